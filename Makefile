@@ -1,7 +1,7 @@
 # The short way in. Plain CMake works too: see docs/building.md.
 JOBS ?= $(shell nproc)
 
-.PHONY: demo planner build test test-sanitized test-integrations packages lint format bench refit clean
+.PHONY: demo planner build test test-sanitized test-integrations packages lint format bench golden refit clean
 
 demo: planner
 	build/bin/meshplan plan examples/llama-8b.yaml
@@ -49,6 +49,10 @@ bench: build
 	build/bin/meshplan-gui-bench
 	.deps/tests/bin/python bench/worker.py
 	.deps/tests/bin/python bench/calibration.py
+
+# Records tests/golden again, after a change of behaviour that is meant.
+golden: planner
+	python3 -B tests/golden/recording.py
 
 # Fits every constant to the reference data, and writes the profiles.
 refit: build
