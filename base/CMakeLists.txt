@@ -1,4 +1,6 @@
-meshplan_library(base PRIVATE nlohmann_json::nlohmann_json ${MESHPLAN_YAML} ${CMAKE_DL_LIBS})
+find_package(Threads REQUIRED)
+meshplan_library(base FOLDERS ". documents" PRIVATE nlohmann_json::nlohmann_json ${MESHPLAN_YAML} ${CMAKE_DL_LIBS}
+                 Threads::Threads)
 # Its header only: base/http.cpp loads the library when it is needed.
 find_package(CURL REQUIRED)
 target_include_directories(meshplan_base SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})

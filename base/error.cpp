@@ -12,7 +12,7 @@ std::string describe(const Origin& origin, const Problem& problem) {
   if (!problem.key.empty()) text += problem.key + ": ";
   if (!problem.value.empty()) text += problem.value + " ";
   text += problem.reason + ".";
-  if (!problem.mend.empty()) text += " " + problem.mend;
+  if (!problem.hint.empty()) text += " " + problem.hint;
   return printable(text);
 }
 

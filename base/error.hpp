@@ -17,7 +17,7 @@ struct Problem {
   std::string key;
   std::string value;
   std::string reason;
-  std::string mend;
+  std::string hint;
 };
 
 // "job.yaml:4: layout.tp: 3 does not divide the 8 GPUs. Use 2 or 4."

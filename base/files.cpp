@@ -19,8 +19,8 @@ namespace {
 constexpr std::size_t kLargestText = std::size_t{4} << 20;
 
 [[noreturn]] void refuse(const std::filesystem::path& path, const std::string& reason,
-                         const std::string& mend) {
-  throw InputError({path.string()}, {.reason = reason, .mend = mend});
+                         const std::string& hint) {
+  throw InputError({path.string()}, {.reason = reason, .hint = hint});
 }
 
 std::string to_utf8(std::string bytes, const std::filesystem::path& path) {

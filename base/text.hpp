@@ -29,7 +29,7 @@ std::string printable(std::string_view text);
 // "a, b or c".
 std::string join(std::span<const std::string> words, std::string_view last_word = "or");
 
-// The mend for a name that is not among `known`: the nearest ones if any is near, else all of a short list.
+// The hint for a name that is not among `known`: the nearest ones if any is near, else all of a short list.
 std::string suggest(std::string_view name, std::span<const std::string> known);
 
 // Reads `12`, `1.5e9`, `1,024`, `1_024`, `500M`, `2B` and `15T`. `k` is `thousand`, because a sequence of

@@ -2,8 +2,8 @@
 #include <benchmark/benchmark.h>
 
 #include "base/heap.hpp"
-#include "planner/job_file.hpp"
-#include "planner/plan.hpp"
+#include "planner/job/job_file.hpp"
+#include "planner/search/plan.hpp"
 
 namespace meshplan {
 namespace {
@@ -20,7 +20,7 @@ Scenario three_d() { return plain_scenario(job_with("strategy: zero1, tp: 4, pp:
 
 void bound_one_layout(benchmark::State& state) {
   const Scenario scenario = three_d();
-  const Bounder bounder(scenario, network_rate(*scenario.cluster));
+  const LayoutBound bounder(scenario, network_rate(*scenario.cluster));
   while (state.KeepRunning()) benchmark::DoNotOptimize(bounder.bound(scenario));
 }
 

@@ -4,9 +4,9 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
-#include "exec/mlflow.hpp"
-#include "planner/job_file.hpp"
-#include "report/export.hpp"
+#include "exec/tracking/mlflow.hpp"
+#include "planner/job/job_file.hpp"
+#include "report/commands/export.hpp"
 
 namespace meshplan::cli {
 namespace {

@@ -68,7 +68,7 @@ int run(int argc, char** argv) {
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {
-    throw InputError({}, {.reason = error.what(), .mend = "See --help."});
+    throw InputError({}, {.reason = error.what(), .hint = "See --help."});
   }
   refuse_unknown_words(app);
   for (const Command& command : commands) {

@@ -1,13 +1,14 @@
 // The commands that hold forecasts against measurements.
-#include "base/fields.hpp"
+#include "base/documents/fields.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
-#include "exec/calibrate.hpp"
-#include "exec/mlflow.hpp"
-#include "model/limits.hpp"
-#include "report/calibration.hpp"
+#include "exec/driver/calibrate.hpp"
+#include "exec/tracking/mlflow.hpp"
+#include "model/arch/limits.hpp"
+#include "planner/calibration/measurement_reader.hpp"
+#include "report/commands/calibration.hpp"
 
 namespace meshplan::cli {
 namespace {
@@ -44,7 +45,7 @@ CalibrationRequest request_of(const Arguments& given) {
                              .node = given.node_value(),
                              .measures_here = given.here || (given.files.empty() && !given.job)};
   if (given.job.has_value() != given.step.has_value()) {
-    throw InputError({}, {.reason = "--job and --step-seconds go together", .mend = "Give both."});
+    throw InputError({}, {.reason = "--job and --step-seconds go together", .hint = "Give both."});
   }
   if (given.job && given.step) {
     Value run{.origin = {"--step-seconds"}};
@@ -61,11 +62,11 @@ CalibrationRequest request_of(const Arguments& given) {
 int calibrate_command(const Arguments& given) {
   require_writable("--output", given.output);
   const Count start = milliseconds_now();
-  Progress progress;
+  ProgressLine line;
   const std::optional<Calibration> result =
       run_calibration(request_of(given), user_catalogue(),
-                      [&](double done, const std::string& what) { progress.show(done, what); });
-  progress.clear();
+                      [&](double done, const std::string& what) { line.show(done, what); });
+  line.clear();
   if (!result) return kAnswered;
   const SavedProfile saved{given.output, save_profile(*result, given.output)};
   print(given.json ? to_json(*result, saved) : to_text(*result, saved, output_colour()));
@@ -75,18 +76,19 @@ int calibrate_command(const Arguments& given) {
 
 int validate_command(const Arguments& given) {
   require_writable("--svg", given.output);
-  ReadingsReader reader(user_catalogue(), given.node_value(), true);
+  MeasurementReader reader(user_catalogue(), given.node_value(), true);
   for (const std::string& file : given.files) reader.add_file(file);
-  const Readings& readings = reader.readings();
-  if (readings.runs.empty()) {
+  const Measurements& measurements = reader.measurements();
+  if (measurements.runs.empty()) {
     throw InputError({}, {.reason = "no measured run is usable",
-                          .mend = readings.left_out.empty()
+                          .hint = measurements.left_out.empty()
                                       ? "Give runs as JSON lines or CSV, or a report of meshplan run."
-                                      : readings.left_out.front()});
+                                      : measurements.left_out.front()});
   }
-  const Score score = validate(readings.runs);
+  const Score score = validate(measurements.runs);
   if (!given.output.empty()) write_file(given.output, to_svg(score));
-  print(given.json ? to_json(score, readings.left_out) : to_text(score, readings.left_out, output_colour()));
+  print(given.json ? to_json(score, measurements.left_out)
+                   : to_text(score, measurements.left_out, output_colour()));
   return kAnswered;
 }
 

@@ -4,14 +4,14 @@
 
 #include "base/files.hpp"
 #include "cli/terminal.hpp"
-#include "planner/job_file.hpp"
-#include "report/capacity.hpp"
-#include "report/html.hpp"
-#include "report/json.hpp"
-#include "report/listing.hpp"
-#include "report/text.hpp"
-#include "report/trace.hpp"
-#include "report/what_if.hpp"
+#include "planner/job/job_file.hpp"
+#include "report/charts/trace.hpp"
+#include "report/commands/capacity.hpp"
+#include "report/commands/html.hpp"
+#include "report/commands/json.hpp"
+#include "report/commands/listing.hpp"
+#include "report/commands/text.hpp"
+#include "report/commands/what_if.hpp"
 
 namespace meshplan::cli {
 namespace {
@@ -44,37 +44,39 @@ constexpr const char* kSweepExamples = R"(Examples:
 
 // Shows progress once an answer is slow in coming.
 template <class Work>
-auto watched(Work work) {
-  Progress progress(std::chrono::seconds(2));
+auto with_progress_line(Work work) {
+  ProgressLine line(std::chrono::seconds(2));
   auto result =
-      work(Watch{[&](Count done, Count total) { progress.show(real(done) / real(total), "searching"); }});
-  progress.clear();
+      work(Progress{[&](Count done, Count total) { line.show(real(done) / real(total), "searching"); }});
+  line.clear();
   return result;
 }
 
 int plan_command(const JobArguments& arguments, const std::string& report, const std::string& fragment) {
   require_writable("--report", report);
   require_writable("--fragment", fragment);
-  const Market market = read_market(job_document(arguments), user_catalogue());
-  const Capacity result = watched([&](const Watch& watch) { return plan_capacity(market, watch); });
+  const ClusterSpace space = read_cluster_space(job_document(arguments), user_catalogue());
+  const Capacity result =
+      with_progress_line([&](const Progress& progress) { return plan_capacity(space, progress); });
   if (!report.empty())
-    write_file(report, watched([&](const Watch& watch) { return to_html(result, watch); }));
+    write_file(report,
+               with_progress_line([&](const Progress& progress) { return to_html(result, progress); }));
   if (!fragment.empty()) write_file(fragment, to_html_fragment(result));
   print(arguments.json ? to_json(result)
-                       : to_text(result, quoted(arguments, !market.is_open()), output_colour()));
+                       : to_text(result, quoted(arguments, !space.is_open()), output_colour()));
   return result.is_answered() ? kAnswered : kFailed;
 }
 
 int scale_command(const JobArguments& arguments) {
-  const Market market = read_sizes(job_document(arguments), user_catalogue());
-  const Scaling result = watched([&](const Watch& watch) { return scale(market, watch); });
+  const ClusterSpace space = read_sizes(job_document(arguments), user_catalogue());
+  const Scaling result = with_progress_line([&](const Progress& progress) { return scale(space, progress); });
   print(arguments.json ? to_json(result) : to_text(result, output_colour()));
   return result.is_answered() ? kAnswered : kFailed;
 }
 
 int compare_command(JobArguments arguments, const std::vector<std::string>& others) {
   if (others.empty())
-    throw InputError({}, {.reason = "compare needs two jobs or more", .mend = "Name their files."});
+    throw InputError({}, {.reason = "compare needs two jobs or more", .hint = "Name their files."});
   std::vector<std::string> files{arguments.file};
   files.insert(files.end(), others.begin(), others.end());
   std::vector<Case> cases;
@@ -92,8 +94,8 @@ int sweep_command(const JobArguments& arguments, const std::vector<std::string>&
   if (!to_output) require_writable("--csv", csv);
   std::vector<Variation> variations;
   std::ranges::transform(varied, std::back_inserter(variations), read_variation);
-  const Sweep result = watched([&](const Watch& watch) {
-    return sweep(job_document(arguments), variations, user_catalogue(), watch);
+  const Sweep result = with_progress_line([&](const Progress& progress) {
+    return sweep(job_document(arguments), variations, user_catalogue(), progress);
   });
   if (to_output) {
     print(to_csv(result));

@@ -4,12 +4,12 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
-#include "exec/mlflow.hpp"
-#include "exec/run.hpp"
-#include "exec/script.hpp"
-#include "report/export.hpp"
-#include "report/run.hpp"
-#include "report/trace.hpp"
+#include "exec/driver/run.hpp"
+#include "exec/driver/script.hpp"
+#include "exec/tracking/mlflow.hpp"
+#include "report/charts/trace.hpp"
+#include "report/commands/export.hpp"
+#include "report/commands/run.hpp"
 
 namespace meshplan::cli {
 namespace {
@@ -91,7 +91,7 @@ int run_script(const JobArguments& job, const RunArguments& arguments) {
       !(arguments.data + arguments.output + arguments.trace + arguments.dump).empty()) {
     throw InputError({},
                      {.reason = "with a script, only --to, --force, --device and the job's own flags apply",
-                      .mend = "Give the script its options after --."});
+                      .hint = "Give the script its options after --."});
   }
   const ScriptRun run(job_document(job), profile_folders(), options, arguments.targets, arguments.script);
   warn(fmt::format("Starting {} with {}.\n", printable(arguments.script.front()),
@@ -105,7 +105,7 @@ int run_script(const JobArguments& job, const RunArguments& arguments) {
 int run_command(const JobArguments& job, const RunArguments& arguments) {
   if (!arguments.script.empty()) return run_script(job, arguments);
   if (!arguments.targets.empty())
-    throw InputError({"--to"}, {.reason = "is for a script of your own", .mend = "Name it after --."});
+    throw InputError({"--to"}, {.reason = "is for a script of your own", .hint = "Name it after --."});
   const Count start = milliseconds_now();
   const Run run = prepare_run(job_document(job), profile_folders(), options_of(arguments), find_launch());
   if (run.reports()) {
@@ -114,11 +114,11 @@ int run_command(const JobArguments& job, const RunArguments& arguments) {
     require_writable("--dump", arguments.dump);
     warn(fmt::format("Starting {}\n", printable(describe_run(run.report))));
   }
-  Progress progress;
+  ProgressLine line;
   const RunReport report = execute(run, [&](const Measurement& so_far) {
-    progress.show(describe_progress(run.report, so_far), std::ssize(so_far.steps) == run.report.order.steps);
+    line.show(describe_progress(run.report, so_far), std::ssize(so_far.steps) == run.report.order.steps);
   });
-  progress.clear();
+  line.clear();
   if (report.failure) warn(fmt::format("meshplan: {}.\n", printable(*report.failure)));
   if (run.reports()) {
     if (!arguments.output.empty()) write_file(arguments.output, to_json(report));

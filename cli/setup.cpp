@@ -7,10 +7,10 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
-#include "exec/doctor.hpp"
-#include "model/source.hpp"
-#include "planner/launch/target.hpp"
-#include "report/schema.hpp"
+#include "exec/driver/doctor.hpp"
+#include "model/readers/source.hpp"
+#include "planner/export/target.hpp"
+#include "report/commands/schema.hpp"
 
 namespace meshplan::cli {
 namespace {

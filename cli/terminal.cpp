@@ -11,9 +11,9 @@
 #include <utility>
 #include "base/environment.hpp"
 #include "base/text.hpp"
-#include "exec/machine.hpp"
-#include "planner/job_file.hpp"
-#include "planner/launch/template.hpp"
+#include "exec/machine/machine.hpp"
+#include "planner/export/template.hpp"
+#include "planner/job/job_file.hpp"
 
 namespace meshplan::cli {
 namespace {
@@ -26,7 +26,7 @@ Value job_document(const JobArguments& arguments) {
   Value document = arguments.file.empty() ? Value() : read_document(arguments.file);
   if (document.find("model_type") != nullptr) {
     throw InputError(document.origin,
-                     {.reason = "is a model's config, not a job", .mend = "Pass it with --model."});
+                     {.reason = "is a model's config, not a job", .hint = "Pass it with --model."});
   }
   for (const KeyFlag& flag : arguments.flags) {
     if (flag.value) override_key(document, flag.key, scalar(*flag.value, {flag.flag}));
@@ -65,10 +65,10 @@ void require_writable(const char* flag, const std::string& file) {
   }
 }
 
-Progress::Progress(std::chrono::milliseconds delay)
+ProgressLine::ProgressLine(std::chrono::milliseconds delay)
     : on_terminal_(::isatty(STDERR_FILENO) != 0), next_(std::chrono::steady_clock::now() + delay) {}
 
-void Progress::show(const std::string& text, bool always) {
+void ProgressLine::show(const std::string& text, bool always) {
   const auto now = std::chrono::steady_clock::now();
   if (!always && now < next_) return;
   next_ = now + std::chrono::milliseconds(on_terminal_ ? 100 : 1000);
@@ -76,11 +76,11 @@ void Progress::show(const std::string& text, bool always) {
   warn(on_terminal_ ? "\r\x1b[K" + text : text + "\n");
 }
 
-void Progress::show(double share, const std::string& text) {
+void ProgressLine::show(double share, const std::string& text) {
   show(bar(share, 20) + " " + std::to_string(static_cast<int>(100 * share)) + "% " + text);
 }
 
-void Progress::clear() {
+void ProgressLine::clear() {
   if (std::exchange(is_shown_, false) && on_terminal_) warn("\r\x1b[K");
 }
 

@@ -3,9 +3,9 @@
 
 #include <chrono>
 #include "cli/commands.hpp"
-#include "exec/machine.hpp"
-#include "planner/job.hpp"
-#include "report/table.hpp"
+#include "exec/machine/machine.hpp"
+#include "planner/job/job.hpp"
+#include "report/format/table.hpp"
 
 namespace meshplan::cli {
 
@@ -28,10 +28,10 @@ void warn(std::string_view text);
 void require_writable(const char* flag, const std::string& file);
 
 // On standard error: one line that is rewritten on a terminal, and in a log a new one at most every second.
-class Progress {
+class ProgressLine {
  public:
   // Nothing shows for this long.
-  explicit Progress(std::chrono::milliseconds delay = {});
+  explicit ProgressLine(std::chrono::milliseconds delay = {});
 
   void show(const std::string& text, bool always = false);
   void show(double share, const std::string& text);

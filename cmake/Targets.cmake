@@ -1,14 +1,21 @@
 # Settings that every target of ours shares.
 
-# The sources of the calling folder, and of the subfolders named, with our warnings.
+# Adds the sources of the subfolders that are named after FOLDERS, or else of the calling folder, with our warnings.
+# A subfolder may include only those named before it; tools/check_includes.py reads the order from these calls.
 #
-# Library headers cost the compiler and clang-tidy far more than our code does, so the presets build each folder as
-# one unity source. Names that are private to a file must therefore differ within a folder.
+# Library headers cost the compiler and clang-tidy far more than our code does, so the presets build the subfolders of
+# one quoted argument as one unity source. Names that are private to a file must therefore differ among them.
 function(meshplan_sources target)
-  foreach(folder IN ITEMS . ${ARGN})
-    file(GLOB sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*.cpp")
+  cmake_parse_arguments(arg "" "" "FOLDERS" ${ARGN})
+  if(NOT arg_FOLDERS)
+    set(arg_FOLDERS .)
+  endif()
+  foreach(together IN LISTS arg_FOLDERS)
+    string(REPLACE " " ";" patterns "${together}")
+    list(TRANSFORM patterns REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/\\0/*.cpp")
+    file(GLOB sources CONFIGURE_DEPENDS ${patterns})
     list(TRANSFORM sources REPLACE "/\\./" "/")
-    string(MAKE_C_IDENTIFIER "${folder}" group)
+    string(MAKE_C_IDENTIFIER "${together}" group)
     target_sources(${target} PRIVATE ${sources})
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
   endforeach()
@@ -26,7 +33,7 @@ function(meshplan_library name)
   cmake_parse_arguments(arg "" "" "FOLDERS;PUBLIC;PRIVATE" ${ARGN})
   add_library(meshplan_${name} STATIC)
   add_library(meshplan::${name} ALIAS meshplan_${name})
-  meshplan_sources(meshplan_${name} ${arg_FOLDERS})
+  meshplan_sources(meshplan_${name} FOLDERS ${arg_FOLDERS})
   set_target_properties(meshplan_${name} PROPERTIES EXPORT_NAME ${name})
   target_compile_features(meshplan_${name} PUBLIC cxx_std_20)
   target_include_directories(meshplan_${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")

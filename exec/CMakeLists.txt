@@ -1,4 +1,4 @@
-meshplan_library(exec PUBLIC meshplan::report PRIVATE nlohmann_json::nlohmann_json)
+meshplan_library(exec FOLDERS "machine driver tracking" PUBLIC meshplan::report PRIVATE nlohmann_json::nlohmann_json)
 
 if(MESHPLAN_WORKER)
   add_subdirectory(worker)

@@ -1,10 +1,10 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets LinguistTools)
 
-meshplan_library(gui PUBLIC meshplan::exec Qt6::Widgets)
+meshplan_library(gui FOLDERS "i18n models widgets views" PUBLIC meshplan::exec Qt6::Widgets)
 target_compile_definitions(meshplan_gui PUBLIC QT_NO_KEYWORDS)
 # Its time is spent in Qt and in the planner, and it compiles in two thirds of the time.
 target_compile_options(meshplan_gui PRIVATE -O1)
-qt_add_translations(meshplan_gui TS_FILES meshplan_ja.ts)
-qt_add_resources(meshplan_gui phrases PREFIX /i18n FILES meshplan_ja.ts)
+qt_add_translations(meshplan_gui TS_FILES i18n/meshplan_ja.ts)
+qt_add_resources(meshplan_gui phrases PREFIX /i18n BASE i18n FILES i18n/meshplan_ja.ts)
 
 add_subdirectory(app)

@@ -37,7 +37,7 @@ EnumMap<Protocol, Seconds> read_hops(const Value& list) {
 }
 
 Fabric fabric_named(std::string_view name) {
-  const Profile profile = Shelf(hardware_profiles(), "fabrics").get(scalar(std::string(name), {}));
+  const Profile profile = ProfileRegistry(hardware_profiles(), "fabrics").get(scalar(std::string(name), {}));
   const Fields fields(profile.document, {"title", "efficiency", "all_to_all_efficiency", "latency_us",
                                          "most_gb_s", "ring_hop_us", "tree_hop_us"});
   Fabric fabric{.name = profile.name,
@@ -52,9 +52,9 @@ Fabric fabric_named(std::string_view name) {
 }
 
 void read_generation(const Value& name, Gpu& gpu) {
-  const Shelf shelf(hardware_profiles(), "generations");
-  static const Value common = shelf.get(scalar("common", {})).document;
-  Profile profile = shelf.get(name);
+  const ProfileRegistry registry(hardware_profiles(), "generations");
+  static const Value common = registry.get(scalar("common", {})).document;
+  Profile profile = registry.get(name);
   for (const Value& entry : common.items) {
     if (Fields(profile.document).find(entry.key) == nullptr) profile.document.items.push_back(entry);
   }
@@ -198,7 +198,7 @@ Catalogue::Catalogue(const ProfileFolders& folders, Detect detect)
 Gpu Catalogue::gpu(const Value& reference) const {
   const std::string name = read_string(reference);
   if (const std::optional<Profile> profile = gpus_.find(name)) return read_gpu(*profile);
-  if (!Shelf::is_path(name)) {
+  if (!ProfileRegistry::is_path(name)) {
     const std::vector<Gpu> meant = gpus_like(name);
     if (meant.size() == 1) return meant.front();
     std::vector<std::string> choices;
@@ -214,7 +214,7 @@ std::vector<Gpu> Catalogue::gpus_like(const std::string& name) const {
   return gpus_called(name, std::move(known));
 }
 
-Gpu Catalogue::cpu() { return read_gpu(Shelf(hardware_profiles(), "cpus").get(scalar(kCpu, {}))); }
+Gpu Catalogue::cpu() { return read_gpu(ProfileRegistry(hardware_profiles(), "cpus").get(scalar(kCpu, {}))); }
 
 Node Catalogue::local(std::optional<Count> ranks) const {
   if (!detect_)
@@ -225,7 +225,7 @@ Node Catalogue::local(std::optional<Count> ranks) const {
 
 Node Catalogue::node(const Value& reference) const {
   const std::string name = read_string(reference);
-  if (!Shelf::is_path(name) && !nodes_.find(name) && !gpus_like(name).empty()) {
+  if (!ProfileRegistry::is_path(name) && !nodes_.find(name) && !gpus_like(name).empty()) {
     reference.refuse("is a GPU, not a node",
                      "Give it as gpu, or as gpu_types to search the nodes that have it.");
   }

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "base/fields.hpp"
-#include "base/shelf.hpp"
+#include "base/documents/fields.hpp"
+#include "base/documents/profile_registry.hpp"
 #include "hwprofiles/gpu_names.hpp"
 #include "hwprofiles/hardware.hpp"
 
@@ -43,8 +43,8 @@ class Catalogue {
  private:
   [[nodiscard]] std::vector<Gpu> gpus_like(const std::string& name) const;
 
-  Shelf gpus_;
-  Shelf nodes_;
+  ProfileRegistry gpus_;
+  ProfileRegistry nodes_;
   Detect detect_;
 };
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "model/recipe.hpp"
+#include "model/training/recipe.hpp"
 
 namespace meshplan {
 

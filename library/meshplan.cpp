@@ -1,10 +1,10 @@
 #include "meshplan/meshplan.hpp"
 
-#include "exec/machine.hpp"
-#include "planner/job_file.hpp"
-#include "report/capacity.hpp"
-#include "report/json.hpp"
-#include "report/text.hpp"
+#include "exec/machine/machine.hpp"
+#include "planner/job/job_file.hpp"
+#include "report/commands/capacity.hpp"
+#include "report/commands/json.hpp"
+#include "report/commands/text.hpp"
 
 namespace meshplan::api {
 namespace {
@@ -22,7 +22,7 @@ Answer answer(std::string_view job, const std::filesystem::path& folder, Work wo
 
 Answer plan(std::string_view job, const std::filesystem::path& folder) {
   return answer(job, folder, [](const Value& document) {
-    const Capacity result = plan_capacity(read_market(document, user_catalogue()));
+    const Capacity result = plan_capacity(read_cluster_space(document, user_catalogue()));
     return Answer{result.is_answered(), to_json(result), to_text(result, " JOB", Colour::off)};
   });
 }

@@ -1,1 +1,1 @@
-meshplan_library(report PUBLIC meshplan::planner PRIVATE nlohmann_json::nlohmann_json)
+meshplan_library(report FOLDERS "format charts commands" PUBLIC meshplan::planner PRIVATE nlohmann_json::nlohmann_json)

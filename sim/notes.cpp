@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "model/rules.hpp"
-#include "sim/kernels.hpp"
+#include "model/training/rules.hpp"
+#include "sim/cost/kernels.hpp"
 
 namespace meshplan {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/scenario.hpp"
+#include "sim/cost/scenario.hpp"
 
 namespace meshplan {
 

@@ -1,7 +1,7 @@
 #include "sim/prediction.hpp"
 
 #include <cmath>
-#include "sim/kernels.hpp"
+#include "sim/cost/kernels.hpp"
 #include "sim/notes.hpp"
 
 namespace meshplan {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/counts.hpp"
+#include "model/ops/counts.hpp"
 #include "sim/simulation.hpp"
 
 namespace meshplan {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/lower.hpp"
+#include "model/lowering/lower.hpp"
 
 namespace meshplan {
 namespace {
@@ -14,7 +14,7 @@ constexpr Count kMostPlayedActions = 1'000'000;
 
 // A slow host starts with the lead that it gained while the device waited. GPipe's forwards, all in a row,
 // may be bound by the host where a whole micro-batch is not.
-bool settles_slowly(const Workload& workload, const Bounder& blocks) {
+bool settles_slowly(const Workload& workload, const LayoutBound& blocks) {
   return blocks.is_near_launch_bound(*workload.framework) ||
          (workload.layout.pp > 1 && workload.layout.schedule == Schedule::gpipe);
 }
@@ -50,13 +50,13 @@ void keep_flowing(Timeline& timeline, Count micro_batches) {
 }  // namespace
 
 Simulation::Simulation(const Scenario& scenario, ByteRate network_rate)
-    : Simulation(scenario, std::make_shared<Bounder>(scenario, network_rate)) {}
+    : Simulation(scenario, std::make_shared<LayoutBound>(scenario, network_rate)) {}
 
 // A pipeline repeats every pp micro-batches. The first two periods fill it, and the last one drains it.
-Simulation::Simulation(const Scenario& scenario, const std::shared_ptr<const Bounder>& blocks)
+Simulation::Simulation(const Scenario& scenario, const std::shared_ptr<const LayoutBound>& blocks)
     : Simulation(scenario, blocks, settles_slowly(scenario.workload, *blocks) ? 24 : 3) {}
 
-Simulation::Simulation(Scenario scenario, std::shared_ptr<const Bounder> blocks, Count periods)
+Simulation::Simulation(Scenario scenario, std::shared_ptr<const LayoutBound> blocks, Count periods)
     : scenario_(std::move(scenario)),
       interconnect_(*scenario_.cluster, scenario_.workload.mesh(), blocks->network_rate()),
       blocks_(std::move(blocks)),
@@ -92,7 +92,7 @@ std::vector<MemoryUse> Simulation::stage_memory() const {
       // Each micro-batch in flight keeps the weights that its forward used.
       peak[MemoryPart::weights] = peak[MemoryPart::weights] * real(workload.layout.pp - index);
     }
-    MemoryUse use = memory_use(scenario_, program.stages[index].resting, peak);
+    MemoryUse use = memory_use(scenario_, program.stages[index].persistent, peak);
     use.stage = index;
     stages.push_back(use);
   }

@@ -2,8 +2,8 @@
 // played, and where micro-batches only repeat, two short steps are played and the rest is extrapolated.
 #pragma once
 
-#include "sim/bound.hpp"
-#include "sim/engine.hpp"
+#include "sim/bounds/layout_bound.hpp"
+#include "sim/engine/engine.hpp"
 
 namespace meshplan {
 
@@ -25,7 +25,7 @@ class Simulation {
  public:
   // The scenario must have passed check().
   Simulation(const Scenario& scenario, ByteRate network_rate);
-  Simulation(const Scenario& scenario, const std::shared_ptr<const Bounder>& blocks);
+  Simulation(const Scenario& scenario, const std::shared_ptr<const LayoutBound>& blocks);
 
   [[nodiscard]] std::vector<MemoryUse> stage_memory() const;
   [[nodiscard]] MemoryUse memory() const;  // of the fullest
@@ -37,7 +37,7 @@ class Simulation {
   [[nodiscard]] Recording record(Count micro_batches) const;
 
  private:
-  Simulation(Scenario scenario, std::shared_ptr<const Bounder> blocks, Count periods);
+  Simulation(Scenario scenario, std::shared_ptr<const LayoutBound> blocks, Count periods);
 
   [[nodiscard]] Timeline play(const StepProgram& program) const;
   [[nodiscard]] Timeline extrapolate() const;
@@ -45,7 +45,7 @@ class Simulation {
 
   Scenario scenario_;
   Interconnect interconnect_;
-  std::shared_ptr<const Bounder> blocks_;
+  std::shared_ptr<const LayoutBound> blocks_;
   Count periods_;                      // of the shorter program
   std::vector<StepProgram> programs_;  // the whole step, or two that differ by one period
   double further_periods_ = 0;         // beyond the longer of the two

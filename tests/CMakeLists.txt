@@ -3,9 +3,7 @@ find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 add_executable(meshplan-tests)
-meshplan_sources(meshplan-tests base fuzz hwprofiles model planner sim support)
-get_target_property(sources meshplan-tests SOURCES)
-set_source_files_properties(${sources} PROPERTIES UNITY_GROUP all)
+meshplan_sources(meshplan-tests FOLDERS "support base base/* hwprofiles model/* sim sim/* planner/* fuzz")
 target_link_libraries(meshplan-tests PRIVATE meshplan::exec ${MESHPLAN_FMT} GTest::gmock_main rapidcheck)
 # Unoptimised, the tests compile in half the time, and what they spend is in the libraries.
 target_compile_options(meshplan-tests PRIVATE -O0)
@@ -20,7 +18,7 @@ endif()
 
 # Tests that use the programs from outside, as users and their scripts do.
 find_program(MESHPLAN_PYTHON python3 HINTS "${PROJECT_SOURCE_DIR}/.deps/tests/bin" REQUIRED)
-file(GLOB scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */test_*.py)
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py)
 list(FILTER scripts EXCLUDE REGEX "^integrations/")  # make test-integrations
 foreach(script IN LISTS scripts)
   add_test(NAME ${script} COMMAND "${MESHPLAN_PYTHON}" -B -m pytest -q -rs -p no:cacheprovider ${script}

@@ -59,7 +59,7 @@ def launch(meshplan, job_file, tmp_path):
     """Exports a job for two CPU processes, starts it as `export` says, and checks what the trainer saw."""
 
     def launch(targets, script, strategy, *options, tools="tests", env=None, wrap=str):
-        folder = shutil.copytree(ROOT / "tests/launch/scripts", tmp_path / "it's $HERE")
+        folder = shutil.copytree(ROOT / "tests/planner/export/scripts", tmp_path / "it's $HERE")
         training = {"seq_len": 16, "global_batch": 12, "precision": "fp32", "steps": 2}
         layout = {"strategy": strategy, "micro_batch": 2, "recompute": "none"}
         job = {"model": "gpt2", "training": training, "cluster": {"node": "local", "gpus": 2}, "layout": layout}

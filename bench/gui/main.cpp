@@ -6,8 +6,8 @@
 #include <chrono>
 
 #include "base/heap.hpp"
-#include "gui/theme.hpp"
-#include "gui/window.hpp"
+#include "gui/views/window.hpp"
+#include "gui/widgets/theme.hpp"
 
 namespace meshplan::gui {
 namespace {

@@ -4,8 +4,8 @@
 #include <ATen/ops/from_blob.h>
 #include <ATen/ops/silu.h>
 
-#include "exec/worker/flash.hpp"
-#include "exec/worker/state.hpp"
+#include "exec/worker/modules/flash.hpp"
+#include "exec/worker/runtime/adamw.hpp"
 
 namespace meshplan::worker {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "exec/worker/device.hpp"
-#include "exec/worker/team.hpp"
+#include "exec/worker/runtime/device.hpp"
+#include "exec/worker/runtime/process_groups.hpp"
 
 namespace meshplan::worker {
 
@@ -15,7 +15,7 @@ struct Call {
 
 class Calls {
  public:
-  Calls(const ProbeOrder& order, Count rank, Device& device, const Connector& connector)
+  Calls(const ProbeRequest& order, Count rank, Device& device, const Connector& connector)
       : order_(order), rank_(rank), device_(device), connector_(connector) {}
 
   // Every rank must make the same ones in the same order, because groups connect on first use.
@@ -34,7 +34,7 @@ class Calls {
   [[nodiscard]] Tensor filled(Bytes size, double value) const;
   const Communicator& communicator(const Group& group, bool reversed);
 
-  const ProbeOrder& order_;
+  const ProbeRequest& order_;
   Count rank_;
   Device& device_;
   const Connector& connector_;

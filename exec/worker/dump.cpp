@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "base/files.hpp"
-#include "exec/worker/modules.hpp"
+#include "exec/worker/modules/modules.hpp"
 
 namespace meshplan::worker {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "exec/worker/data.hpp"
-#include "exec/worker/weights.hpp"
+#include "exec/worker/runtime/data.hpp"
+#include "exec/worker/runtime/weights.hpp"
 
 namespace meshplan::worker {
 

@@ -55,14 +55,14 @@ std::vector<RankSample> collect(const RankSample& sample, Count step, const Stor
 }
 
 void barrier(const Rank& rank) {
-  rank.watch.tick(true);
-  rank.team[Axis::world].all_reduce(at::zeros({1}, rank.options(kFp32)));
+  rank.watchdog.tick(true);
+  rank.groups[Axis::world].all_reduce(at::zeros({1}, rank.options(kFp32)));
   rank.device.synchronise();
 }
 
-void run_steps(Trainer& trainer, const Rank& rank, const Place& place, const StorePtr& store,
+void run_steps(Trainer& trainer, const Rank& rank, const RankConfig& place, const StorePtr& store,
                const Data& data) {
-  const Order& order = rank.order;
+  const WorkerRequest& order = rank.order;
   for (Count step = 0; step < order.steps; ++step) {
     barrier(rank);
     rank.device.reset_peak();
@@ -83,9 +83,9 @@ void run_steps(Trainer& trainer, const Rank& rank, const Place& place, const Sto
                             memory.peak_reserved,
                             memory.device,
                             memory.allocated};
-    rank.watch.tick(true);
-    rank.watch.report({.kind = Event::Kind::step,
-                       .step = {result.loss, result.grad_norm, collect(sample, step, store, rank)}});
+    rank.watchdog.tick(true);
+    rank.watchdog.report({.kind = Event::Kind::step,
+                          .step = {result.loss, result.grad_norm, collect(sample, step, store, rank)}});
   }
   // Nobody leaves while rank 0 still reads from the store.
   barrier(rank);
@@ -94,63 +94,65 @@ void run_steps(Trainer& trainer, const Rank& rank, const Place& place, const Sto
 // A fault ends the process before anything of the caller's is destroyed: lanes may still be using the
 // tensors.
 template <class Work>
-[[noreturn]] void watched(Watch& watch, const Place& place, Work work) {
+[[noreturn]] void watched(Watchdog& watchdog, const RankConfig& place, Work work) {
   try {
     at::set_num_threads(static_cast<int>(place.threads));
     work();
-    watch.finish();
+    watchdog.finish();
   } catch (const CommunicationError& error) {
-    watch.tick(true);
-    watch.stall("a connection broke: " + first_line(error.what()));
+    watchdog.tick(true);
+    watchdog.stall("a connection broke: " + first_line(error.what()));
   } catch (const OutOfMemory& error) {
-    watch.fail(std::string("ran out of memory: ") + error.what());
+    watchdog.fail(std::string("ran out of memory: ") + error.what());
   } catch (const c10::OutOfMemoryError& error) {
-    watch.fail("ran out of memory: " + first_line(error.what_without_backtrace()));
+    watchdog.fail("ran out of memory: " + first_line(error.what_without_backtrace()));
   } catch (const std::bad_alloc&) {
-    watch.fail("ran out of host memory");
+    watchdog.fail("ran out of host memory");
   } catch (const std::exception& error) {
-    watch.fail("failed: " + first_line(error.what()));
+    watchdog.fail("failed: " + first_line(error.what()));
   }
 }
 
-std::unique_ptr<Device> open_device(DeviceKind kind, Transport transport, const Place& place, Watch& watch) {
-  watch.tick(false);
+std::unique_ptr<Device> open_device(DeviceKind kind, Transport transport, const RankConfig& place,
+                                    Watchdog& watchdog) {
+  watchdog.tick(false);
   std::unique_ptr<Device> device =
       kind == DeviceKind::cuda ? cuda_device(place, transport) : cpu_device(place);
-  watch.tick(true);
+  watchdog.tick(true);
   return device;
 }
 
-[[noreturn]] void carry_out(const Order& order, const Place& place, std::uint64_t fingerprint) {
+[[noreturn]] void carry_out(const WorkerRequest& order, const RankConfig& place, std::uint64_t fingerprint) {
   const Workload& workload = order.workload;
-  Watch watch(place, order.transport == Transport::rehearsal ? 1 : workload.gpus, order.timeout);
+  Watchdog watchdog(place, order.transport == Transport::rehearsal ? 1 : workload.gpus, order.timeout);
   std::unique_ptr<Device> device;
   std::optional<Stopwatch> stopwatch;
   std::optional<Data> data;
   std::optional<Rank> rank;
   std::optional<Trainer> trainer;
   StorePtr store;
-  watched(watch, place, [&] {
+  watched(watchdog, place, [&] {
     std::string text = place.data.empty() ? "" : read_bytes(place.data);
-    store = watch.join(c10::str(fingerprint, "/", hash_of(text)));
-    device = open_device(order.device, order.transport, place, watch);
+    store = watchdog.join(c10::str(fingerprint, "/", hash_of(text)));
+    device = open_device(order.device, order.transport, place, watchdog);
     const Count stage = workload.mesh().pipeline().index_of(place.rank);
-    const Rank& self = rank.emplace(order, workload, order.program.stages[stage], work_of(workload),
-                                    StateRules(workload), *device, watch, stopwatch.emplace(*device, watch),
-                                    make_team(order, place, store, device->id()));
+    const Rank& self =
+        rank.emplace(order, workload, order.program.stages[stage], work_of(workload), StateRules(workload),
+                     *device, watchdog, stopwatch.emplace(*device, watchdog),
+                     make_process_groups(order, place, store, device->id()));
     const Data& batches = data.emplace(order, place.rank, std::move(text));
     run_steps(trainer.emplace(self, stage, batches), self, place, store, batches);
   });
 }
 
-[[noreturn]] void carry_out(const ProbeOrder& order, const Place& place, std::uint64_t fingerprint) {
-  Watch watch(place, order.ranks, order.timeout);
+[[noreturn]] void carry_out(const ProbeRequest& order, const RankConfig& place, std::uint64_t fingerprint) {
+  Watchdog watchdog(place, order.ranks, order.timeout);
   std::unique_ptr<Device> device;
   StorePtr store;
-  watched(watch, place, [&] {
-    store = watch.join(c10::str(fingerprint));
-    device = open_device(order.device, order.transport, place, watch);
-    Prober(order, place, *device, watch, store).run();
+  watched(watchdog, place, [&] {
+    store = watchdog.join(c10::str(fingerprint));
+    device = open_device(order.device, order.transport, place, watchdog);
+    Prober(order, place, *device, watchdog, store).run();
   });
 }
 
@@ -168,7 +170,9 @@ int main(int argc, char** argv) {
   try {
     const std::string task = worker::read_bytes(arguments[0]);
     std::visit(
-        [&](const auto& order) { worker::carry_out(order, place_from(arguments[1]), worker::hash_of(task)); },
+        [&](const auto& order) {
+          worker::carry_out(order, rank_config_from(arguments[1]), worker::hash_of(task));
+        },
         task_from(task));
   } catch (const std::exception& error) {
     std::cerr << "meshplan-worker: " << error.what() << '\n';

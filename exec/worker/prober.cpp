@@ -46,12 +46,12 @@ double quantile(const std::vector<double>& sorted, double share) {
 
 }  // namespace
 
-Prober::Prober(const ProbeOrder& order, const Place& place, Device& device, Watch& watch,
+Prober::Prober(const ProbeRequest& order, const RankConfig& place, Device& device, Watchdog& watchdog,
                const StorePtr& store)
     : order_(order),
       rank_(place.rank),
       device_(device),
-      watch_(watch),
+      watchdog_(watchdog),
       connector_(order.transport, order.timeout, place, store),
       world_(connector_.connect("world", place.rank, order.ranks)),
       calls_(order, place.rank, device, connector_),
@@ -73,16 +73,16 @@ void Prober::run() {
       const bool has_time = real(kUntimedCalls + kFewestSamples) * kProbeGrowth * timing.time < end - now;
       done = has_time ? done + 1 : size;
       if (rank_ != 0) continue;
-      watch_.report({.kind = Event::Kind::probed,
-                     .message = series.label,
-                     .probe = {timing, (finished + real(done) / real(size)) / count, device_.versions()}});
+      watchdog_.report({.kind = Event::Kind::probed,
+                        .message = series.label,
+                        .probe = {timing, (finished + real(done) / real(size)) / count, device_.versions()}});
     }
     ++finished;
   }
 }
 
 Timing Prober::measure(const Probe& probe, Seconds slot) {
-  watch_.tick(std::holds_alternative<GroupCall>(probe));
+  watchdog_.tick(std::holds_alternative<GroupCall>(probe));
   const auto began = std::chrono::steady_clock::now();
   const Call call = calls_.make(probe);
   const Seconds once = Seconds(sample(probe, call, kUntimedCalls, 1).back()) * call.times;
@@ -108,7 +108,7 @@ std::vector<double> Prober::sample(const Probe& probe, const Call& call, Count s
   std::vector<double> times(samples);
   if (!call.run) return mean(times, 0);
   for (double& time : times) {
-    watch_.tick(is_collective);
+    watchdog_.tick(is_collective);
     if (head_start_.run && !on_host) head_start_.run();
     // On a GPU this one brings the ranks' streams into step after their head starts.
     if (head_start_.run && is_collective) call.run();
@@ -125,7 +125,7 @@ std::vector<double> Prober::sample(const Probe& probe, const Call& call, Count s
 }
 
 std::vector<double> Prober::slowest(const std::vector<double>& values) {
-  watch_.tick(true);
+  watchdog_.tick(true);
   const Tensor all = at::zeros({order_.ranks, std::ssize(values)}, at::kDouble);
   all[rank_].copy_(at::tensor(values, at::kDouble));
   world_.all_reduce(all);
@@ -134,7 +134,7 @@ std::vector<double> Prober::slowest(const std::vector<double>& values) {
 }
 
 std::vector<double> Prober::mean(std::vector<double> values, double weight) {
-  watch_.tick(true);
+  watchdog_.tick(true);
   values.push_back(1);
   const Tensor sums = (at::tensor(values, at::kDouble) * weight).to(device_.id());
   world_.all_reduce(sums);

@@ -4,13 +4,14 @@
 #include <chrono>
 
 #include "exec/worker/calls.hpp"
-#include "exec/worker/watch.hpp"
+#include "exec/worker/runtime/watchdog.hpp"
 
 namespace meshplan::worker {
 
 class Prober {
  public:
-  Prober(const ProbeOrder& order, const Place& place, Device& device, Watch& watch, const StorePtr& store);
+  Prober(const ProbeRequest& order, const RankConfig& place, Device& device, Watchdog& watchdog,
+         const StorePtr& store);
 
   // Rank 0 reports each timing as it is made.
   void run();
@@ -24,10 +25,10 @@ class Prober {
   std::vector<double> slowest(const std::vector<double>& values);
   Seconds elapsed();
 
-  const ProbeOrder& order_;
+  const ProbeRequest& order_;
   Count rank_;
   Device& device_;
-  Watch& watch_;
+  Watchdog& watchdog_;
   Connector connector_;
   Communicator world_;
   Calls calls_;

@@ -14,7 +14,7 @@ std::vector<int> blocks_of(const Rank& rank, Count stage) {
 
 TimePart wait_part(const Transfer& transfer) {
   if (transfer.purpose == Purpose::receive) return TimePart::pipeline_bubble;
-  return transfer.legs.empty() ? TimePart::copies : exposed_as(transfer.legs.back().axis);
+  return transfer.comms.empty() ? TimePart::copies : exposed_as(transfer.comms.back().axis);
 }
 
 // All transfers of state share one lane, as they share communicators. Each of the four pairs has its own.
@@ -112,7 +112,7 @@ void Trainer::perform(const Start& start) {
     travelling_[entry] = tensor = at::empty({elements / hidden, hidden}, rank_.activations());
   }
   const Communicator pair =
-      (transfer.purpose == Purpose::send ? rank_.team.outgoing : rank_.team.incoming)[pass];
+      (transfer.purpose == Purpose::send ? rank_.groups.outgoing : rank_.groups.incoming)[pass];
   pending_[start.transfer] =
       lane(pair_lane(transfer.purpose, pass)).submit([pair, tensor] { pair.pass(tensor); });
 }
@@ -120,7 +120,7 @@ void Trainer::perform(const Start& start) {
 void Trainer::perform(const Wait& wait) {
   rank_.stopwatch.switch_to(wait_part(rank_.stage.transfers[wait.transfer]));
   // A wait that is counted as offload may still be for other ranks.
-  rank_.watch.tick(true);
+  rank_.watchdog.tick(true);
   pending_.at(wait.transfer)();
   pending_.erase(wait.transfer);
 }
@@ -140,7 +140,7 @@ void Trainer::perform(const GradientNorm& /*norm*/) {
     // In a pipeline, this is where the later stages wait for the first to finish.
     rank_.stopwatch.switch_to(rank_.workload.layout.pp > 1 ? TimePart::pipeline_bubble
                                                            : TimePart::data_parallel);
-    rank_.team[Axis::world].all_reduce(sums);
+    rank_.groups[Axis::world].all_reduce(sums);
   }
   norm_ = sums[0].sqrt();
   loss_ = sums[1];
@@ -158,7 +158,7 @@ Tensor Trainer::take(const Entry& entry) {
 }
 
 Trainer::Entry Trainer::entry_of(int index) const {
-  const Message& message = rank_.order.program.messages[index];
+  const P2PMessage& message = rank_.order.program.messages[index];
   const Chunk chunk = rank_.order.program.chunks[message.chunk];
   return {message.pass, message.pass == Pass::forward ? chunk.first : chunk.end - 1, message.micro_batch};
 }

@@ -3,9 +3,9 @@
 
 #include <map>
 
-#include "exec/worker/data.hpp"
-#include "exec/worker/modules.hpp"
-#include "exec/worker/state.hpp"
+#include "exec/worker/modules/modules.hpp"
+#include "exec/worker/runtime/data.hpp"
+#include "exec/worker/runtime/state.hpp"
 
 namespace meshplan::worker {
 
@@ -33,7 +33,7 @@ class Trainer {
   void perform(const Free& free);
   void perform(const GradientNorm& norm);
   void perform(const Update& update);
-  void perform(const Chore& /*chore*/) {}
+  void perform(const Overhead& /*overhead*/) {}
 
   Tensor forward(const Compute& compute, Tensor x);
   Tensor backward(const Compute& compute, Tensor dy);

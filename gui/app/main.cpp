@@ -3,14 +3,14 @@
 #include <clocale>
 #include <iostream>
 
+#include "base/documents/fields.hpp"
 #include "base/environment.hpp"
-#include "base/fields.hpp"
 #include "base/files.hpp"
 #include "base/heap.hpp"
-#include "exec/machine.hpp"
-#include "gui/theme.hpp"
-#include "gui/window.hpp"
-#include "gui/words.hpp"
+#include "exec/machine/machine.hpp"
+#include "gui/i18n/words.hpp"
+#include "gui/views/window.hpp"
+#include "gui/widgets/theme.hpp"
 
 namespace meshplan::gui {
 namespace {

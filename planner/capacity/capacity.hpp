@@ -1,8 +1,8 @@
 // The answer to "which GPUs, how many, how long and how much?".
 #pragma once
 
-#include "planner/capacity/offers.hpp"
-#include "planner/plan.hpp"
+#include "planner/capacity/cluster_search.hpp"
+#include "planner/search/plan.hpp"
 
 namespace meshplan {
 
@@ -14,14 +14,14 @@ struct Capacity {
   Job job;
   Plan plan;
 
-  std::optional<Offer> chosen;
-  std::vector<Offer> frontier;  // cheapest first
-  std::vector<Offer> by_gpu;    // best first
-  std::vector<Offer> widths;    // of a trial on the chosen cluster
+  std::optional<ClusterPlan> chosen;
+  std::vector<ClusterPlan> frontier;  // cheapest first
+  std::vector<ClusterPlan> by_gpu;    // best first
+  std::vector<ClusterPlan> widths;    // of a trial on the chosen cluster
 
   // Where the goal cannot be met: the soonest within the budget and the cheapest within the deadline, or if
   // there is none, the nearest to it.
-  std::vector<Offer> nearest;
+  std::vector<ClusterPlan> nearest;
 
   std::vector<std::string> notes;
   Count clusters = 0;  // that the job leaves open; 0 if it leaves none
@@ -29,15 +29,15 @@ struct Capacity {
   SearchEffort effort;
 
   [[nodiscard]] bool is_answered() const { return !plan.choices.empty(); }
-  [[nodiscard]] bool is_chosen(const Offer& offer) const {
-    return chosen && offer.order == chosen->order && offer.nodes == chosen->nodes;
+  [[nodiscard]] bool is_chosen(const ClusterPlan& cluster_plan) const {
+    return chosen && cluster_plan.order == chosen->order && cluster_plan.nodes == chosen->nodes;
   }
 };
 
 // On a market that leaves nothing open, this is plan().
-Capacity plan_capacity(const Market& market, const Watch& watch = {});
+Capacity plan_capacity(const ClusterSpace& space, const Progress& progress = {});
 
 // The best cluster alone, which is quicker. It may miss the goal. None if nothing fits.
-std::optional<Offer> best_offer(const Market& market, const Watch& watch = {});
+std::optional<ClusterPlan> best_cluster_plan(const ClusterSpace& space, const Progress& progress = {});
 
 }  // namespace meshplan

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "planner/contest.hpp"
+#include "planner/search/plan_search.hpp"
 
 namespace meshplan {
 namespace {
@@ -24,10 +24,10 @@ Job in_its_framework(const ScalePoint& point) {
   return job;
 }
 
-bool runs_within(const Job& job, const Entrants& entrants, Seconds step) {
-  Entrants own = entrants;
+bool runs_within(const Job& job, const FrameworkCandidates& candidates, Seconds step) {
+  FrameworkCandidates own = candidates;
   own.home = job.framework ? job.framework : own.home;
-  const std::optional<Found> found = Contest(job, own).recommend_under(step);
+  const std::optional<SearchResult> found = PlanSearch(job, own).recommend_under(step);
   return found && found->step <= step;
 }
 
@@ -35,14 +35,14 @@ Seconds step_of(const ScalePoint& point) {
   return point.forecast ? point.forecast->prediction.time.step : kForever;
 }
 
-bool batch_limits(const ScalePoint& point, const ScalePoint& first, const Entrants& entrants) {
+bool batch_limits(const ScalePoint& point, const ScalePoint& first, const FrameworkCandidates& candidates) {
   if (point.efficiency * kClearGain > 1) return false;
   Job larger = in_its_framework(point);
   larger.recipe.global_batch = ceil_div(larger.recipe.global_batch, first.nodes()) * point.nodes();
   const double growth = real(larger.recipe.global_batch) / real(point.job.recipe.global_batch);
   // A larger batch hides a slow network too, but is not to blame for one.
   const Seconds paying = step_of(first) / kPayingShare;
-  return runs_within(larger, entrants, std::min(paying, step_of(point) * (growth / kClearGain)));
+  return runs_within(larger, candidates, std::min(paying, step_of(point) * (growth / kClearGain)));
 }
 
 Count pays_until(const std::vector<ScalePoint>& points, const ScalePoint& first) {
@@ -54,13 +54,13 @@ Count pays_until(const std::vector<ScalePoint>& points, const ScalePoint& first)
   return last->nodes();
 }
 
-std::optional<ByteRate> slowest_network_for(Job job, const Entrants& entrants, Seconds step) {
+std::optional<ByteRate> slowest_network_for(Job job, const FrameworkCandidates& candidates, Seconds step) {
   const auto cluster = std::make_shared<Cluster>(*job.cluster);
   cluster->node.network.measured_all_reduce.reset();
   job.cluster = cluster;
   const auto is_enough = [&](ByteRate rate) {
     cluster->node.network.rate = rate;
-    return runs_within(job, entrants, step);
+    return runs_within(job, candidates, step);
   };
   ByteRate low = kSlowestNetwork;
   ByteRate high = kFastestNetwork;
@@ -72,11 +72,11 @@ std::optional<ByteRate> slowest_network_for(Job job, const Entrants& entrants, S
   return high;
 }
 
-std::vector<NetworkNeed> network_needs(const ScalePoint& one, const Entrants& entrants) {
+std::vector<NetworkNeed> network_needs(const ScalePoint& one, const FrameworkCandidates& candidates) {
   Job two = resized(in_its_framework(one), 2 * one.job.cluster->node.gpus);
   const auto need = [&] {
-    return NetworkNeed{two.cluster->node.network.kind, slowest_network_for(two, entrants, step_of(one)),
-                       slowest_network_for(two, entrants, step_of(one) / (2 * kWellUsed))};
+    return NetworkNeed{two.cluster->node.network.kind, slowest_network_for(two, candidates, step_of(one)),
+                       slowest_network_for(two, candidates, step_of(one) / (2 * kWellUsed))};
   };
   std::vector<NetworkNeed> needs{need()};
   if (needs.front().well_used || two.cluster->node.network.gpudirect) return needs;
@@ -93,22 +93,23 @@ std::optional<Forecast> without_pins(const std::vector<ScalePoint>& points) {
   if (several == points.end() || several->job.document.find("layout") == nullptr) return std::nullopt;
   Job open = several->job;
   open.layout = {};
-  const std::optional<Found> found = Contest(open).recommend();
+  const std::optional<SearchResult> found = PlanSearch(open).recommend();
   if (!found || found->step * kClearGain > step_of(*several)) return std::nullopt;
   return forecast(open, found->scenario);
 }
 
 }  // namespace
 
-Scaling scale(const Market& market, const Watch& watch) {
-  const Job& job = market.job();
-  const Entrants entrants(job);
+Scaling scale(const ClusterSpace& space, const Progress& progress) {
+  const Job& job = space.job();
+  const FrameworkCandidates candidates(job);
   Scaling result;
   std::vector<ScalePoint>& points = result.points;
-  for (const Count nodes : landmarks(job, market.sizes, kMostShown))
+  for (const Count nodes : landmarks(job, space.sizes, kMostShown))
     points.push_back({resized(job, nodes * job.cluster->node.gpus)});
-  in_parallel(std::ssize(points), watch, [&](Count i) {
-    const std::optional<Found> found = Contest(points[i].job, entrants, watch.stop).recommend();
+  in_parallel(std::ssize(points), progress, [&](Count i) {
+    const std::optional<SearchResult> found =
+        PlanSearch(points[i].job, candidates, progress.stop).recommend();
     if (found) points[i].forecast = forecast(points[i].job, found->scenario);
   });
   const auto first =
@@ -116,31 +117,31 @@ Scaling scale(const Market& market, const Watch& watch) {
   if (first == points.end()) {
     // Choices that allow no layout at any size are bad input, not an answer.
     const auto has_layout = [&](const ScalePoint& point) {
-      return Contest(point.job, entrants).nearest_to_fitting().has_value();
+      return PlanSearch(point.job, candidates).nearest_to_fitting().has_value();
     };
-    if (std::ranges::none_of(points, has_layout)) Contest(points.back().job, entrants).choose();
+    if (std::ranges::none_of(points, has_layout)) PlanSearch(points.back().job, candidates).choose();
     return result;
   }
-  in_parallel(std::ssize(points), {.stop = watch.stop, .threads = watch.threads}, [&](Count i) {
+  in_parallel(std::ssize(points), {.stop = progress.stop, .threads = progress.threads}, [&](Count i) {
     ScalePoint& point = points[i];
     point.speedup = step_of(*first) / step_of(point);
     point.efficiency = point.speedup * real(first->nodes()) / real(point.nodes());
-    point.batch_limits = point.nodes() > first->nodes() && batch_limits(point, *first, entrants);
+    point.batch_limits = point.nodes() > first->nodes() && batch_limits(point, *first, candidates);
   });
   result.pays_until = pays_until(points, *first);
-  watch.check();
-  if (first->nodes() == 1) result.network = network_needs(*first, entrants);
+  progress.check();
+  if (first->nodes() == 1) result.network = network_needs(*first, candidates);
   result.unpinned = without_pins(points);
   return result;
 }
 
-Scaling scale_around(const Job& job, const Watch& watch) {
-  Market market{{job}};
+Scaling scale_around(const Job& job, const Progress& progress) {
+  ClusterSpace space{{job}};
   const Count own = job.cluster->nodes();
-  for (Count nodes = 1; nodes <= std::max(kFewestAround, 4 * own); nodes *= 2) market.sizes.push_back(nodes);
-  if (std::ranges::count(market.sizes, own) == 0)
-    market.sizes.insert(std::ranges::upper_bound(market.sizes, own), own);
-  return scale(market, watch);
+  for (Count nodes = 1; nodes <= std::max(kFewestAround, 4 * own); nodes *= 2) space.sizes.push_back(nodes);
+  if (std::ranges::count(space.sizes, own) == 0)
+    space.sizes.insert(std::ranges::upper_bound(space.sizes, own), own);
+  return scale(space, progress);
 }
 
 }  // namespace meshplan

@@ -1,9 +1,9 @@
 // One node or several: a job on each number of nodes, with its batch unchanged.
 #pragma once
 
-#include "planner/capacity/market.hpp"
-#include "planner/capacity/watch.hpp"
-#include "planner/forecast.hpp"
+#include "base/progress.hpp"
+#include "planner/capacity/cluster_space.hpp"
+#include "planner/forecast/forecast.hpp"
 
 namespace meshplan {
 
@@ -40,9 +40,9 @@ struct Scaling {
 };
 
 // The market is one of read_sizes().
-Scaling scale(const Market& market, const Watch& watch = {});
+Scaling scale(const ClusterSpace& space, const Progress& progress = {});
 
 // Around a job's own size, for showing beside its plan.
-Scaling scale_around(const Job& job, const Watch& watch = {});
+Scaling scale_around(const Job& job, const Progress& progress = {});
 
 }  // namespace meshplan

@@ -5,15 +5,15 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "planner/job_file.hpp"
+#include "planner/job/job_file.hpp"
 
 namespace meshplan {
 namespace {
 
 constexpr std::size_t kMostRows = 10'000;
 
-[[noreturn]] void refuse(const std::string& text, const std::string& reason, const std::string& mend) {
-  throw InputError({"--vary"}, {"", "'" + text + "'", reason, mend});
+[[noreturn]] void refuse(const std::string& text, const std::string& reason, const std::string& hint) {
+  throw InputError({"--vary"}, {"", "'" + text + "'", reason, hint});
 }
 
 std::vector<SweepRow> combinations(const std::vector<Variation>& variations) {
@@ -34,19 +34,20 @@ std::vector<SweepRow> combinations(const std::vector<Variation>& variations) {
 
 }  // namespace
 
-Job settle_cluster(const Value& document, const Catalogue& catalogue, const Watch& watch) {
-  const Market market = read_market(document, catalogue);
-  if (!market.is_open()) return market.job();
-  const std::optional<Offer> offer = best_offer(market, watch);
-  return offer ? *offer->job : roomiest(market);
+Job settle_cluster(const Value& document, const Catalogue& catalogue, const Progress& progress) {
+  const ClusterSpace space = read_cluster_space(document, catalogue);
+  if (!space.is_open()) return space.job();
+  const std::optional<ClusterPlan> cluster_plan = best_cluster_plan(space, progress);
+  return cluster_plan ? *cluster_plan->job : roomiest(space);
 }
 
-Case plan_case(std::string name, const Value& document, const Catalogue& catalogue, const Watch& watch) {
-  const Job job = settle_cluster(document, catalogue, watch);
-  Contest contest(job);
+Case plan_case(std::string name, const Value& document, const Catalogue& catalogue,
+               const Progress& progress) {
+  const Job job = settle_cluster(document, catalogue, progress);
+  PlanSearch plan_search(job);
   // As `estimate` does, a layout that the framework would refuse is answered with a note.
-  const bool has_layout = contest.recommend() || contest.nearest_to_fitting();
-  return {std::move(name), job, forecast(job, has_layout ? contest.choose() : plain_scenario(job))};
+  const bool has_layout = plan_search.recommend() || plan_search.nearest_to_fitting();
+  return {std::move(name), job, forecast(job, has_layout ? plan_search.choose() : plain_scenario(job))};
 }
 
 Variation read_variation(const std::string& text) {
@@ -72,16 +73,16 @@ Variation read_variation(const std::string& text) {
 }
 
 Sweep sweep(const Value& document, const std::vector<Variation>& variations, const Catalogue& catalogue,
-            const Watch& watch) {
+            const Progress& progress) {
   Sweep result{variations, combinations(variations)};
-  in_parallel(std::ssize(result.rows), watch, [&](Count index) {
+  in_parallel(std::ssize(result.rows), progress, [&](Count index) {
     SweepRow& row = result.rows[index];
     try {
       Value changed = document;
       for (std::size_t i = 0; i < variations.size(); ++i)
         apply_setting(changed, variations[i].key + "=" + row.values[i], "--vary");
       row.planned =
-          plan_case(join(row.values, "and"), changed, catalogue, {.stop = watch.stop, .threads = 1});
+          plan_case(join(row.values, "and"), changed, catalogue, {.stop = progress.stop, .threads = 1});
     } catch (const InputError& error) {
       row.refusal = error.what();
     }

@@ -13,9 +13,10 @@ struct Case {
 };
 
 // The job on its own cluster, or on the best of those that it leaves open.
-Job settle_cluster(const Value& document, const Catalogue& catalogue, const Watch& watch = {});
+Job settle_cluster(const Value& document, const Catalogue& catalogue, const Progress& progress = {});
 
-Case plan_case(std::string name, const Value& document, const Catalogue& catalogue, const Watch& watch = {});
+Case plan_case(std::string name, const Value& document, const Catalogue& catalogue,
+               const Progress& progress = {});
 
 struct Variation {
   std::string key;
@@ -38,6 +39,6 @@ struct Sweep {
 
 // A combination that cannot run is a row that says why. If none can, that is thrown.
 Sweep sweep(const Value& document, const std::vector<Variation>& variations, const Catalogue& catalogue,
-            const Watch& watch = {});
+            const Progress& progress = {});
 
 }  // namespace meshplan

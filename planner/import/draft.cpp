@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "base/shelf.hpp"
+#include "base/documents/profile_registry.hpp"
 #include "base/text.hpp"
 
 namespace meshplan::configs {

@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "base/fields.hpp"
-#include "model/limits.hpp"
+#include "base/documents/fields.hpp"
+#include "model/arch/limits.hpp"
 
 namespace meshplan::configs {
 

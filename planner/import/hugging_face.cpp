@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "model/recipe.hpp"
+#include "model/training/recipe.hpp"
 #include "planner/import/draft.hpp"
 
 namespace meshplan::configs {

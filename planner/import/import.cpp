@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "base/documents/toml.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "base/toml.hpp"
-#include "model/source.hpp"
+#include "model/readers/source.hpp"
+#include "planner/export/template_context.hpp"
 #include "planner/import/draft.hpp"
-#include "planner/launch/facts.hpp"
 
 namespace meshplan {
 namespace {
@@ -227,7 +227,7 @@ Imported import_configs(const std::vector<std::string>& paths, const Value& know
   for (const std::string& path : paths) reader.read(path);
   if (!reader.found_any()) {
     throw InputError({paths.front()}, {.reason = "is no config that meshplan reads",
-                                       .mend = "Give one of DeepSpeed, accelerate, TRL, Axolotl, AutoModel, "
+                                       .hint = "Give one of DeepSpeed, accelerate, TRL, Axolotl, AutoModel, "
                                                "torchtitan, Megatron or AI Runtime."});
   }
   Imported result{.missing = reader.follow_references()};

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include "base/text.hpp"
+#include "planner/export/target.hpp"
 #include "planner/import/draft.hpp"
-#include "planner/launch/target.hpp"
 
 namespace meshplan::configs {
 namespace {

@@ -131,7 +131,7 @@ class Parser {
 
   [[noreturn]] void refuse_size() const {
     throw InputError(origin_,
-                     {.reason = "expands to too many words", .mend = "Check that it is the right file."});
+                     {.reason = "expands to too many words", .hint = "Check that it is the right file."});
   }
 
   [[nodiscard]] std::optional<std::string> value_of(const std::string& name) const {

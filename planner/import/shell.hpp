@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "base/document.hpp"
+#include "base/documents/document.hpp"
 
 namespace meshplan::configs {
 

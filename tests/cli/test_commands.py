@@ -110,7 +110,7 @@ def test_a_node_without_a_price_is_not_free(meshplan):
 def test_a_users_profiles_need_no_rebuild(meshplan, root, tmp_path):
     (tmp_path / "gpus").mkdir()
     (tmp_path / "nodes").mkdir()
-    gpu = (root / "hwprofiles/gpus/h100-sxm.yaml").read_text().replace("81559", "102400")
+    gpu = (root / "hwprofiles/data/gpus/h100-sxm.yaml").read_text().replace("81559", "102400")
     (tmp_path / "gpus/big.yaml").write_text(gpu)
     (tmp_path / "nodes/mine.yaml").write_text("gpu: big\ngpus: 2\n")
     env = {"MESHPLAN_PROFILES": str(tmp_path)}

@@ -3,16 +3,17 @@
 #include <cmath>
 #include <fstream>
 
-#include "base/csv.hpp"
-#include "exec/process.hpp"
-#include "planner/capacity/market.hpp"
-#include "planner/forecast.hpp"
+#include "base/documents/csv.hpp"
+#include "exec/machine/process.hpp"
+#include "planner/calibration/measurement_reader.hpp"
+#include "planner/calibration/measurements.hpp"
+#include "planner/capacity/cluster_space.hpp"
+#include "planner/forecast/forecast.hpp"
 #include "planner/import/import.hpp"
-#include "planner/job_file.hpp"
-#include "planner/prices.hpp"
-#include "planner/readings.hpp"
-#include "report/export.hpp"
-#include "report/json.hpp"
+#include "planner/job/job_file.hpp"
+#include "planner/job/prices.hpp"
+#include "report/commands/export.hpp"
+#include "report/commands/json.hpp"
 
 namespace meshplan {
 namespace {
@@ -54,14 +55,15 @@ void read_with(Reader reader, const std::string& bytes) {
   switch (reader) {
     case Reader::job:
       return forecast_job(
-          read_market(read_document(saved(is_json ? "job.json" : "job.yaml", bytes)), Catalogue()).job());
+          read_cluster_space(read_document(saved(is_json ? "job.json" : "job.yaml", bytes)), Catalogue())
+              .job());
     case Reader::config: return forecast_with("model", saved("config.json", bytes));
     case Reader::profile:
       return forecast_with(bytes.find("sm_count") != std::string::npos ? "cluster.gpu" : "cluster.node",
                            saved("profile.yaml", bytes));
     case Reader::table:
       return static_cast<void>(read_prices(scalar(saved("prices.csv", bytes), {}), Catalogue().node_names()));
-    case Reader::runs: return ReadingsReader(Catalogue(), std::nullopt).add_file(saved("runs.txt", bytes));
+    case Reader::runs: return MeasurementReader(Catalogue(), std::nullopt).add_file(saved("runs.txt", bytes));
     case Reader::import:
       if (is_json) return import_as("config.json", bytes);
       if (bytes.find("\n[") != std::string::npos) return import_as("config.toml", bytes);

@@ -12,9 +12,9 @@
 #include <stdexcept>
 
 #include "base/files.hpp"
-#include "exec/machine.hpp"
-#include "exec/process.hpp"
-#include "gui/window.hpp"
+#include "exec/machine/machine.hpp"
+#include "exec/machine/process.hpp"
+#include "gui/views/window.hpp"
 
 namespace meshplan::gui {
 

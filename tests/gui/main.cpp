@@ -2,8 +2,8 @@
 
 #include <QApplication>
 
-#include "exec/process.hpp"
-#include "gui/theme.hpp"
+#include "exec/machine/process.hpp"
+#include "gui/widgets/theme.hpp"
 
 int main(int argc, char** argv) {
   const meshplan::Scratch settings;

@@ -3,8 +3,8 @@
 #include <QPlainTextEdit>
 #include <QSettings>
 
-#include "base/fields.hpp"
-#include "gui/words.hpp"
+#include "base/documents/fields.hpp"
+#include "gui/i18n/words.hpp"
 #include "tests/gui/driver.hpp"
 
 namespace meshplan::gui {

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "model/lower.hpp"
+#include "model/lowering/lower.hpp"
 #include "tests/support/jobs.hpp"
 
 namespace meshplan {
@@ -22,14 +22,14 @@ MemoryUse whole_memory(const Scenario& scenario, const StepProgram& program) {
   MemoryUse fullest;
   for (const StageProgram& stage : program.stages) {
     const Ledger ledger = keep_ledger(scenario.workload, work_of(scenario.workload), stage);
-    fullest = fuller(fullest, memory_use(scenario, stage.resting, ledger.peak));
+    fullest = fuller(fullest, memory_use(scenario, stage.persistent, ledger.peak));
   }
   return fullest;
 }
 
 RC_GTEST_PROP(Properties, TheBoundNeverExceedsTheSimulation, ()) {
   const Scenario scenario = test::any_scenario();
-  const Bounder blocks(scenario, network_rate(*scenario.cluster));
+  const LayoutBound blocks(scenario, network_rate(*scenario.cluster));
   const Bound bound = blocks.bound(scenario);
   const Recording recording = whole_step(scenario);
   const MemoryUse memory = whole_memory(scenario, recording.program);
@@ -91,7 +91,7 @@ RC_GTEST_PROP(Properties, EveryAllocationIsFreedAndEveryTransferAwaited, ()) {
     }
     RC_ASSERT(live.empty());
     RC_ASSERT(started.empty());
-    for (const Bytes left : (keep_ledger(workload, work, stage).end - stage.resting.device).values) {
+    for (const Bytes left : (keep_ledger(workload, work, stage).end - stage.persistent.device).values) {
       RC_ASSERT(std::abs(left.value()) < 1.0);
     }
   }

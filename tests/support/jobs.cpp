@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <rapidcheck.h>
 
-#include "planner/job_file.hpp"
+#include "planner/job/job_file.hpp"
 
 namespace meshplan::test {
 namespace {

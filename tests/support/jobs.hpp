@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "planner/forecast.hpp"
+#include "planner/forecast/forecast.hpp"
 
 namespace meshplan::test {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/csv.hpp"
+#include "base/documents/csv.hpp"
 #include "base/text.hpp"
 
 namespace meshplan::refit {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hwprofiles/catalogue.hpp"
-#include "model/timing.hpp"
+#include "model/protocol/timing.hpp"
 
 namespace meshplan::refit {
 

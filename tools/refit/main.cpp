@@ -5,9 +5,10 @@
 #include <cmath>
 #include <map>
 
-#include "planner/run_data.hpp"
-#include "planner/score.hpp"
-#include "sim/probes.hpp"
+#include "planner/calibration/measurement_reader.hpp"
+#include "planner/calibration/run_data.hpp"
+#include "planner/calibration/score.hpp"
+#include "sim/cost/probes.hpp"
 #include "tools/refit/benchmarks.hpp"
 #include "tools/refit/slots.hpp"
 
@@ -178,11 +179,11 @@ void refit(const fs::path& reference, const fs::path& root) {
 
   std::vector<fs::path> files(fs::directory_iterator(reference / "runs"), {});
   std::ranges::sort(files);
-  ReadingsReader reader(catalogue);
+  MeasurementReader reader(catalogue);
   for (const fs::path& file : files) {
     if (file.extension() == ".jsonl") reader.add_file(file);
   }
-  const std::vector<MeasuredRun>& runs = reader.readings().runs;
+  const std::vector<MeasuredRun>& runs = reader.measurements().runs;
   std::vector<Scenario> scenarios;
   for (const MeasuredRun& run : runs) {
     if (!run.scenario) throw InputError({run.name}, {.reason = "is refused"});
@@ -192,7 +193,7 @@ void refit(const fs::path& reference, const fs::path& root) {
   print_scores(scores);
   write_slots(root, of_benchmarks, grounded);
   write_slots(root, of_runs, scores.values);
-  write_errors(root / "sim/errors.hpp", scores.held_out);
+  write_errors(root / "sim/cost/errors.hpp", scores.held_out);
   fmt::print(
       "\nWrote {} constants fitted to timings and {} fitted to runs. In brackets: with the study left out.\n",
       of_benchmarks.size(), of_runs.size());

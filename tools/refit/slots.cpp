@@ -126,7 +126,7 @@ void write_slots(const std::filesystem::path& root, const Slots& slots, std::spa
   for (std::size_t j = 0; j < slots.size(); ++j) {
     for (const std::string& owner : slots[j].owners) {
       write_number(
-          root / (owner.starts_with("frameworks") ? "model/profiles" : "hwprofiles") / (owner + ".yaml"),
+          root / (owner.starts_with("frameworks") ? "model/profiles" : "hwprofiles/data") / (owner + ".yaml"),
           slots[j].key() + ": ", values[j]);
     }
   }

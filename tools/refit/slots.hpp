@@ -1,9 +1,9 @@
 // The fitted constants: which profiles hold each, and how to try another value.
 #pragma once
 
-#include "base/fields.hpp"
+#include "base/documents/fields.hpp"
+#include "sim/cost/scenario.hpp"
 #include "sim/fit.hpp"
-#include "sim/scenario.hpp"
 
 namespace meshplan::refit {
 

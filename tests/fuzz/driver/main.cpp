@@ -1,6 +1,6 @@
 // libFuzzer's entry. MESHPLAN_READER names the reader; tools/fuzz sets it.
+#include "base/documents/fields.hpp"
 #include "base/environment.hpp"
-#include "base/fields.hpp"
 #include "tests/fuzz/readers.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name is libFuzzer's

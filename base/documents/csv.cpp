@@ -1,0 +1,220 @@
+#include "base/documents/csv.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <optional>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace meshplan {
+namespace {
+
+constexpr std::string_view kDigits = "0123456789";
+
+using Columns = std::initializer_list<std::string_view>;
+
+struct Record {
+  int line = 0;
+  std::vector<std::string> cells;
+};
+
+struct Sheet {
+  char separator = ',';
+  std::vector<Record> records;
+  std::optional<int> open_quote;  // the line of one that is never closed
+  std::size_t header = 0;
+  std::ptrdiff_t known = 0;  // columns that the header names
+};
+
+// Without no-break spaces, which come with text that was pasted from a page.
+std::string tidy(std::string cell) {
+  for (const std::string_view space : {"\xC2\xA0", "\xE2\x80\xAF"}) {
+    for (std::size_t at = cell.find(space); at != std::string::npos; at = cell.find(space, at))
+      cell.replace(at, space.size(), " ");
+  }
+  return std::string(trim(cell));
+}
+
+Sheet split_cells(std::string_view text, char separator) {
+  Sheet sheet{separator};
+  int line = 1;
+  Record record{line, {""}};
+  const auto end_record = [&] {
+    std::ranges::transform(record.cells, record.cells.begin(), tidy);
+    while (!record.cells.empty() && record.cells.back().empty()) record.cells.pop_back();
+    if (!record.cells.empty() && !record.cells.front().starts_with('#')) sheet.records.push_back(record);
+    record = {line, {""}};
+  };
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    std::string& cell = record.cells.back();
+    if (c == '\n') ++line;
+    if (sheet.open_quote) {
+      if (c == '"' && text.substr(i + 1, 1) != "\"") {
+        sheet.open_quote.reset();
+        continue;
+      }
+      cell += c;
+      if (c == '"') ++i;
+    } else if (c == '"' && trim(cell).empty()) {
+      sheet.open_quote = line;
+    } else if (c == separator) {
+      record.cells.emplace_back();
+    } else if (c == '\n') {
+      end_record();
+    } else {
+      cell += c;
+    }
+  }
+  end_record();
+  return sheet;
+}
+
+std::optional<std::string_view> column_named(std::string_view name, Columns columns) {
+  const auto letters = [](std::string_view text) {
+    std::string folded = fold(text);
+    std::erase_if(folded, [](unsigned char c) { return std::ispunct(c) != 0 || std::isspace(c) != 0; });
+    return folded;
+  };
+  const auto* found = std::ranges::find(columns, letters(name), letters);
+  return found == columns.end() ? std::nullopt : std::optional(*found);
+}
+
+Sheet find_table(std::string_view text, Columns columns) {
+  Sheet best;
+  for (const char separator : {',', ';', '\t'}) {
+    Sheet sheet = split_cells(text, separator);
+    for (std::size_t i = 0; i < sheet.records.size(); ++i) {
+      const auto known = std::ranges::count_if(sheet.records[i].cells, [&](const std::string& cell) {
+        return column_named(cell, columns).has_value();
+      });
+      if (known <= sheet.known) continue;
+      sheet.known = known;
+      sheet.header = i;
+    }
+    if (sheet.known > best.known) best = std::move(sheet);
+  }
+  return best;
+}
+
+// The digits and marks of a cell that is a number, which a sign, a currency or an exponent may surround.
+std::string_view figure_in(std::string_view cell) {
+  const std::size_t first = cell.find_first_of(kDigits);
+  if (first == std::string_view::npos || cell.find_first_not_of("+-$USD ") < first) return {};
+  const std::string_view figure = cell.substr(first, cell.find_first_not_of("0123456789,.", first) - first);
+  const std::string_view rest = cell.substr(first + figure.size());
+  const bool is_number = rest.find_first_not_of("$USD %eE+-0123456789") == std::string_view::npos;
+  return is_number && kDigits.find(figure.back()) != std::string_view::npos ? figure : std::string_view();
+}
+
+// The decimal mark that a figure proves: 0 where it has none, or could be thousands, as 1,234 could.
+char decimal_mark_of(std::string_view figure) {
+  const std::size_t last = figure.find_last_of(",.");
+  if (last == std::string_view::npos) return 0;
+  const char mark = figure[last];
+  if (figure.find(mark) != last) return 0;
+  const bool could_group =
+      figure.find_first_of(",.") == last && figure.size() - last == 4 && last <= 3 && figure[0] != '0';
+  return could_group ? '\0' : mark;
+}
+
+// What the table's other figures say about those that prove nothing themselves; 0 if they do not agree.
+char usual_decimal_mark(const Sheet& sheet) {
+  bool comma = false;
+  bool point = false;
+  for (std::size_t i = sheet.header + 1; i < sheet.records.size(); ++i) {
+    for (const std::string& cell : sheet.records[i].cells) {
+      const char mark = decimal_mark_of(figure_in(cell));
+      comma = comma || mark == ',';
+      point = point || mark == '.';
+    }
+  }
+  if (comma != point) return comma ? ',' : '.';
+  return !comma && sheet.separator == ',' ? '.' : '\0';
+}
+
+void use_decimal_point(Value& cell, char usual) {
+  const std::string_view figure = figure_in(cell.text);
+  const char own = decimal_mark_of(figure);
+  const auto commas = std::ranges::count(figure, ',');
+  if (own == 0 && usual == 0 && commas == 1) {
+    cell.refuse("could have a decimal comma or a thousands separator",
+                "Write it with a decimal point, or with no separator.");
+  }
+  // Several points that do not group thousands are a date or a version.
+  const bool groups = figure.size() > 4 && figure[figure.size() - 4] == '.';
+  if ((own != 0 ? own : usual) != ',' || commas > 1 || (commas == 0 && !groups)) return;
+  std::string plain(figure);
+  std::erase(plain, '.');
+  std::ranges::replace(plain, ',', '.');
+  cell.text.replace(figure.data() - cell.text.data(), figure.size(), plain);
+}
+
+std::string csv_cell(std::string cell) {
+  double number = 0;
+  const char* end = cell.data() + cell.size();
+  const std::size_t first = cell.find_first_not_of(" \n");
+  const bool runs =
+      first != std::string::npos && std::string_view("=+-@\t\r").find(cell[first]) != std::string_view::npos;
+  if (runs && std::from_chars(cell.data(), end, number).ptr != end) cell.insert(0, "'");
+  if (cell.find_first_of(",;\t\"\r\n") == std::string::npos) return cell;
+  return fmt::format("\"{}\"", fmt::join(split(cell, '"'), "\"\""));
+}
+
+}  // namespace
+
+Value parse_csv(std::string_view text, const std::string& file, Columns columns) {
+  const Sheet sheet = find_table(text, columns);
+  if (sheet.known == 0) {
+    throw InputError({file}, {.reason = "has no header row",
+                              .hint = fmt::format("Name its columns, from {}.", fmt::join(columns, ", "))});
+  }
+  if (sheet.open_quote)
+    throw InputError({file, *sheet.open_quote}, {.reason = "has an unclosed quote", .hint = "Close it."});
+  const Record& header = sheet.records[sheet.header];
+  std::vector<std::string> keys;
+  for (const std::string& name : header.cells) {
+    const std::optional<std::string_view> known = column_named(name, columns);
+    if (known && std::ranges::find(keys, *known) != keys.end())
+      throw InputError({file, header.line}, {name, "", "heads two columns", "Keep one of them."});
+    keys.emplace_back(known.value_or(name));
+  }
+  const char usual = usual_decimal_mark(sheet);
+  Value rows{.kind = Value::Kind::list, .origin = {file, header.line}};
+  for (std::size_t i = sheet.header + 1; i < sheet.records.size(); ++i) {
+    const Record& record = sheet.records[i];
+    if (record.cells == header.cells) continue;
+    Value row{.kind = Value::Kind::map, .origin = {file, record.line}};
+    if (record.cells.size() > keys.size()) {
+      throw InputError(row.origin, {"", "'" + record.cells.back() + "'", "stands under no column",
+                                    "Name its column, or quote a cell that holds the separator."});
+    }
+    for (std::size_t column = 0; column < record.cells.size(); ++column) {
+      if (record.cells[column].empty()) continue;
+      Value& cell = row.items.emplace_back(scalar(record.cells[column], row.origin));
+      cell.key = cell.path = keys[column];
+      if (column_named(cell.key, columns)) use_decimal_point(cell, usual);
+    }
+    rows.items.push_back(std::move(row));
+  }
+  return rows;
+}
+
+Value read_csv(const std::filesystem::path& path, Columns columns) {
+  return parse_csv(read_text(path), path.string(), columns);
+}
+
+std::string to_csv(const std::vector<std::vector<std::string>>& rows) {
+  std::string text;
+  for (std::vector<std::string> row : rows) {
+    std::ranges::transform(row, row.begin(), csv_cell);
+    text += fmt::format("{}\n", fmt::join(row, ","));
+  }
+  return text;
+}
+
+}  // namespace meshplan

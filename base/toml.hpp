@@ -1,9 +1,0 @@
-#pragma once
-
-#include "base/document.hpp"
-
-namespace meshplan {
-
-Value parse_toml(std::string_view text, const std::string& file);
-
-}  // namespace meshplan

@@ -1,0 +1,13 @@
+// What this machine has for planning and running, and how to get the rest.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/commands/listing.hpp"
+
+namespace meshplan {
+
+std::vector<Finding> examine();
+
+}  // namespace meshplan

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "planner/job/job.hpp"
+
+namespace meshplan {
+
+// The profile that describes the worker.
+inline constexpr const char* kWorkerFramework = "meshplan";
+
+// Refuses, by name, a model or recipe that the worker cannot run.
+void require_runnable(const Job& job);
+
+}  // namespace meshplan

@@ -1,0 +1,57 @@
+#include "exec/driver/script.hpp"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+
+namespace meshplan {
+namespace {
+
+std::atomic<pid_t> launcher = 0;
+
+extern "C" void pass_on(int signal) {
+  if (launcher > 0) ::kill(launcher, signal);
+}
+
+}  // namespace
+
+ScriptRun::ScriptRun(Value document, const ProfileFolders& folders, const RunOptions& options,
+                     std::vector<std::string> targets, const std::vector<std::string>& command) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(command.front(), absent))
+    throw InputError({},
+                     {"", "'" + command.front() + "'", "is not a file", "Name a Python script after --."});
+  std::vector<std::string> notes;
+  const Job job = job_on_this_machine(std::move(document), folders, options.machine, notes);
+  targets.emplace_back("torchrun");
+  files_ = render_export(job, {.targets = targets,
+                               .folder = scratch_.path(),
+                               .script = command.front(),
+                               .arguments = {command.begin() + 1, command.end()},
+                               .even_if_too_large = options.force});
+  files_.notes.insert(files_.notes.begin(), notes.begin(), notes.end());
+}
+
+int ScriptRun::start() const {
+  write_export(files_, false);
+  std::string shell = "bash";
+  std::string script = (scratch_.path() / "launch.sh").string();
+  const std::array<char*, 3> arguments{shell.data(), script.data(), nullptr};
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) static_cast<void>(std::signal(signal, pass_on));
+  static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
+  pid_t child = 0;
+  if (const int error = ::posix_spawnp(&child, shell.c_str(), nullptr, nullptr, arguments.data(), environ);
+      error != 0)
+    throw std::system_error(error, std::generic_category(), "cannot start bash");
+  launcher = child;
+  int status = 0;
+  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  launcher = 0;
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+}  // namespace meshplan

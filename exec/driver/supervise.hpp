@@ -1,0 +1,27 @@
+// Starts this machine's workers and watches them to the end.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <stop_token>
+
+#include "exec/machine/launcher.hpp"
+#include "hwprofiles/hardware.hpp"
+#include "model/protocol/measurement.hpp"
+#include "model/protocol/request.hpp"
+
+namespace meshplan {
+
+// That of MESHPLAN_WORKER, or else the one beside this program or on the PATH. Throws if there is none.
+std::string worker_program();
+
+// The launcher's one rank, or else one for each of the node's GPUs.
+std::vector<RankConfig> local_places(const Node& here, const std::optional<Launch>& launch);
+
+// Returns what went wrong, if anything did. However it returns, no worker is left. Places whose rendezvous
+// has no host meet in a temporary file.
+std::optional<std::string> supervise(const Task& task, std::vector<RankConfig> places,
+                                     const std::function<void(const Event&)>& on_event,
+                                     const std::stop_token& stop);
+
+}  // namespace meshplan

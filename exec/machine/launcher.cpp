@@ -1,0 +1,85 @@
+#include "exec/machine/launcher.hpp"
+
+#include "base/environment.hpp"
+#include "exec/machine/machine.hpp"
+#include "model/arch/limits.hpp"
+
+namespace meshplan {
+namespace {
+
+constexpr Range kPortRange{1, 65535};
+
+// Without MASTER_PORT, a Slurm job takes a port by its number from this range, below the ephemeral ones.
+constexpr Count kFirstPort = 20000;
+constexpr Count kPorts = 10000;
+
+Value variable(const char* name, std::string text) {
+  if (text.empty())
+    throw InputError({"the environment"}, {name, "", "is not set", "Start the ranks with torchrun or srun."});
+  Value value = scalar(std::move(text), {"the environment"});
+  value.path = name;
+  return value;
+}
+
+Count number(const char* name, Range range) { return read_count(variable(name, environment(name)), range); }
+
+Count number_or(const char* name, Range range, Count fallback) {
+  return environment(name).empty() ? fallback : number(name, range);
+}
+
+// "node[03-08,11],login" gives "node03".
+std::string first_host(const std::string& list) {
+  std::string host;
+  for (std::size_t at = 0; at < list.size() && list[at] != ','; ++at) {
+    if (list[at] != '[') {
+      host += list[at];
+      continue;
+    }
+    host += list.substr(at + 1, list.find_first_of(",-]", at) - at - 1);
+    at = std::min(list.find(']', at), list.size());
+  }
+  return host;
+}
+
+Launch from_torchrun() {
+  Launch launch{.launcher = "torchrun", .ranks = number("WORLD_SIZE", kGpuRange)};
+  launch.rank = number("RANK", {0, real(launch.ranks - 1)});
+  launch.local_rank = number_or("LOCAL_RANK", or_zero(kGpuRange), 0);
+  launch.ranks_per_node = number_or("LOCAL_WORLD_SIZE", kGpuRange, 1);
+  // torchrun's agent holds the port, and every rank is its client.
+  launch.rendezvous = {.host = variable("MASTER_ADDR", environment("MASTER_ADDR")).text,
+                       .port = static_cast<int>(number("MASTER_PORT", kPortRange)),
+                       .serves = launch.rank == 0 && environment("TORCHELASTIC_USE_AGENT_STORE") != "True",
+                       .attempt = environment("TORCHELASTIC_RESTART_COUNT")};
+  return launch;
+}
+
+Launch from_slurm() {
+  Launch launch{.launcher = "srun", .ranks = number("SLURM_STEP_NUM_TASKS", kGpuRange)};
+  launch.rank = number("SLURM_PROCID", {0, real(launch.ranks - 1)});
+  launch.local_rank = number("SLURM_LOCALID", or_zero(kGpuRange));
+  launch.ranks_per_node = ceil_div(launch.ranks, number("SLURM_STEP_NUM_NODES", kGpuRange));
+  const Count usual_port =
+      kFirstPort +
+      (number("SLURM_JOB_ID", kNotNegative) * 16 + number_or("SLURM_STEP_ID", kNotNegative, 0)) % kPorts;
+  const std::string host = environment("MASTER_ADDR");
+  launch.rendezvous = {
+      .host = host.empty()
+                  ? first_host(variable("SLURM_STEP_NODELIST", environment("SLURM_STEP_NODELIST")).text)
+                  : host,
+      .port = static_cast<int>(number_or("MASTER_PORT", kPortRange, usual_port)),
+      .serves = launch.rank == 0};
+  return launch;
+}
+
+}  // namespace
+
+std::optional<Launch> find_launch() {
+  // torchrun goes first, because srun may have started it.
+  if (!environment("RANK").empty()) {
+    return number("WORLD_SIZE", kGpuRange) > 1 ? std::optional(from_torchrun()) : std::nullopt;
+  }
+  return number_or("SLURM_STEP_NUM_TASKS", kGpuRange, 1) > 1 ? std::optional(from_slurm()) : std::nullopt;
+}
+
+}  // namespace meshplan

@@ -1,0 +1,179 @@
+#include "exec/machine/machine.hpp"
+
+#include <fmt/core.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <iterator>
+#include <sstream>
+
+#include "base/environment.hpp"
+#include "base/text.hpp"
+#include "exec/machine/process.hpp"
+
+namespace meshplan {
+namespace {
+
+// The rest is left to the system and to other programs.
+constexpr double kUsableMemory = 0.8;
+
+// What Gloo moves between two processes over loopback. An estimate.
+constexpr ByteRate kLoopbackRate = 2 * kGBPerSecond;
+
+// One link, one direction, from NVLink 2 to 4. nvidia-smi counts the links between two GPUs.
+constexpr ByteRate kNvlinkRate = 25 * kGBPerSecond;
+
+struct Card {
+  std::string index;
+  std::string name;
+  Bytes memory;
+};
+
+Bytes host_memory() {
+  const Bytes installed(static_cast<double>(::sysconf(_SC_PHYS_PAGES)) *
+                        static_cast<double>(::sysconf(_SC_PAGESIZE)));
+  double limit = 0;
+  return std::ifstream("/sys/fs/cgroup/memory.max") >> limit ? std::min(installed, Bytes(limit)) : installed;
+}
+
+// In the order in which CUDA will number them.
+std::vector<Card> visible_cards() {
+  const auto listing =
+      output_of({"nvidia-smi", "--query-gpu=index,uuid,name,memory.total", "--format=csv,noheader,nounits"});
+  std::vector<std::pair<std::string, Card>> cards;
+  for (const std::string& line : split(listing.value_or(""), '\n')) {
+    const std::vector<std::string> cells = split(line, ',');
+    if (cells.size() != 4) continue;
+    cards.emplace_back(trim(cells[1]), Card{std::string(trim(cells[0])), std::string(trim(cells[2])),
+                                            parse_number(cells[3]).value_or(0) * kMiB});
+  }
+  std::vector<Card> visible;
+  if (std::getenv("CUDA_VISIBLE_DEVICES") == nullptr) {
+    for (const auto& [uuid, card] : cards) visible.push_back(card);
+  }
+  for (const std::string& entry : split(environment("CUDA_VISIBLE_DEVICES"), ',')) {
+    const std::string_view wanted = trim(entry);
+    const auto found = std::ranges::find_if(cards, [&](const auto& each) {
+      return each.second.index == wanted || (wanted.starts_with("GPU-") && each.first.starts_with(wanted));
+    });
+    if (found == cards.end()) break;
+    visible.push_back(found->second);
+  }
+  return visible;
+}
+
+Gpu profile_of(const Card& card, const Catalogue& catalogue) {
+  for (const std::string& name : catalogue.gpu_names()) {
+    Gpu gpu = catalogue.gpu(scalar(name, {}));
+    if (std::ranges::find(gpu.device_names, fold(card.name), fold) == gpu.device_names.end()) continue;
+    if (card.memory > Bytes()) gpu.memory = card.memory;
+    return gpu;
+  }
+  throw InputError(
+      {}, {"cluster.node", "'local'", fmt::format("has a GPU that no profile describes: {}", card.name),
+           "Write one with that under device_names, and set MESHPLAN_PROFILES."});
+}
+
+// From the first GPU's row of `nvidia-smi topo -m`, where NV4 means four links and anything else PCIe.
+void read_links(Node& node, const std::vector<Card>& cards) {
+  const std::string matrix = output_of({"nvidia-smi", "topo", "-m"}).value_or("");
+  const std::size_t at = matrix.find("\nGPU" + cards.front().index + "\t");
+  if (cards.size() == 1 || at == std::string::npos) return;
+  std::istringstream row(matrix.substr(at + 1, matrix.find('\n', at + 1) - at));
+  const std::vector<std::string> cells{std::istream_iterator<std::string>(row), {}};
+  Count peers = 0;
+  double links = 0;
+  for (const Card& card : cards) {
+    const std::size_t column = std::stoul(card.index) + 1;
+    if (column >= cells.size() || !cells[column].starts_with("NV")) continue;
+    ++peers;
+    links += parse_number(cells[column].substr(2)).value_or(0);
+  }
+  std::erase(node.guessed, "intra_node");
+  if (peers > 0 && node.gpu.board) return;
+  const std::string section = peers == 0 ? "{kind: pcie}"
+                                         : fmt::format("{{kind: nvlink, gb_s: {}, island: {}}}",
+                                                       links * (kNvlinkRate / kGBPerSecond), peers + 1);
+  change_intra_node(node, parse_yaml(section, "nvidia-smi"));
+}
+
+Node gpu_node(const Catalogue& catalogue, const std::vector<Card>& cards, std::optional<Count> ranks,
+              bool shares) {
+  const Count present = std::ssize(cards);
+  const auto refuse = [](const std::string& reason, const std::string& hint) {
+    throw InputError({}, {"cluster.node", "'local'", reason, hint});
+  };
+  if (std::ranges::any_of(cards, [&](const Card& card) { return card.name != cards.front().name; })) {
+    refuse("has GPUs of several kinds", "Choose those of one kind with CUDA_VISIBLE_DEVICES.");
+  }
+  if (ranks > present && !shares) {
+    refuse(fmt::format("has {} GPUs, and the job wants {}", present, ranks.value_or(0)),
+           "Use fewer, start it on several nodes with torchrun or srun, or check one rank with --rehearse.");
+  }
+  Node node = node_around(profile_of(cards.front(), catalogue), ranks.value_or(present));
+  read_links(node, cards);
+  return node;
+}
+
+Node cpu_node(Count ranks) {
+  Gpu cpu = Catalogue::cpu();
+  const double cores = real(usable_cores()) / real(ranks);
+  for (std::optional<FlopRate>& peak : cpu.peak.values) {
+    if (peak) peak = *peak * cores;
+  }
+  cpu.memory_rate = cpu.memory_rate * cores;
+  cpu.memory = std::max(kMiB, host_memory() * kUsableMemory / real(ranks) - cpu.generation.process);
+  Node node = node_around(cpu, ranks);
+  node.intra_node.rate = kLoopbackRate * std::min(1.0, cores);
+  node.intra_node.p2p = true;
+  node.intra_node.fabric.title = "loopback";
+  return node;
+}
+
+}  // namespace
+
+Count usable_cores() {
+  cpu_set_t cores;
+  return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
+                                                           : ::sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+Node local_node(const Catalogue& catalogue, std::optional<Count> ranks, MachineUse use) {
+  const std::vector<Card> cards = use.device == DeviceKind::cpu ? std::vector<Card>() : visible_cards();
+  if (cards.empty() && use.device == DeviceKind::cuda) {
+    throw InputError({"--device"}, {"", "'cuda'", "needs a GPU, and nvidia-smi shows none",
+                                    "Use cpu, or check the driver."});
+  }
+  Node node =
+      cards.empty() ? cpu_node(ranks.value_or(1)) : gpu_node(catalogue, cards, ranks, use.shares_gpus);
+  node.name = kLocalNode;
+  node.host_memory = host_memory();
+  node.vcpus = usable_cores();
+  std::erase(node.guessed, "host_memory_gib");
+  std::erase(node.guessed, "vcpus");
+  return node;
+}
+
+ProfileFolders profile_folders() {
+  ProfileFolders folders;
+  for (const std::string& folder : split(environment("MESHPLAN_PROFILES"), ':')) {
+    if (folder.empty()) continue;
+    std::error_code absent;
+    if (!std::filesystem::is_directory(folder, absent)) {
+      throw InputError({"MESHPLAN_PROFILES"},
+                       {"", "'" + folder + "'", "is not a folder", "Name one that holds gpus/ or nodes/."});
+    }
+    folders.emplace_back(folder);
+  }
+  return folders;
+}
+
+Catalogue user_catalogue() {
+  return Catalogue(profile_folders(), [](const Catalogue& known, std::optional<Count> ranks) {
+    return local_node(known, ranks, {});
+  });
+}
+
+}  // namespace meshplan

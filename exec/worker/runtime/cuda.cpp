@@ -1,0 +1,146 @@
+// A GPU as a device: streams for lanes, events for marks, and NCCL.
+#include "exec/worker/runtime/backends.hpp"
+#include "exec/worker/runtime/device.hpp"
+
+#ifdef USE_C10D_NCCL
+
+#include <ATen/Context.h>
+#include <ATen/cuda/CUDAEvent.h>
+#include <c10/cuda/CUDACachingAllocator.h>
+#include <c10/cuda/CUDAGuard.h>
+#include <torch/version.h>
+
+#include <deque>
+#include <torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>
+
+namespace meshplan::worker {
+namespace {
+
+// A collective's wait() makes the current stream wait, not the host, so work here returns at once.
+class StreamLane final : public Lane {
+ public:
+  Pending submit(std::function<void()> work) override {
+    at::cuda::CUDAEvent ready;
+    ready.record(c10::cuda::getCurrentCUDAStream());
+    ready.block(stream_);
+    {
+      const c10::cuda::CUDAStreamGuard on_lane(stream_);
+      work();
+    }
+    auto done = std::make_shared<at::cuda::CUDAEvent>();
+    done->record(stream_);
+    return [done, work = std::move(work)] { done->block(c10::cuda::getCurrentCUDAStream()); };
+  }
+
+ private:
+  c10::cuda::CUDAStream stream_ = c10::cuda::getStreamFromPool(/*isHighPriority=*/true);
+};
+
+class CudaDevice final : public Device {
+ public:
+  CudaDevice(c10::DeviceIndex index, Transport transport) : index_(index), transport_(transport) {
+    at::globalContext().lazyInitDevice(c10::kCUDA);
+    c10::cuda::set_device(index_);
+    // By default cuDNN would run fp32 convolutions in TF32.
+    at::globalContext().setAllowTF32CuDNN(false);
+  }
+
+  c10::Device id() const override { return {c10::kCUDA, index_}; }
+
+  Versions versions() const override {
+    return {TORCH_VERSION, c10::str(CUDART_VERSION / 1000, ".", CUDART_VERSION % 1000 / 10),
+            c10d::getNcclVersion()};
+  }
+
+  std::unique_ptr<Lane> lane() override {
+    // Gloo blocks the host. Its threads share the default stream with compute, which keeps their copies in
+    // order.
+    if (transport_ == Transport::gloo) return thread_lane([index = index_] { c10::cuda::set_device(index); });
+    return std::make_unique<StreamLane>();
+  }
+
+  void synchronise() override { c10::cuda::getCurrentCUDAStream().synchronize(); }
+
+  void mark() override {
+    if (used_ == marks_.size()) marks_.emplace_back(cudaEventDefault);
+    marks_[used_++].record(c10::cuda::getCurrentCUDAStream());
+  }
+
+  std::vector<Seconds> take_marks() override {
+    synchronise();
+    std::vector<Seconds> offsets;
+    offsets.reserve(used_);
+    for (std::size_t i = 0; i < used_; ++i)
+      offsets.push_back(marks_.front().elapsed_time(marks_[i]) * kMillisecond);
+    used_ = 0;
+    return offsets;
+  }
+
+  void reset_peak() override { c10::cuda::CUDACachingAllocator::resetPeakStats(index_); }
+
+  MemoryReading memory() override {
+    const auto stats = c10::cuda::CUDACachingAllocator::getDeviceStats(index_);
+    const auto all = static_cast<std::size_t>(c10::CachingAllocator::StatType::AGGREGATE);
+    std::size_t free = 0;
+    std::size_t total = 0;
+    C10_CUDA_CHECK(cudaMemGetInfo(&free, &total));
+    return {Bytes(real(stats.allocated_bytes[all].current)), Bytes(real(stats.allocated_bytes[all].peak)),
+            Bytes(real(stats.reserved_bytes[all].peak)), Bytes(static_cast<double>(total - free))};
+  }
+
+  void* host_memory(std::size_t bytes) override {
+    void* block = nullptr;
+    if (cudaHostAlloc(&block, bytes, cudaHostAllocDefault) != cudaSuccess) {
+      throw OutOfMemory("the host cannot pin the memory for offloaded state");
+    }
+    return block;
+  }
+
+ private:
+  c10::DeviceIndex index_;
+  Transport transport_;
+  std::deque<at::cuda::CUDAEvent> marks_;
+  std::size_t used_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> cuda_device(const RankConfig& place, Transport transport) {
+  const int visible = static_cast<unsigned char>(c10::cuda::device_count());
+  if (visible == 0)
+    throw std::runtime_error("CUDA finds no GPU; this LibTorch needs a driver of the 580 series or later");
+  // A scheduler may show each task only its own GPU.
+  return std::make_unique<CudaDevice>(static_cast<c10::DeviceIndex>(place.local_rank % visible), transport);
+}
+
+BackendPtr nccl_backend(const StorePtr& store, int index, int size, Seconds timeout) {
+  const auto options = c10d::ProcessGroupNCCL::Options::create(/*is_high_priority_stream=*/true);
+  options->timeout = backstop(timeout);
+  return c10::make_intrusive<c10d::ProcessGroupNCCL>(store, index, size, options);
+}
+
+}  // namespace meshplan::worker
+
+#else
+
+#include <torch/csrc/distributed/c10d/Backend.hpp>
+
+namespace meshplan::worker {
+namespace {
+
+constexpr const char* kNoCuda =
+    "this worker was built against a LibTorch without CUDA; add --device cpu, or rebuild it";
+
+}  // namespace
+
+std::unique_ptr<Device> cuda_device(const RankConfig& /*place*/, Transport /*transport*/) {
+  throw std::runtime_error(kNoCuda);
+}
+
+BackendPtr nccl_backend(const StorePtr& /*store*/, int /*index*/, int /*size*/, Seconds /*timeout*/) {
+  throw std::runtime_error(kNoCuda);
+}
+
+}  // namespace meshplan::worker
+
+#endif

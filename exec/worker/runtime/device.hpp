@@ -1,0 +1,68 @@
+// What differs between a CPU process and a GPU. Everything above this is one code path.
+#pragma once
+
+#include <c10/core/Device.h>
+
+#include <functional>
+#include <memory>
+#include <stdexcept>
+
+#include "model/protocol/measurement.hpp"
+#include "model/protocol/request.hpp"
+
+namespace meshplan::worker {
+
+// Call it to make compute wait for work that a lane was given. It rethrows what that work threw.
+using Pending = std::function<void()>;
+
+// Runs work in order, beside compute: a thread, or a CUDA stream.
+class Lane {
+ public:
+  virtual ~Lane() = default;
+
+  // The work sees all that compute has been asked to do so far. What it captures lives until it is waited
+  // for.
+  virtual Pending submit(std::function<void()> work) = 0;
+};
+
+std::unique_ptr<Lane> thread_lane(std::function<void()> setup = [] {});
+
+struct MemoryReading {
+  Bytes allocated;
+  Bytes peak_allocated;
+  Bytes peak_reserved;
+  Bytes device;  // as the driver sees it; zero on a CPU
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual c10::Device id() const = 0;
+  [[nodiscard]] virtual Versions versions() const = 0;
+  virtual std::unique_ptr<Lane> lane() = 0;
+  virtual void synchronise() = 0;
+
+  // Notes the time at which compute gets here. `take_marks` waits, and gives each as an offset from the
+  // first.
+  virtual void mark() = 0;
+  virtual std::vector<Seconds> take_marks() = 0;
+
+  virtual void reset_peak() = 0;
+  virtual MemoryReading memory() = 0;
+
+  // Memory for offloaded state, which the readings leave out. It lasts as long as the process.
+  virtual void* host_memory(std::size_t bytes) = 0;
+};
+
+class OutOfMemory : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+std::unique_ptr<Device> cpu_device(const RankConfig& place);
+
+// Throws where there is no usable GPU, or the worker was built without CUDA.
+std::unique_ptr<Device> cuda_device(const RankConfig& place, Transport transport);
+
+}  // namespace meshplan::worker

@@ -1,0 +1,70 @@
+// A stage's parameters. Each bucket is one flat tensor, and a Weight is a view into it while the program
+// holds it.
+#pragma once
+
+#include <deque>
+
+#include "exec/worker/runtime/process_groups.hpp"
+#include "exec/worker/runtime/stopwatch.hpp"
+
+namespace meshplan::worker {
+
+// A parameter, or several that one product uses side by side: [stack,] rows, [columns].
+struct Weight {
+  int block = 0;
+  int first = 0;  // in the block's parameters
+  std::vector<Parameter> members;
+  Tensor value;
+  Tensor gradient;
+  Tensor touched;        // of sharded tables: the rows that `gradient` is of
+  bool partial = false;  // each tensor-parallel rank has only a part of its gradient
+
+  [[nodiscard]] const Parameter& spec() const { return members.front(); }
+  [[nodiscard]] bool trainable() const { return spec().trainable; }
+  [[nodiscard]] std::vector<Count> shape() const;
+  [[nodiscard]] Count elements() const;
+};
+
+// What every part of the worker is given.
+struct Rank {
+  const WorkerRequest& order;
+  const Workload& workload;
+  const StageProgram& stage;
+  ModelWork work;
+  StateRules rules;
+  Device& device;
+  Watchdog& watchdog;
+  Stopwatch& stopwatch;
+  ProcessGroups groups;
+
+  [[nodiscard]] at::TensorOptions options(Bytes size) const {
+    return at::TensorOptions(device.id()).dtype(dtype_of(size));
+  }
+  [[nodiscard]] at::TensorOptions activations() const { return options(rules.storage().activation); }
+  [[nodiscard]] Tensor indices(const std::vector<Count>& values) const;
+};
+
+// Weights laid end to end, padded so that `ranks` can share them out.
+class Slab {
+ public:
+  Slab() = default;
+  Slab(std::vector<Weight*> weights, Count ranks);
+
+  [[nodiscard]] Count size() const { return size_; }
+  [[nodiscard]] const std::vector<Weight*>& weights() const { return weights_; }
+
+  // Points a member of each weight into `flat`, or at nothing if that is undefined.
+  void bind(Tensor Weight::* member, const Tensor& flat) const;
+
+  // Fills `part`, which is elements [first, first + part.numel()) of the slab, with their initial values.
+  void initialise(const Tensor& part, Count first, const Rank& rank) const;
+
+ private:
+  std::vector<Weight*> weights_;
+  Count size_ = 0;
+};
+
+// The weights of a stage's blocks, in the order of their parameters.
+std::deque<Weight> weights_of(const Rank& rank, const std::vector<int>& blocks);
+
+}  // namespace meshplan::worker

@@ -1,0 +1,34 @@
+// The app's own words and the planner's, in the user's language.
+#pragma once
+
+#include <QCoreApplication>
+#include <QString>
+#include <cstdint>
+
+#include <string>
+
+#include "base/enums.hpp"
+#include "base/error.hpp"
+
+namespace meshplan::gui {
+
+enum class Language : std::uint8_t { en, ja };
+constexpr auto enum_names(Language /*tag*/) { return names("en", "ja"); }
+
+void set_language(Language language);
+Language language();
+
+// The context of the app's own words in the translation files.
+struct App {
+  Q_DECLARE_TR_FUNCTIONS(App)
+};
+
+// A sentence of the planner's, which speaks English alone. It is matched against the `Planner` context of the
+// translation file, where %1 and so on stand for its parts. It stays English unless every part of it has a
+// translation.
+QString say(const std::string& english);
+
+// Its value, reason and hint.
+QString describe_problem(const Problem& problem);
+
+}  // namespace meshplan::gui

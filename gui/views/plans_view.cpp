@@ -1,0 +1,134 @@
+#include "gui/views/plans_view.hpp"
+
+#include <QHeaderView>
+#include <utility>
+
+#include "base/text.hpp"
+#include "gui/i18n/words.hpp"
+#include "planner/forecast/explain.hpp"
+#include "report/charts/result_charts.hpp"
+#include "report/format/phrases.hpp"
+
+namespace meshplan::gui {
+namespace {
+
+constexpr int kChoiceRole = Qt::UserRole;
+
+// Sorts by its figure, not by its text.
+class FigureItem : public QTableWidgetItem {
+ public:
+  FigureItem(const std::string& text, double figure) : QTableWidgetItem(say(text)), figure_(figure) {}
+
+  bool operator<(const QTableWidgetItem& other) const override {
+    return figure_ < dynamic_cast<const FigureItem&>(other).figure_;
+  }
+
+ private:
+  double figure_;
+};
+
+std::vector<FigureItem*> items_of(const Job& job, const Choice& choice, double place) {
+  const auto& [prediction, run] = choice.forecast;
+  const std::optional<Usd> cost = run ? run->cost : std::nullopt;
+  return {new FigureItem(describe_briefly(job, prediction.scenario.workload), place),
+          new FigureItem(format_duration(prediction.time.step), prediction.time.step.value()),
+          new FigureItem(percent(prediction.mfu), prediction.mfu),
+          new FigureItem(format_bytes(prediction.memory.device) + (prediction.tight ? ", tight" : ""),
+                         prediction.memory.device.value()),
+          new FigureItem(run ? format_duration(run->time) : "", run ? run->time.value() : 0),
+          new FigureItem(cost ? format_usd(*cost) : "", cost.value_or(Usd()).value()),
+          new FigureItem(choice.verdict, place)};
+}
+
+}  // namespace
+
+PlansView::PlansView(Apply apply, const std::function<void(std::size_t)>& select)
+    : apply_(std::move(apply)),
+      table_(new Table(column(), "plans")),
+      lost_(make_label(column(), Role::faint, {}, "lost")),
+      remedies_(new QVBoxLayout) {
+  column()->addLayout(remedies_);
+  steps_ = new Picture(column(), "steps");
+  details_ = make_label(column());
+  notes_ = make_label(column(), Role::warning, {}, "notes");
+  const QStringList titles{App::tr("Layout"), App::tr("Step"), "MFU",         App::tr("Memory"),
+                           App::tr("Time"),   App::tr("Cost"), App::tr("Why")};
+  table_->setColumnCount(static_cast<int>(titles.size()));
+  table_->setHorizontalHeaderLabels(titles);
+  table_->horizontalHeader()->setStretchLastSection(true);
+  table_->sortByColumn(0, Qt::AscendingOrder);
+  connect(table_, &QTableWidget::itemSelectionChanged, this, [this, select] {
+    if (const auto chosen = table_->selectedItems(); !chosen.empty())
+      select(chosen.front()->data(kChoiceRole).toUInt());
+  });
+}
+
+void PlansView::show_choices() {
+  const std::vector<Choice>& choices = shown_->capacity.plan.choices;
+  const QSignalBlocker quiet(table_);
+  table_->setSortingEnabled(false);
+  table_->setRowCount(static_cast<int>(choices.size()));
+  for (int row = 0; row < table_->rowCount(); ++row) {
+    for (int place = 0; FigureItem * item : items_of(shown_->job(), choices[row], row)) {
+      item->setData(kChoiceRole, row);
+      item->setToolTip(as_tooltip(item->text()));
+      table_->setItem(row, place++, item);
+    }
+  }
+  table_->selectRow(static_cast<int>(selection().index));
+  table_->setSortingEnabled(true);
+  for (int place = 0; place + 1 < table_->columnCount(); ++place) table_->resizeColumnToContents(place);
+  table_->fit();
+  table_->setVisible(!choices.empty());
+}
+
+void PlansView::show_remedies() {
+  while (const std::unique_ptr<QLayoutItem> item{remedies_->takeAt(0)}) {
+    item->widget()->hide();
+    item->widget()->deleteLater();
+  }
+  const auto cluster_plan = [&](const std::string& words, const std::vector<std::string>& settings) {
+    auto* row = new QHBoxLayout(new QWidget);
+    row->setContentsMargins(0, 0, 0, 0);
+    make_button(row, App::tr("Apply"), "remedy", [this, settings] { apply_(settings); });
+    QLabel* label = make_label(row);
+    set_text(label, say(words));
+    row->setStretchFactor(label, 1);
+    remedies_->addWidget(row->parentWidget());
+  };
+  for (const Remedy& remedy : shown_->capacity.plan.remedies)
+    cluster_plan(remedy.change + " · " + figures(shown_->job(), remedy.forecast), remedy.settings);
+  for (const ClusterPlan& nearest : shown_->capacity.nearest)
+    cluster_plan(describe_cluster(nearest) + " · " + describe_total(nearest.time, nearest.cost),
+                 pins_of(*nearest.job->cluster));
+}
+
+void PlansView::refresh() {
+  const Capacity& capacity = selection().outcome->capacity;
+  if (std::exchange(shown_, selection().outcome) != selection().outcome) {
+    show_choices();
+    show_remedies();
+    std::vector<std::string> reasons;
+    reasons.reserve(capacity.plan.rejected.size());
+    for (const Rejection& each : capacity.plan.rejected)
+      reasons.push_back(std::string(title_of(each.family)) + " · " + each.reason);
+    set_sentences(lost_, reasons);
+    if (capacity.is_answered()) steps_->show_chart(step_chart(capacity.plan));
+    steps_->setVisible(capacity.is_answered());
+  }
+  std::vector<std::string> details;
+  std::vector<std::string> notes = capacity.notes;
+  notes.insert(notes.end(), capacity.plan.notes.begin(), capacity.plan.notes.end());
+  if (const Forecast* forecast = selection().forecast(); forecast != nullptr && capacity.is_answered()) {
+    const Prediction& prediction = forecast->prediction;
+    if (forecast->run) details = describe_whole_run(*forecast->run);
+    details.insert(details.begin(), {describe_bottleneck(prediction.time),
+                                     describe_effective_batch(prediction.scenario.workload)});
+    if (capacity.job.price()) details.push_back("Price: " + describe_price(capacity.job) + ".");
+    notes.insert(notes.end(), prediction.notes.begin(), prediction.notes.end());
+  }
+  set_sentences(details_, details);
+  set_sentences(notes_, notes);
+}
+
+}  // namespace meshplan::gui

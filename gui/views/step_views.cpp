@@ -1,0 +1,111 @@
+#include "gui/views/step_views.hpp"
+
+#include "gui/i18n/words.hpp"
+#include "planner/forecast/explain.hpp"
+#include "report/charts/result_charts.hpp"
+
+namespace meshplan::gui {
+
+MemoryView::MemoryView()
+    : stages_(new Picture(column(), "memory")), chooser_(new QWidget), stage_(new QSpinBox) {
+  auto* row = new QHBoxLayout(chooser_);
+  row->setContentsMargins(12, 0, 0, 0);
+  make_label(row, Role::faint, App::tr("Stage"))->setBuddy(stage_);
+  row->addWidget(stage_);
+  row->addStretch(1);
+  column()->addWidget(chooser_);
+  over_step_ = new Picture(column(), "memory-over-step");
+  host_ = new Picture(column(), "host-memory");
+  problem_ = make_label(column(), Role::warning);
+  connect(stage_, &QSpinBox::valueChanged, this, &MemoryView::show_stage);
+}
+
+void MemoryView::show_stage() {
+  if (recording_) over_step_->show_chart(memory_over_step_chart(*recording_, stage_->value()), 230);
+}
+
+void MemoryView::refresh() {
+  background().stop();
+  recording_.reset();
+  const Forecast* forecast = selection().forecast();
+  widget()->setVisible(forecast != nullptr);
+  if (forecast == nullptr) return;
+  const Prediction& prediction = forecast->prediction;
+  stages_->show_chart(memory_chart(prediction));
+  host_->show_chart(host_memory_chart(prediction));
+  chooser_->setVisible(prediction.stage_memory.size() > 1);
+  stage_->setRange(0, static_cast<int>(prediction.stage_memory.size()) - 1);
+  stage_->setValue(static_cast<int>(prediction.memory.stage));
+  set_text(problem_, {});
+  background().start(
+      [this, scenario = prediction.scenario](const std::stop_token& /*stop*/,
+                                             const Background::SendRecvPlan& post) {
+        post([this, recording = std::make_shared<const Recording>(record_step(scenario))] {
+          recording_ = recording;
+          show_stage();
+        });
+      },
+      [this](const InputError& error) { set_text(problem_, say(error.what())); });
+}
+
+StepView::StepView() : summary_(make_label(column())) {
+  make_label(column(), Role::faint,
+             App::tr("Drag to pan. Double-click, or Ctrl and the wheel, to zoom. Keys: W, A, S, D, and 0 for "
+                     "the whole step."));
+  timeline_ = new TimelineView(column(), "timeline");
+}
+
+void StepView::refresh() {
+  background().stop();
+  const Forecast* forecast = selection().forecast();
+  widget()->setVisible(forecast != nullptr);
+  if (forecast == nullptr) return;
+  const QString bottleneck = say(describe_bottleneck(forecast->prediction.time));
+  set_text(summary_, bottleneck);
+  background().start(
+      [this, bottleneck, scenario = forecast->prediction.scenario](const std::stop_token& /*stop*/,
+                                                                   const Background::SendRecvPlan& post) {
+        const auto recording = std::make_shared<const Recording>(record_step(scenario));
+        const auto timeline = std::make_shared<TimelineChart>();
+        timeline->add("Predicted", recording);
+        post([this, bottleneck, timeline, drawn = recording->micro_batches,
+              all = scenario.workload.micro_batches()] {
+          timeline_->show_timeline(timeline);
+          if (drawn < all)
+            set_text(summary_,
+                     bottleneck + " " +
+                         App::tr("This shows a step of %1 micro-batches, not all %2.").arg(drawn).arg(all));
+        });
+      },
+      [this](const InputError& error) { set_text(summary_, say(error.what())); });
+}
+
+ClusterView::ClusterView() : grouping_(new QComboBox) {
+  QHBoxLayout* row = add_row();
+  QLabel* label = make_label(row, Role::faint, App::tr("Colour and number by"));
+
+  label->setBuddy(grouping_);
+  grouping_->setObjectName("grouping");
+  grouping_->addItems({App::tr("tensor group (tp)"), App::tr("pipeline (pp)"), App::tr("data group (dp)")});
+  row->addWidget(grouping_);
+  row->addStretch(1);
+  picture_ = new Picture(column(), "cluster");
+  connect(grouping_, &QComboBox::activated, this, [this] {
+    grouping_->setProperty("chosen", true);
+    refresh();
+  });
+}
+
+void ClusterView::refresh() {
+  const Forecast* forecast = selection().forecast();
+  widget()->setVisible(forecast != nullptr);
+  if (forecast == nullptr) return;
+  const Layout& layout = forecast->prediction.scenario.workload.layout;
+  const Grouping telling = layout.tp > 1 ? Grouping::tp : (layout.pp > 1 ? Grouping::pp : Grouping::dp);
+  if (!grouping_->property("chosen").toBool()) grouping_->setCurrentIndex(static_cast<int>(telling));
+  picture_->show_drawing(
+      [prediction = forecast->prediction, grouping = static_cast<Grouping>(grouping_->currentIndex())](
+          const chart::Canvas& canvas) { return draw_cluster(prediction, grouping, canvas); });
+}
+
+}  // namespace meshplan::gui

@@ -1,0 +1,43 @@
+// A timeline with zoom, pan and hover.
+#pragma once
+
+#include <memory>
+
+#include "gui/widgets/picture.hpp"
+#include "report/charts/timeline_chart.hpp"
+
+namespace meshplan::gui {
+
+class TimelineView : public Picture {
+ public:
+  using Picture::Picture;
+
+  void show_timeline(std::shared_ptr<const TimelineChart> timeline);
+
+  // Keeps the time under `x` where it is.
+  void zoom(double factor, double x);
+  void pan(double pixels);
+
+  [[nodiscard]] TimelineChart::Window shown() const { return shown_; }
+
+ protected:
+  chart::Drawing whole_drawing() override;
+  std::string tip_at(chart::Point at) override;
+
+  void paintEvent(QPaintEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
+
+ private:
+  void move_to(Seconds from, Seconds length);
+
+  std::shared_ptr<const TimelineChart> timeline_;
+  TimelineChart::Window shown_;
+  QRect drawn_;  // the part whose lanes have their spans
+  double grip_ = 0;
+};
+
+}  // namespace meshplan::gui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <utility>
+#include "gui/models/background.hpp"
+#include "gui/models/outcome.hpp"
+#include "gui/widgets/widgets.hpp"
+
+namespace meshplan::gui {
+
+// Changes the job, as `--set` would.
+using Apply = std::function<void(const std::vector<std::string>&)>;
+
+// A tab of results. One that is hidden catches up when it is shown.
+class View : public Sheet {
+ public:
+  void show_selection(const Selection& selection) {
+    selection_ = selection;
+    is_stale_ = true;
+    if (isVisible()) catch_up();
+  }
+
+  [[nodiscard]] bool is_busy() const { return background_.is_busy(); }
+
+ protected:
+  virtual void refresh() = 0;
+
+  [[nodiscard]] const Selection& selection() const { return selection_; }
+  Background& background() { return background_; }
+
+  void showEvent(QShowEvent* /*event*/) override { catch_up(); }
+
+ private:
+  void catch_up() {
+    if (selection_.outcome && std::exchange(is_stale_, false)) refresh();
+  }
+
+  Selection selection_;
+  bool is_stale_ = false;
+  Background background_;
+};
+
+}  // namespace meshplan::gui

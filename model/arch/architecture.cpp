@@ -1,0 +1,54 @@
+#include "model/arch/architecture.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace meshplan {
+namespace {
+
+void narrow(Splits& splits, const Part& part) {
+  const auto heads = [&](Count all, Count shared) {
+    splits.heads = std::gcd(splits.heads, all);
+    splits.kv_heads = std::gcd(splits.kv_heads, shared);
+  };
+  const auto recurrent = [&](Count all, Count shared) {
+    heads(all, shared);
+    splits.recurrent_heads = std::gcd(splits.recurrent_heads, all);
+  };
+  std::visit(Overloaded{[&](const Attention& attention) {
+                          heads(attention.heads, attention.kv_heads);
+                          splits.causal = splits.causal && attention.causal;
+                          splits.chain = splits.chain && !attention.cross;
+                          if (attention.window) {
+                            splits.window =
+                                std::min(*attention.window, splits.window.value_or(*attention.window));
+                          }
+                        },
+                        [&](const Mamba& mamba) { recurrent(mamba.heads, mamba.groups); },
+                        [&](const DeltaNet& net) { recurrent(net.value_heads, net.key_heads); },
+                        [&](const Mlp& mlp) { splits.widths = std::gcd(splits.widths, mlp.width); },
+                        [](const auto&) {}},
+             part);
+}
+
+}  // namespace
+
+void Architecture::add(Block block) {
+  auto kind = std::ranges::find(kinds, block);
+  if (is_in_tower(block)) ++tower_blocks;
+  if (kind == kinds.end()) {
+    if (!is_in_tower(block)) {
+      if (block.stream) splits.chain = false;
+      for (const Part& part : block.parts) narrow(splits, part);
+    }
+    kind = kinds.insert(kind, std::move(block));
+  }
+  blocks.push_back(static_cast<int>(kind - kinds.begin()));
+}
+
+bool Architecture::is_tied() const {
+  const auto* embedding = find<Embedding>();
+  return embedding != nullptr && embedding->tied;
+}
+
+}  // namespace meshplan

@@ -1,0 +1,91 @@
+// A model as a sequence of blocks built from a few parts. Nothing past the readers knows a family's name.
+#pragma once
+
+#include <string>
+
+#include "model/arch/image.hpp"
+#include "model/arch/layers.hpp"
+
+namespace meshplan {
+
+// What flows into a block that does not work on the sequence's tokens.
+struct Stream {
+  enum class Kind : std::uint8_t {
+    tower,    // the patches of a language model's images
+    pixels,   // a feature map
+    samples,  // one vector a sample
+  };
+  Kind kind = Kind::samples;
+  Count width = 0;
+  Grid grid;
+  Norm norm;
+  bool operator==(const Stream&) const = default;
+};
+
+// The unit of pipelining, sharding and recomputation.
+struct Block {
+  std::vector<Part> parts;
+  std::optional<Stream> stream;
+  bool operator==(const Block&) const = default;
+};
+
+enum class SampleKind : std::uint8_t { sequence, image, features };
+
+struct Vision {
+  ImageSize size;      // where the job gives none
+  Grid tokens;         // that an image becomes in the sequence
+  bool fixed = false;  // every image is resized or tiled to `size`
+};
+
+// What a degree of parallelism has to divide: the greatest common divisor over the layers, or 0 for none.
+struct Splits {
+  Count heads = 0;
+  Count kv_heads = 0;
+  Count recurrent_heads = 0;
+  Count widths = 0;
+  std::optional<Count> window;  // the shortest
+  bool causal = true;
+  bool chain = true;  // only the stream passes from layer to layer, so it can be pipelined
+};
+
+struct Architecture {
+  std::string name;
+  Count hidden = 0;
+  Norm norm;
+  std::optional<Count> max_positions;
+  SampleKind sample = SampleKind::sequence;
+  std::optional<Vision> vision;
+  bool lacks_sdpa = false;     // transformers runs its attention eagerly, unless given another kernel
+  bool mxfp4_experts = false;  // in the checkpoint
+  std::vector<Block> kinds;    // each distinct block once, so that it is costed once
+  std::vector<int> blocks;     // indices into `kinds`: the embedding, any tower, each layer, the head
+  int tower_blocks = 0;        // they stay with the embedding
+  Splits splits;
+  std::vector<std::string> notes;
+
+  // Appends a block, and keeps the members above in step.
+  void add(Block block);
+
+  [[nodiscard]] Count layers() const { return std::ssize(blocks) - tower_blocks - 2; }
+  [[nodiscard]] bool is_transformer() const { return splits.heads > 0; }
+  [[nodiscard]] bool has_tower() const { return tower_blocks > 0; }
+  [[nodiscard]] bool is_tied() const;
+
+  // The first part of a type outside the tower, or null.
+  template <class P>
+  [[nodiscard]] const P* find() const {
+    for (const Block& block : kinds) {
+      if (is_in_tower(block)) continue;
+      for (const Part& part : block.parts) {
+        if (const P* found = std::get_if<P>(&part)) return found;
+      }
+    }
+    return nullptr;
+  }
+
+  static bool is_in_tower(const Block& block) {
+    return block.stream && block.stream->kind == Stream::Kind::tower;
+  }
+};
+
+}  // namespace meshplan

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/units.hpp"
+
+namespace meshplan {
+
+// In rising order.
+std::vector<Count> divisors(Count number);
+
+// For a hint: the two divisors of `number`, or multiples of `step`, on either side of `wanted`, as "2 or 4".
+std::string nearest_divisors(Count number, Count wanted);
+std::string nearest_multiples(Count step, Count wanted);
+
+}  // namespace meshplan

@@ -1,0 +1,80 @@
+#include "model/arch/transformer.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "model/arch/divisors.hpp"
+#include "model/arch/limits.hpp"
+
+namespace meshplan {
+namespace {
+
+Block layer(const Transformer& transformer, LayerChoice choice) {
+  Block block;
+  if (choice.mixer == Mixer::attention) {
+    Attention attention = transformer.attention;
+    if (!choice.windowed) attention.window.reset();
+    if (!choice.normed) attention.norms = Norms::none;
+    if (!choice.rotary) {
+      attention.rope_theta.reset();
+      attention.qk_norm = QkNorm::none;
+    }
+    block.parts.emplace_back(attention);
+  } else if (choice.mixer == Mixer::recurrent && transformer.recurrent) {
+    block.parts.push_back(*transformer.recurrent);
+  }
+  if (transformer.cross_attention) block.parts.emplace_back(*transformer.cross_attention);
+  if (choice.feed_forward == FeedForward::experts_if_any && transformer.experts) {
+    block.parts.emplace_back(*transformer.experts);
+  } else if (choice.feed_forward != FeedForward::none) {
+    block.parts.emplace_back(transformer.mlp);
+  }
+  return block;
+}
+
+}  // namespace
+
+void Transformer::classify(Count labels) {
+  classifier.norm = head.norm;
+  classifier.width = head.width;
+  head = classifier;
+  head.kind = HeadKind::classifier;
+  head.vocab = labels;
+}
+
+Architecture arrange(const Transformer& transformer) {
+  Embedding embedding = transformer.embedding;
+  Head head = transformer.head;
+  if (head.kind != HeadKind::classifier) head.vocab = embedding.vocab;
+  head.tied = embedding.tied = embedding.tied && head.kind != HeadKind::classifier;
+
+  Architecture model = transformer.whole;
+  Block first{{transformer.patches ? Part(*transformer.patches) : Part(embedding)}};
+  if (transformer.embedding_norm) first.parts.emplace_back(model.norm);
+  model.add(std::move(first));
+  for (const Block& block : transformer.front) model.add(block);
+  for (const LayerChoice choice : transformer.layers) model.add(layer(transformer, choice));
+  model.add({{head}});
+  return model;
+}
+
+Count default_head_dim(Count hidden, const Value& heads) {
+  const Count count = read_count(heads, kHeadRange);
+  if (hidden % count != 0) {
+    heads.refuse(fmt::format("does not divide the hidden size {}", hidden),
+                 fmt::format("Use {}, or give head_dim.", nearest_divisors(hidden, count)));
+  }
+  return hidden / count;
+}
+
+Count read_kv_heads(const Value& kv_heads, Count heads) {
+  const Count count = read_count(kv_heads, kHeadRange);
+  if (heads % count != 0) {
+    kv_heads.refuse(fmt::format("does not divide the {} heads", heads),
+                    fmt::format("Use {}.", nearest_divisors(heads, count)));
+  }
+  return count;
+}
+
+}  // namespace meshplan

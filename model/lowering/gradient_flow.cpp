@@ -1,0 +1,158 @@
+#include "model/lowering/gradient_flow.hpp"
+
+#include <algorithm>
+
+#include "model/lowering/buckets.hpp"
+
+namespace meshplan {
+
+GradientFlow::GradientFlow(const StageWriter& out, Count micro_batches)
+    : out_(out),
+      micro_batches_(micro_batches),
+      each_micro_batch_(out.rules.sharding().reduces_each_micro_batch()),
+      buckets_of_(out.buckets_by_block()),
+      unreduced_(out.blocks()) {
+  for (std::vector<int>& buckets : buckets_of_) {
+    std::erase_if(buckets, [&](int bucket) { return out.stage.buckets[bucket].shard.trainable == 0; });
+  }
+  for (int i = 0; i < out.buckets(); ++i) {
+    const Bucket& bucket = out.stage.buckets[i];
+    transfers_.push_back(
+        out.define({Purpose::reduce, i, reduce_comms(out.workload, out.rules, bucket.group, bucket.shard)}));
+  }
+}
+
+void GradientFlow::begin_step() {
+  // Resident gradients are zeroed.
+  out_.add(Overhead{out_.stage.persistent.device[MemoryPart::gradients]});
+}
+
+void GradientFlow::before(const Compute& backward) {
+  if (!each_micro_batch_ || backward.write != GradientWrite::in_place) return;
+  std::vector<int> written = buckets_of_[backward.block];
+  // A tied head writes into the embedding's gradient.
+  if (out_.block_work(backward.block).borrowed > 0) {
+    written.insert(written.end(), buckets_of_[0].begin(), buckets_of_[0].end());
+  }
+  for (const int bucket : written) {
+    if (open_.insert(bucket).second) out_.add(Allocate{reduce_input(bucket)});
+  }
+}
+
+void GradientFlow::after(const Compute& backward) {
+  const int block = backward.block;
+  const double borrowed = out_.block_work(out_.blocks() - 1).borrowed;
+  if (borrowed > 0 && backward.write != GradientWrite::in_place) {
+    // A tied head's gradient waits in autograd for the embedding's.
+    const Buffer tied{BufferKind::tied_gradient, 0, borrowed * out_.rules.storage().gradient};
+    if (block == out_.blocks() - 1) out_.add(Allocate{tied});
+    if (block == 0) out_.add(Free{tied});
+  }
+  if (buckets_of_[block].empty()) return;
+  if (backward.write == GradientWrite::added) {
+    out_.add(Overhead{out_.rules.add_traffic(out_.block_work(block).shards.total().trainable)});
+  } else if (backward.write == GradientWrite::fresh && each_micro_batch_) {
+    out_.add(Allocate{block_gradients(block)});
+    unreduced_[block] = static_cast<int>(buckets_of_[block].size());
+  } else if (backward.write == GradientWrite::fresh) {
+    hold(block_gradients(block));
+  }
+  if (!each_micro_batch_ && backward.micro_batch < micro_batches_ - 1) return;
+  for (const int bucket : buckets_of_[block]) {
+    if (out_.stage.buckets[bucket].first_block() != block) continue;
+    if (each_micro_batch_) {
+      reduce_into_shard(bucket, backward);
+    } else if (out_.workload.recipe.overlap) {
+      reduce_whole(bucket);
+    } else {
+      deferred_.push_back(bucket);
+    }
+  }
+}
+
+void GradientFlow::end_turn() {
+  if (each_micro_batch_) await_reductions();
+}
+
+void GradientFlow::end_backward() {
+  for (const int bucket : deferred_) {
+    reduce_whole(bucket);
+    await_reductions();
+  }
+  await_reductions();
+  for (int i = 0; i < out_.buckets(); ++i) {
+    const Bucket& bucket = out_.stage.buckets[i];
+    if (!bucket.tied || bucket.shard.trainable == 0) continue;
+    const Bytes bytes = out_.rules.owned(bucket.group, bucket.shard.trainable) * out_.rules.storage().reduced;
+    const int tie =
+        out_.define({Purpose::tie, i, CommSequence().add({Collective::all_reduce, Axis::tied, bytes})});
+    out_.add(Start{tie});
+    out_.add(Wait{tie});
+  }
+}
+
+void GradientFlow::end_step() {
+  for (const Buffer& buffer : held_) out_.add(Free{buffer});
+}
+
+Buffer GradientFlow::reduce_input(int bucket) const {
+  return {BufferKind::reduce_input, bucket,
+          out_.stage.buckets[bucket].shard.trainable * out_.rules.storage().reduced};
+}
+
+Buffer GradientFlow::block_gradients(int block) const {
+  return {BufferKind::block_gradients, block,
+          out_.block_work(block).shards.total().trainable * out_.rules.storage().gradient};
+}
+
+void GradientFlow::hold(const Buffer& buffer) {
+  out_.add(Allocate{buffer});
+  held_.push_back(buffer);
+}
+
+void GradientFlow::reduce_whole(int bucket) {
+  if (out_.stage.persistent.device[MemoryPart::buffers] > Bytes()) {
+    // Into the staging buffer, and out again.
+    out_.add(Overhead{4 * reduce_input(bucket).bytes});
+  }
+  // Compressing adds the kept error, encodes, keeps the new error and decodes.
+  if (out_.workload.recipe.relaxed.compression > 1) out_.add(Overhead{8 * reduce_input(bucket).bytes});
+  out_.add(Start{transfers_[bucket]});
+  reducing_.push_back(bucket);
+}
+
+void GradientFlow::reduce_into_shard(int index, const Compute& backward) {
+  const Bucket& bucket = out_.stage.buckets[index];
+  const Storage& storage = out_.rules.storage();
+  // The block's own buckets go together; an earlier block's must have left first.
+  if (!reducing_.empty() && out_.stage.buckets[reducing_.back()].first_block() != backward.block) {
+    await_reductions();
+  }
+  if (backward.write == GradientWrite::fresh) {
+    out_.add(Allocate{reduce_input(index)});
+    out_.add(Overhead{bucket.shard.trainable * (storage.gradient + storage.reduced)});
+    for (const ParameterRange& range : bucket.ranges) {
+      if (unreduced_[range.block] == 1) out_.add(Free{block_gradients(range.block)});
+      --unreduced_[range.block];
+    }
+  }
+  if (backward.micro_batch == 0 && !out_.rules.keeps_gradient_shards() &&
+      out_.workload.layout.offload == Offload::none) {
+    hold({BufferKind::gradient_shard, index,
+          out_.rules.owned(bucket.group, bucket.shard.trainable) * storage.accumulated});
+  }
+  open_.erase(index);
+  out_.add(Start{transfers_[index]});
+  reducing_.push_back(index);
+  if (!out_.workload.recipe.overlap) await_reductions();
+}
+
+void GradientFlow::await_reductions() {
+  for (const int bucket : reducing_) {
+    out_.add(Wait{transfers_[bucket]});
+    if (each_micro_batch_) out_.add(Free{reduce_input(bucket)});
+  }
+  reducing_.clear();
+}
+
+}  // namespace meshplan

@@ -1,0 +1,45 @@
+// Where a stage's gradients are held, and when they are reduced.
+//
+// Whole gradients accumulate over the micro-batches and are reduced during the last. Sharded ones are reduced
+// in every backward, one bucket at a time, and only the shard is kept.
+#pragma once
+
+#include <set>
+
+#include "model/lowering/stage_writer.hpp"
+
+namespace meshplan {
+
+class GradientFlow {
+ public:
+  GradientFlow(const StageWriter& out, Count micro_batches);
+
+  void begin_step();
+  void before(const Compute& backward);
+  void after(const Compute& backward);
+  void end_turn();
+  void end_backward();
+  void end_step();
+
+ private:
+  [[nodiscard]] Buffer reduce_input(int bucket) const;
+  [[nodiscard]] Buffer block_gradients(int block) const;
+
+  void hold(const Buffer& buffer);
+  void reduce_whole(int bucket);
+  void reduce_into_shard(int bucket, const Compute& backward);
+  void await_reductions();
+
+  const StageWriter& out_;
+  Count micro_batches_;
+  bool each_micro_batch_;
+  std::vector<std::vector<int>> buckets_of_;
+  std::vector<int> transfers_;
+  std::vector<int> unreduced_;  // for each block, its buckets whose gradients are still in fresh tensors
+  std::set<int> open_;          // buckets that backward is accumulating into
+  std::vector<int> deferred_;
+  std::vector<int> reducing_;
+  std::vector<Buffer> held_;  // until the step ends
+};
+
+}  // namespace meshplan

@@ -1,0 +1,123 @@
+#include "model/lowering/state.hpp"
+
+#include <algorithm>
+
+namespace meshplan {
+namespace {
+
+// torch.optim's foreach AdamW reads or writes 20 tensors of the weights' size, where the fused one has 7.
+constexpr double kForeachPasses = 20.0 / 7;
+
+}  // namespace
+
+StateRules::StateRules(const Workload& workload)
+    : workload_(workload), storage_(storage_of(workload)), sharding_(sharding_of(workload)) {
+  const Mesh mesh = workload.mesh();
+  for (const ParameterGroup group : all_of<ParameterGroup>())
+    ranks_[group] = real(mesh.size(data_axis(group)));
+}
+
+double StateRules::owned(ParameterGroup group, double trainable) const {
+  return sharding_.optimizer ? trainable / ranks_[group] : trainable;
+}
+
+bool StateRules::keeps_whole_gradients() const {
+  return sharding_.gradients ? sharding_.once_per_step
+                             : workload_.data_parallel().gradients != GradientStore::fresh;
+}
+
+bool StateRules::keeps_gradient_shards() const {
+  return sharding_.reduces_each_micro_batch() && workload_.layout.offload == Offload::none &&
+         workload_.data_parallel().gradients != GradientStore::fresh;
+}
+
+GradientWrite StateRules::gradient_write(bool first_micro_batch) const {
+  if (workload_.data_parallel().gradients == GradientStore::fused) return GradientWrite::in_place;
+  if (sharding_.reduces_each_micro_batch()) return GradientWrite::fresh;
+  return first_micro_batch && !keeps_whole_gradients() ? GradientWrite::fresh : GradientWrite::added;
+}
+
+Bytes StateRules::gathered_bytes(const ParameterShard& shard) const {
+  return shard.trainable * storage_.gathered + shard.frozen;
+}
+
+Bytes StateRules::add_traffic(double trainable) const {
+  return trainable * (storage_.gradient + 2 * storage_.accumulated);
+}
+
+PersistentMemory StateRules::persistent(const ParameterShards& shards) const {
+  const Offload offload = workload_.layout.offload;
+  PersistentMemory persistent;
+  MemoryParts& device = persistent.device;
+  double staged = 0;
+  Bytes gathered;
+  const Relaxations& relaxed = workload_.recipe.relaxed;
+  for (const ParameterGroup group : all_of<ParameterGroup>()) {
+    const ParameterShard& shard = shards[group];
+    const double mine = owned(group, shard.trainable);
+    const Bytes weights =
+        (shard.trainable * storage_.weight + shard.frozen) / (sharding_.weights ? ranks_[group] : 1);
+    (offload == Offload::all ? persistent.host : device[MemoryPart::weights]) += weights;
+    device[MemoryPart::weights] += shard.fp8 * 2 * kByte + shard.tables;
+    device[MemoryPart::optimizer] += shard.table_state;
+    // Quantised weights go to the device one tensor at a time.
+    if (workload_.recipe.method != Method::qlora)
+      persistent.loaded += shard.trainable * storage_.weight + shard.frozen;
+    // What compression loses is kept, and added to the next gradient.
+    if (relaxed.compression > 1) device[MemoryPart::gradients] += shard.trainable * kFp32;
+    if (keeps_whole_gradients()) device[MemoryPart::gradients] += shard.trainable * storage_.accumulated;
+    if (keeps_gradient_shards()) device[MemoryPart::gradients] += mine * storage_.accumulated;
+    if (offload == Offload::none) {
+      if (relaxed.parameter_servers == 0)
+        device[MemoryPart::optimizer] += mine * (storage_.master + storage_.moments);
+    } else {
+      // The host updates a copy of its own, unless the weights already live there.
+      const Bytes copy =
+          offload == Offload::all ? storage_.master : std::max(storage_.master, storage_.weight);
+      persistent.host += mine * (copy + storage_.moments + host_gradient());
+    }
+    if (ranks_[group] == 1) continue;
+    staged += shard.trainable;
+    gathered += gathered_bytes(shard);
+  }
+  device[MemoryPart::buffers] =
+      std::min(staged, real(workload_.data_parallel().staging)) * storage_.gradient +
+      std::min(gathered, real(workload_.data_parallel().live) * storage_.gathered);
+  return persistent;
+}
+
+Update StateRules::update(const ParameterShards& shards) const {
+  Update update{.on_host = workload_.layout.offload != Offload::none};
+  for (const ParameterGroup group : all_of<ParameterGroup>()) {
+    update.elements += owned(group, shards[group].trainable);
+  }
+  if (workload_.recipe.relaxed.parameter_servers > 0) return {};
+  const Bytes gradient = host_gradient();
+  const Bytes upcast = gradient > storage_.accumulated ? gradient + storage_.accumulated : Bytes();
+  const Bytes clip = 3 * gradient;
+  const Bytes step = gradient + 2 * (std::max(storage_.master, storage_.weight) + storage_.moments);
+  const Bytes copy_back = storage_.master > Bytes() ? storage_.master + storage_.weight : Bytes();
+  update.traffic =
+      update.elements *
+      (update.on_host ? step : upcast + clip + (is_foreach() ? kForeachPasses : 1) * step + copy_back);
+  return update;
+}
+
+Bytes StateRules::update_scratch(const ParameterShards& shards) const {
+  const Update step = update(shards);
+  const DataParallel& profile = workload_.data_parallel();
+  if (step.on_host) return {};
+  // It takes the root of every second moment at once.
+  const Bytes roots = is_foreach() ? step.elements * storage_.moments / 2 : Bytes();
+  if (storage_.master <= storage_.accumulated) return roots;
+  return roots + std::min(step.elements, real(profile.upcast)) *
+                     (storage_.master + (profile.flattens ? storage_.accumulated : Bytes()));
+}
+
+// Where an optimizer keeps its own copy of the weights, it comes with its own kernel.
+bool StateRules::is_foreach() const {
+  return workload_.framework->foreach_optimizer && !workload_.recipe.fused_kernels &&
+         workload_.recipe.optimizer == Optimizer::adamw && storage_.master == Bytes();
+}
+
+}  // namespace meshplan

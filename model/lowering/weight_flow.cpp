@@ -1,0 +1,84 @@
+#include "model/lowering/weight_flow.hpp"
+
+#include <algorithm>
+#include "model/lowering/buckets.hpp"
+
+namespace meshplan {
+
+WeightFlow::WeightFlow(const StageWriter& out)
+    : out_(out),
+      sharded_(out.rules.sharding().weights),
+      prefetch_(out.workload.recipe.overlap ? out.workload.data_parallel().prefetch : 0),
+      buckets_of_(out.buckets_by_block()) {
+  for (int i = 0; i < out.buckets(); ++i) {
+    const Bucket& bucket = out.stage.buckets[i];
+    const CommSequence comms = gather_comms(out.workload, out.rules, bucket.group, bucket.shard);
+    states_.push_back(sharded_ || !comms.empty() ? State::absent : State::present);
+    transfers_.push_back(out.define({Purpose::gather, i, comms}));
+  }
+  missing_ = std::ranges::count(states_, State::absent);
+}
+
+void WeightFlow::begin_step() {
+  if (sharded_) return;
+  for (int bucket = out_.buckets() - 1; bucket >= 0; --bucket) {
+    fetch(bucket);
+    if (prefetch_ == 0) await(bucket);
+  }
+}
+
+void WeightFlow::before(Pass pass, int block, Chunk chunk) {
+  if (missing_ == 0) return;
+  for (const int bucket : buckets_of_[block]) fetch(bucket);
+  for (const int bucket : buckets_of_[block]) await(bucket);
+  for (int ahead = 1; ahead <= prefetch_; ++ahead) {
+    const int next = pass == Pass::forward ? block + ahead : block - ahead;
+    if (next < chunk.first || next >= chunk.end) break;
+    for (const int bucket : buckets_of_[next]) fetch(bucket);
+  }
+}
+
+void WeightFlow::after(Pass pass, int block) {
+  const Sharding& sharding = out_.rules.sharding();
+  if (!sharded_ || sharding.once_per_step) return;
+  for (const int index : buckets_of_[block]) {
+    const Bucket& bucket = out_.stage.buckets[index];
+    // What the head uses is needed again at once, by its backward.
+    const bool done = pass == Pass::forward ? sharding.reshards && bucket.last_block() != out_.blocks() - 1
+                                            : bucket.first_block() == block;
+    if (done) drop(index);
+  }
+}
+
+void WeightFlow::end_backward() {
+  if (!sharded_) return;
+  for (int bucket = 0; bucket < out_.buckets(); ++bucket) drop(bucket);
+}
+
+Buffer WeightFlow::buffer(int bucket) const {
+  return {BufferKind::gathered_weights, bucket, out_.rules.gathered_bytes(out_.stage.buckets[bucket].shard)};
+}
+
+void WeightFlow::fetch(int bucket) {
+  if (states_[bucket] != State::absent) return;
+  if (sharded_) out_.add(Allocate{buffer(bucket)});
+  out_.add(Start{transfers_[bucket]});
+  states_[bucket] = State::coming;
+}
+
+void WeightFlow::await(int bucket) {
+  if (states_[bucket] != State::coming) return;
+  out_.add(Wait{transfers_[bucket]});
+  if (sharded_ && out_.workload.data_parallel().copies_out) out_.add(Overhead{2 * buffer(bucket).bytes});
+  states_[bucket] = State::present;
+  --missing_;
+}
+
+void WeightFlow::drop(int bucket) {
+  if (states_[bucket] != State::present) return;
+  out_.add(Free{buffer(bucket)});
+  states_[bucket] = State::absent;
+  ++missing_;
+}
+
+}  // namespace meshplan

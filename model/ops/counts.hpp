@@ -1,0 +1,18 @@
+// Sizes of a whole model, read from the same tables that the simulator prices.
+#pragma once
+
+#include "model/training/workload.hpp"
+
+namespace meshplan {
+
+struct ModelCounts {
+  Count parameters = 0;  // without adapters; a tied table once
+  Count trainable = 0;
+  Flops flops;  // of the matrix products for one sample, forward and backward, without recomputation
+  Bytes saved;  // by one sample's forward for its backward, likewise
+};
+
+// The layout plays no part. Flash attention counts what its mask leaves, and eager the whole square.
+ModelCounts count_model(Workload workload);
+
+}  // namespace meshplan

@@ -1,0 +1,253 @@
+// Linear layers: their products, casts, LoRA adapters and tensor-parallel exchanges.
+#include <algorithm>
+
+#include "model/ops/parts.hpp"
+
+namespace meshplan {
+namespace {
+
+// Projections that run as one product.
+class Product {
+ public:
+  Product(const OpContext& context, const Linear& linear, std::span<const Projection> projections)
+      : context_(context),
+        linear_(linear),
+        projections_(projections),
+        first_(projections.data() == linear.projections.data()),
+        stack_(std::max<Count>(1, linear.experts / context.layout.ep)),
+        dtype_(linear.full_precision ? working_dtype(context.recipe.precision)
+                                     : linear_dtype(context.recipe.precision)),
+        operation_{.name = projections.front().name, .kind = OperationKind::linear} {
+    for (const Projection& projection : projections) {
+      const Parameter& matrix = operation_.parameters.emplace_back(matrix_of(projection));
+      inputs_ = real(matrix.local_columns());
+      outputs_ += real(matrix.local_rows());
+    }
+  }
+
+  // `input_saved` says whether an earlier operation holds the input, and is updated.
+  Operation build(bool& input_saved) {
+    const Bytes activation = context_.storage.activation;
+    operation_.output = rows() * outputs_ * activation;
+    operation_.forward_scratch = operation_.output;
+    operation_.backward_scratch = rows() * (inputs_ + outputs_) * activation;
+    add_casts(input_saved);
+    add_products();
+    if (linear_.bias) add_biases();
+    for (const Projection& projection : projections_) {
+      if (projection.adapted && context_.adapts) add_adapter(projection, input_saved);
+    }
+    // Each further product of one input adds its share of that input's gradient.
+    if (!first_) operation_.backward.emplace_back(Pointwise{3 * rows() * inputs_ * input_dtype()});
+    return std::move(operation_);
+  }
+
+ private:
+  [[nodiscard]] double rows() const { return linear_.tokens * real(stack_); }
+  [[nodiscard]] double weights() const { return inputs_ * outputs_ * real(stack_); }
+  [[nodiscard]] Bytes input_dtype() const {
+    return linear_.input == Input::normed ? context_.storage.residual : context_.storage.activation;
+  }
+  [[nodiscard]] bool exchanges(Split split) const {
+    return linear_.split == split && linear_.experts == 0 && context_.layout.tp > 1 && first_;
+  }
+  [[nodiscard]] bool is_quantised() const {
+    return context_.recipe.method == Method::qlora && !linear_.full_precision &&
+           (linear_.experts > 0 || !context_.model.mxfp4_experts);
+  }
+  [[nodiscard]] bool regathers() const {
+    return context_.sequence_parallel && linear_.split == Split::rows && linear_.experts == 0 &&
+           context_.framework.tensor_parallel != TensorParallelKind::plain;
+  }
+  [[nodiscard]] double saved_input_elements() const {
+    return rows() * inputs_ / (regathers() ? real(context_.layout.tp) : 1);
+  }
+
+  [[nodiscard]] Parameter matrix_of(const Projection& projection) const {
+    return {.module = projection.name,
+            .rows = projection.outputs,
+            .columns = linear_.inputs,
+            .split = linear_.split,
+            .shards = projection.shards,
+            .stack = std::max<Count>(1, linear_.experts),
+            .local_stack = stack_,
+            .group = linear_.experts > 0 ? ParameterGroup::expert : ParameterGroup::dense,
+            .trainable = context_.trains_weights,
+            .quantised = is_quantised(),
+            .sections = projection.sections,
+            .packed = &projection != projections_.data()};
+  }
+
+  [[nodiscard]] Gemm gemm(double m, double n, double k, Bytes result) const {
+    return {m, n, k, dtype_, result, real(stack_), context_.fused ? 1 : stack_};
+  }
+
+  void both_ways(Pointwise kernels) {
+    operation_.forward.emplace_back(kernels);
+    operation_.backward.emplace_back(kernels);
+  }
+
+  void add_casts(bool& input_saved) {
+    const Storage& storage = context_.storage;
+    const bool trains = context_.trains_weights;
+    const bool casts_input = input_dtype() != storage.activation;
+    if (casts_input) both_ways({rows() * inputs_ * (input_dtype() + storage.activation)});
+    if (dtype_ == Dtype::fp8) {
+      // Each operand is read once and written twice, because fp8 products want it in both layouts.
+      const Bytes cast = storage.activation + 2 * kByte;
+      // Fused, the kernel that makes the input writes it so.
+      const double cast_inputs = context_.fused ? 0 : rows() * inputs_;
+      operation_.forward.emplace_back(
+          Pointwise{(cast_inputs + (storage.caches_fp8 ? 0 : weights())) * cast, 2});
+      operation_.backward.emplace_back(Pointwise{rows() * outputs_ * cast});
+      operation_.saved +=
+          ((trains ? saved_input_elements() : 0) + (storage.caches_fp8 ? 0 : weights())) * kByte;
+    } else if (trains) {
+      if (casts_input || !input_saved) operation_.saved += saved_input_elements() * storage.activation;
+      input_saved = true;
+      if (storage.casts_weights) {
+        both_ways({weights() * (kFp32 + storage.activation)});
+        operation_.saved += weights() * storage.activation;
+      }
+    }
+    if (is_quantised()) {
+      const Count launches = context_.fused ? 1 : stack_;
+      both_ways({weights() * (storage.quantised + storage.activation), 4 * launches});
+      operation_.forward_scratch += weights() / real(launches) * storage.activation;
+      operation_.backward_scratch += weights() / real(launches) * storage.activation;
+    }
+  }
+
+  void add_products() {
+    const Storage& storage = context_.storage;
+    const double tokens = linear_.tokens;
+    const Bytes written = context_.accumulates_in_place ? 2 * storage.accumulated : storage.activation;
+    const Gemm forward = gemm(tokens, outputs_, inputs_, storage.activation);
+    const Gemm input_gradient = gemm(tokens, inputs_, outputs_, storage.activation);
+    StreamOps weight_gradient;
+    if (context_.trains_weights) weight_gradient.emplace_back(gemm(outputs_, inputs_, tokens, written));
+    if (exchanges(Split::rows)) {
+      add_gathering(forward, input_gradient, weight_gradient);
+    } else if (exchanges(Split::columns) && pipelined()) {
+      const Bytes whole = tokens * outputs_ * storage.activation;
+      append(operation_.forward, {CommOp{Collective::reduce_scatter, Axis::tensor, whole}, forward, Join{}});
+      append(operation_.backward,
+             {CommOp{Collective::all_gather, Axis::tensor, whole}, input_gradient, Join{}});
+      append(operation_.backward, weight_gradient);
+    } else {
+      operation_.forward.emplace_back(forward);
+      if (!linear_.raw) operation_.backward.emplace_back(input_gradient);
+      append(operation_.backward, weight_gradient);
+      if (exchanges(Split::columns)) add_stream_reduce(operation_, context_);
+    }
+    if (linear_.split == Split::columns && context_.sequence_parallel) {
+      operation_.output = operation_.output / real(context_.layout.tp);
+    }
+  }
+
+  [[nodiscard]] bool pipelined() const {
+    return context_.sequence_parallel && context_.recipe.overlap && !linear_.full_precision &&
+           context_.framework.tensor_parallel == TensorParallelKind::pipelined;
+  }
+
+  // Split by rows, forward needs the whole input and backward sums its gradient.
+  void add_gathering(const Gemm& forward, const Gemm& input_gradient, const StreamOps& weight_gradient) {
+    const Bytes whole = linear_.tokens * inputs_ * context_.storage.activation;
+    const CommOp gather{Collective::all_gather, Axis::tensor, whole};
+    const CommOp sum{context_.sequence_parallel ? Collective::reduce_scatter : Collective::all_reduce,
+                     Axis::tensor, whole};
+    if (!context_.sequence_parallel) {
+      operation_.forward.emplace_back(forward);
+    } else {
+      append(operation_.forward,
+             pipelined() ? StreamOps{gather, forward, Join{}} : StreamOps{gather, Join{}, forward});
+    }
+    StreamOps& backward = operation_.backward;
+    if (regathers() && context_.trains_weights) {
+      append(backward, {gather, input_gradient, Join{}});
+      operation_.backward_scratch += whole;
+    } else {
+      backward.emplace_back(input_gradient);
+    }
+    const bool plain = context_.framework.tensor_parallel == TensorParallelKind::plain;
+    if (!plain) backward.emplace_back(sum);
+    append(backward, weight_gradient);
+    if (plain) backward.emplace_back(sum);
+    backward.emplace_back(Join{});
+  }
+
+  void add_biases() {
+    for (const Projection& projection : projections_) {
+      Parameter bias = matrix_of(projection);
+      bias.role = Role::bias;
+      bias.columns = 1;
+      bias.quantised = false;
+      if (bias.split == Split::columns) bias.split = Split::none;
+      operation_.parameters.push_back(bias);
+    }
+    if (context_.trains_weights) {
+      operation_.backward.emplace_back(Pointwise{rows() * outputs_ * context_.storage.activation});
+    }
+  }
+
+  // As PEFT runs it: two thin products, a scaling and a sum.
+  void add_adapter(const Projection& projection, bool& input_saved) {
+    const Bytes activation = context_.storage.activation;
+    const Count rank = context_.recipe.lora.rank;
+    const bool by_rows = linear_.split == Split::rows;
+    const Parameter down{
+        projection.name,  Role::lora_a, rank, linear_.inputs, by_rows ? Split::none : linear_.split,
+        projection.shards};
+    Parameter up{
+        projection.name,  Role::lora_b, projection.outputs, rank, by_rows ? Split::rows : Split::none,
+        projection.shards};
+    up.sections = projection.sections;
+    operation_.parameters.insert(operation_.parameters.end(), {down, up});
+    const double t = linear_.tokens;
+    const double r = real(rank);
+    const double outputs = real(up.local_rows());
+    const auto thin = [&](double m, double n, double k) {
+      return Gemm{m, n, k, working_dtype(context_.recipe.precision), activation};
+    };
+    const Bytes in = t * inputs_ * activation;
+    const Bytes out = t * outputs * activation;
+    append(operation_.forward,
+           {thin(t, r, inputs_), thin(t, outputs, r), Pointwise{(context_.fused ? 2 : 5) * out, 2}});
+    append(operation_.backward,
+           {thin(t, r, outputs), thin(outputs, r, t), thin(t, inputs_, r), thin(r, inputs_, t),
+            Pointwise{context_.fused ? 2 * in : 2 * out + 3 * in, 2}});
+    // PEFT raises the input to fp32. Autocast casts it back, so each adapter then saves a copy of its own.
+    // Without autocast the adapter's result is fp32 too, and is scaled and summed in that width.
+    if (context_.framework.peft && !context_.fused)
+      both_ways({6 * in + (context_.storage.casts_weights ? Bytes() : 9 * out), 4});
+    const bool own_copy = context_.storage.casts_weights && !context_.fused;
+    if (own_copy || !input_saved) operation_.saved += saved_input_elements() * activation;
+    input_saved = true;
+    operation_.saved += t * r * activation;
+    operation_.forward_scratch += 2 * out;
+    operation_.backward_scratch += in + out;
+  }
+
+  const OpContext& context_;
+  const Linear& linear_;
+  std::span<const Projection> projections_;
+  bool first_;
+  Count stack_;
+  Dtype dtype_;
+  double inputs_ = 0;
+  double outputs_ = 0;
+  Operation operation_;
+};
+
+}  // namespace
+
+void add_linear(Operations& operations, const OpContext& context, const Linear& linear) {
+  const std::span<const Projection> all = linear.projections;
+  const std::size_t together = context.framework.packs_projections ? all.size() : 1;
+  bool input_saved = linear.input == Input::saved;
+  for (std::size_t first = 0; first < all.size(); first += together) {
+    operations.push_back(Product(context, linear, all.subspan(first, together)).build(input_saved));
+  }
+}
+
+}  // namespace meshplan

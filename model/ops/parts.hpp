@@ -1,0 +1,111 @@
+// The operations of each part, as one rank runs them on one micro-batch.
+//
+// Traffic and launches are counted from the operations that PyTorch dispatches for transformers' modules,
+// or from one read and one write where the recipe fuses kernels.
+#pragma once
+
+#include <initializer_list>
+#include <span>
+
+#include "model/ops/operation.hpp"
+#include "model/training/storage.hpp"
+
+namespace meshplan {
+
+// What every part needs to know.
+struct OpContext {
+  explicit OpContext(const Workload& workload);
+  // For a block off the token stream, which every rank of a tp or cp group runs whole.
+  [[nodiscard]] OpContext on(const Stream& stream) const;
+
+  const Architecture& model;
+  const Framework& framework;
+  const Recipe& recipe;
+  Layout layout;
+  Count gpus;
+  Storage storage;
+  Count hidden;
+  Norm norm;
+  Grid grid;
+  bool fused;
+  bool trains_weights;
+  bool adapts;
+  bool accumulates_in_place;
+  bool placeholders;
+  bool sequence_parallel;
+  double sequences;
+  double seq_len;
+  double tokens;         // on this rank
+  double stream_tokens;  // between linear layers, where sequence parallelism shares them out
+
+  [[nodiscard]] double stream_elements() const { return stream_tokens * real(hidden); }
+};
+
+struct Projection {
+  std::string_view name;
+  Count outputs = 0;
+  Count shards = 1;
+  bool adapted = false;  // by LoRA
+  Count sections = 1;
+};
+
+enum class Input : std::uint8_t {
+  normed,  // in the residual stream's dtype
+  unsaved,
+  saved,  // by the operation before
+};
+
+// Projections of one input. Split by rows they gather that input; split by columns they reduce their output.
+struct Linear {
+  std::vector<Projection> projections;
+  Count inputs = 0;
+  double tokens = 0;  // through each matrix of the stack
+  Split split = Split::none;
+  Input input = Input::unsaved;
+  bool bias = false;
+  bool full_precision = false;  // neither fp8 nor NF4 touches it
+  Count experts = 0;            // routed experts, whose exchanges are their part's business
+  bool raw = false;             // the input is data, which needs no gradient
+};
+
+void add_linear(Operations& operations, const OpContext& context, const Linear& linear);
+
+// A norm over `elements` in rows of `width`, of `dtype` bytes each.
+Operation norm(const OpContext& context, std::string_view name, Count width, double elements, Bytes dtype);
+Operation stream_norm(const OpContext& context, std::string_view name);
+Operation residual(const OpContext& context, bool dropout);
+Operation gelu(Bytes tensor);
+
+// The norms and the sum around a residual branch.
+void open_branch(Operations& operations, const OpContext& context, Norms norms, std::string_view name);
+void close_branch(Operations& operations, const OpContext& context, Norms norms, std::string_view name,
+                  bool dropout);
+
+// Scores, softmax and values, with the exchanges of context parallelism.
+Operation attention_core(const OpContext& context, const Attention& attention);
+
+// A blocking exchange; nothing in a group of one.
+void add_comm(StreamOps& steps, const CommOp& exchange, Count ranks);
+
+// Sums the tensor-parallel ranks' partial results into the stream, and its reverse in backward.
+void add_stream_reduce(Operation& operation, const OpContext& context);
+
+void add_part(Operations& operations, const OpContext& context, const Embedding& embedding);
+void add_part(Operations& operations, const OpContext& context, const Attention& attention);
+void add_part(Operations& operations, const OpContext& context, const Mlp& mlp);
+void add_part(Operations& operations, const OpContext& context, const Experts& experts);
+void add_part(Operations& operations, const OpContext& context, const Head& head);
+void add_part(Operations& operations, const OpContext& context, const Norm& kind);
+void add_part(Operations& operations, const OpContext& context, const Patches& patches);
+void add_part(Operations& operations, const OpContext& context, const Mamba& mamba);
+void add_part(Operations& operations, const OpContext& context, const DeltaNet& net);
+void add_part(Operations& operations, const OpContext& context, const Projector& projector);
+void add_part(Operations& operations, const OpContext& context, const Dense& dense);
+void add_part(Operations& operations, const OpContext& context, const Stem& stem);
+void add_part(Operations& operations, const OpContext& context, const ResidualUnit& block);
+void add_part(Operations& operations, const OpContext& context, const Pyramid& pyramid);
+void add_part(Operations& operations, const OpContext& context, const Tables& tables);
+void add_part(Operations& operations, const OpContext& context, const Interaction& interaction);
+void add_part(Operations& operations, const OpContext& context, const Similarity& similarity);
+
+}  // namespace meshplan

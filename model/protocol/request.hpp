@@ -1,0 +1,82 @@
+// What `meshplan run` or `meshplan calibrate` hands a worker.
+#pragma once
+
+#include <string>
+
+#include "model/lowering/program.hpp"
+#include "model/protocol/timing.hpp"
+
+namespace meshplan {
+
+enum class DeviceKind : std::uint8_t { cpu, cuda };
+constexpr auto enum_names(DeviceKind /*tag*/) { return names("cpu", "cuda"); }
+
+enum class Transport : std::uint8_t {
+  gloo,
+  nccl,
+  rehearsal,  // one rank, with a local stand-in for each collective
+};
+constexpr auto enum_names(Transport /*tag*/) { return names("gloo", "nccl", "rehearsal"); }
+
+// The same on every rank; ranks whose orders differ refuse to start.
+struct WorkerRequest {
+  Workload workload;
+  StepProgram program;
+  DeviceKind device = DeviceKind::cpu;
+  Transport transport = Transport::gloo;
+  Count steps = 0;
+  std::uint64_t seed = 0;
+  double learning_rate = 0;
+  Seconds timeout;  // without progress
+  bool traces = false;
+};
+
+// A probe takes up to about this many times as long as the one before it in its series.
+inline constexpr double kProbeGrowth = 4;
+
+// Probes of one kind, from small to large. The worker stops where the next would overrun the series' time.
+struct ProbeSeries {
+  std::string label;
+  std::vector<Probe> probes;
+};
+
+struct ProbeRequest {
+  std::vector<ProbeSeries> series;
+  DeviceKind device = DeviceKind::cpu;
+  Transport transport = Transport::gloo;
+  Count ranks = 1;
+  Count ranks_per_node = 1;
+  Seconds budget;
+  Seconds timeout;  // without progress
+};
+
+using Task = std::variant<WorkerRequest, ProbeRequest>;
+
+// Where ranks meet: a file on one machine, which opens no port, or else a TCP store.
+struct Rendezvous {
+  std::string file;
+  std::string host;
+  int port = 0;
+  bool serves = false;
+  std::string attempt;  // keeps a restart's keys apart, in a store that outlives it
+};
+
+// What differs between ranks or machines.
+struct RankConfig {
+  Count rank = 0;
+  Count local_rank = 0;
+  Count threads = 1;
+  Bytes memory_limit;  // of a CPU process's tensors
+  bool shares_gpu = false;
+  Rendezvous rendezvous;
+  std::string data;  // a text file to train on
+  std::string dump;  // a file for the first step's weights and gradients
+};
+
+// As JSON. Only a worker of the same build reads it, so the form is free to change.
+std::string to_line(const Task& task);
+std::string to_line(const RankConfig& place);
+Task task_from(const std::string& line);
+RankConfig rank_config_from(const std::string& line);
+
+}  // namespace meshplan

@@ -1,0 +1,177 @@
+// Orders and events as JSON.
+#include <nlohmann/json.hpp>
+
+#include "model/protocol/measurement.hpp"
+#include "model/protocol/request.hpp"
+
+namespace nlohmann {
+
+template <class T>
+struct adl_serializer<std::optional<T>> {
+  static void to_json(json& out, const std::optional<T>& value) { out = value ? json(*value) : json(); }
+  static void from_json(const json& in, std::optional<T>& value) {
+    value = in.is_null() ? std::nullopt : std::optional(in.get<T>());
+  }
+};
+
+template <class... T>
+struct adl_serializer<std::variant<T...>> {
+  static void to_json(json& out, const std::variant<T...>& value) {
+    std::visit([&](const auto& held) { out = json::array({value.index(), held}); }, value);
+  }
+  static void from_json(const json& in, std::variant<T...>& value) {
+    using Reader = std::variant<T...> (*)(const json&);
+    const std::array<Reader, sizeof...(T)> readers{
+        [](const json& held) { return std::variant<T...>(held.get<T>()); }...};
+    value = readers.at(in.at(0).get<std::size_t>())(in.at(1));
+  }
+};
+
+}  // namespace nlohmann
+
+namespace meshplan {
+
+using nlohmann::json;
+
+template <class Tag>
+void to_json(json& out, Quantity<Tag> quantity) {
+  out = quantity.value();
+}
+template <class Tag>
+void from_json(const json& in, Quantity<Tag>& quantity) {
+  quantity = Quantity<Tag>(in.get<double>());
+}
+template <class E, class T>
+void to_json(json& out, const EnumMap<E, T>& map) {
+  out = map.values;
+}
+template <class E, class T>
+void from_json(const json& in, EnumMap<E, T>& map) {
+  in.get_to(map.values);
+}
+
+// A struct as the array of its members. The binding stops compiling if one is added and not listed.
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a type.
+#define MESHPLAN_WIRE(Type, ...)                                                           \
+  static void to_json(json& out, const Type& value) {                                      \
+    const auto& [__VA_ARGS__] = value;                                                     \
+    out = std::tie(__VA_ARGS__);                                                           \
+  }                                                                                        \
+  static void from_json(const json& in, Type& value) {                                     \
+    auto& [__VA_ARGS__] = value;                                                           \
+    std::apply([&, i = 0U](auto&... member) mutable { (in.at(i++).get_to(member), ...); }, \
+               std::tie(__VA_ARGS__));                                                     \
+  }
+
+// NOLINTEND(bugprone-macro-parentheses)
+
+MESHPLAN_WIRE(Norm, kind, bias, epsilon, scales_in_fp32)
+MESHPLAN_WIRE(Embedding, vocab, positions, tied, dropout, spare_rows, position_biases, width)
+MESHPLAN_WIRE(Patches, inputs, bias, rows, adapted)
+MESHPLAN_WIRE(Latent, q_rank, kv_rank, rope_dim, value_dim)
+MESHPLAN_WIRE(Attention, heads, kv_heads, head_dim, causal, window, rope_theta, qkv_bias, out_bias, qk_norm,
+              joint_qkv, score_dropout, dropout, norms, chunked, gated, sinks, softcap, fp32_softmax, cross,
+              latent)
+MESHPLAN_WIRE(Mlp, kind, width, bias, dropout, activation, norms, joint, inner_dropout)
+MESHPLAN_WIRE(Experts, expert, count, per_token, shared_width, normalised_weights, shared_gate, router_bias,
+              plain_runs_all, router_adapted, latent)
+MESHPLAN_WIRE(Mamba, heads, head_dim, groups, state, kernel, chunk, bias, conv_bias)
+MESHPLAN_WIRE(DeltaNet, key_heads, value_heads, key_dim, value_dim, kernel)
+MESHPLAN_WIRE(Projector, merged, widths, bias, adapted)
+MESHPLAN_WIRE(Head, kind, vocab, tied, norm, bias, transform, transform_bias, all_logits, softcap, width)
+MESHPLAN_WIRE(Dense, inputs, outputs, copies, dropout, raw, follows_relu)
+MESHPLAN_WIRE(Stem, channels)
+MESHPLAN_WIRE(ResidualUnit, width, stride)
+MESHPLAN_WIRE(Pyramid, channels, anchors, classes)
+MESHPLAN_WIRE(Tables, rows, dim, lookups)
+MESHPLAN_WIRE(Interaction, vectors, dim)
+MESHPLAN_WIRE(Similarity, dim)
+MESHPLAN_WIRE(ImageSize, height, width)
+MESHPLAN_WIRE(Grid, stride, extra)
+MESHPLAN_WIRE(Stream, kind, width, grid, norm)
+MESHPLAN_WIRE(Block, parts, stream)
+MESHPLAN_WIRE(Vision, size, tokens, fixed)
+MESHPLAN_WIRE(Splits, heads, kv_heads, recurrent_heads, widths, window, causal, chain)
+MESHPLAN_WIRE(Architecture, name, hidden, norm, max_positions, sample, vision, lacks_sdpa, mxfp4_experts,
+              kinds, blocks, tower_blocks, splits, notes)
+MESHPLAN_WIRE(Lora, rank, targets)
+MESHPLAN_WIRE(Relaxations, compression, local_steps, parameter_servers, async_pipeline)
+MESHPLAN_WIRE(Recipe, seq_len, global_batch, precision, optimizer, method, lora, attention, fused_kernels,
+              fused_loss, overlap, reduce_dtype, image, images, freeze_vision, loading, relaxed)
+MESHPLAN_WIRE(Layout, strategy, shard_group, tp, pp, cp, ep, expert_tp, sequence_parallel, cp_kind, schedule,
+              virtual_stages, micro_batch, recompute, offload, tables)
+
+MESHPLAN_WIRE(ParameterShard, trainable, frozen, fp8, tables, table_state)
+MESHPLAN_WIRE(ParameterRange, block, first, end)
+MESHPLAN_WIRE(Bucket, group, ranges, shard, tied)
+MESHPLAN_WIRE(CommOp, collective, axis, bytes, repeats)
+static void to_json(json& out, const CommSequence& comms) { out = std::vector(comms.begin(), comms.end()); }
+static void from_json(const json& in, CommSequence& comms) {
+  for (const json& comm : in) comms.add(comm.get<CommOp>());
+}
+MESHPLAN_WIRE(Transfer, purpose, subject, comms)
+MESHPLAN_WIRE(P2PMessage, pass, chunk, micro_batch)
+MESHPLAN_WIRE(Buffer, kind, subject, bytes)
+MESHPLAN_WIRE(Compute, pass, write, block, micro_batch)
+MESHPLAN_WIRE(Start, transfer)
+MESHPLAN_WIRE(Wait, transfer)
+MESHPLAN_WIRE(Allocate, buffer)
+MESHPLAN_WIRE(Free, buffer)
+MESHPLAN_WIRE(Overhead, traffic, host, synchronises)
+MESHPLAN_WIRE(Update, elements, traffic, on_host)
+static void to_json(json& out, const GradientNorm& /*norm*/) { out = nullptr; }
+static void from_json(const json& /*in*/, GradientNorm& /*norm*/) {}
+MESHPLAN_WIRE(PersistentMemory, device, host, loaded)
+MESHPLAN_WIRE(StageProgram, persistent, buckets, transfers, actions)
+MESHPLAN_WIRE(Chunk, first, end)
+MESHPLAN_WIRE(StepProgram, chunks, messages, stages)
+MESHPLAN_WIRE(Rendezvous, file, host, port, serves, attempt)
+MESHPLAN_WIRE(RankConfig, rank, local_rank, threads, memory_limit, shares_gpu, rendezvous, data, dump)
+MESHPLAN_WIRE(Span, lane, part, action, start, end)
+MESHPLAN_WIRE(StageTimeline, parts, spans, action_ends)
+MESHPLAN_WIRE(RankSample, rank, timeline, peak_allocated, peak_reserved, device, persistent)
+MESHPLAN_WIRE(StepSample, loss, grad_norm, ranks)
+MESHPLAN_WIRE(Gemm, m, n, k, dtype, result, batch, launches, traffic)
+MESHPLAN_WIRE(FlashAttention, heads, queries, keys, head_dim, kind, dtype, backward, launches)
+MESHPLAN_WIRE(Pointwise, traffic, launches)
+MESHPLAN_WIRE(Launches, count)
+MESHPLAN_WIRE(HostCopy, bytes)
+MESHPLAN_WIRE(AdamStep, elements)
+MESHPLAN_WIRE(GroupCall, collective, bytes, ranks, nodes)
+MESHPLAN_WIRE(Timing, probe, time, spread)
+MESHPLAN_WIRE(ProbeSeries, label, probes)
+MESHPLAN_WIRE(ProbeRequest, series, device, transport, ranks, ranks_per_node, budget, timeout)
+MESHPLAN_WIRE(Versions, torch, cuda, nccl)
+MESHPLAN_WIRE(ProbeSample, timing, done, versions)
+MESHPLAN_WIRE(Event, kind, step, message, probe)
+
+static void to_json(json& out, const Workload& workload) {
+  // The model's name comes from its path, which may differ between machines.
+  Architecture model = *workload.model;
+  model.name.clear();
+  model.notes.clear();
+  out = json::array({model, workload.framework->name, workload.recipe, workload.layout, workload.gpus});
+}
+
+static void from_json(const json& in, Workload& workload) {
+  workload = {std::make_shared<Architecture>(in.at(0).get<Architecture>()),
+              read_framework(scalar(in.at(1), {})), in.at(2), in.at(3), in.at(4)};
+}
+
+MESHPLAN_WIRE(WorkerRequest, workload, program, device, transport, steps, seed, learning_rate, timeout,
+              traces)
+
+static std::string line_of(const json& value) {
+  return value.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
+}
+
+std::string to_line(const Task& task) { return line_of(task); }
+std::string to_line(const RankConfig& place) { return line_of(place); }
+std::string to_line(const RankSample& sample) { return line_of(sample); }
+std::string to_line(const Event& event) { return line_of(event); }
+Task task_from(const std::string& line) { return json::parse(line); }
+RankConfig rank_config_from(const std::string& line) { return json::parse(line); }
+RankSample sample_from(const std::string& line) { return json::parse(line); }
+Event event_from(const std::string& line) { return json::parse(line); }
+
+}  // namespace meshplan

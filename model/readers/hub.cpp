@@ -1,0 +1,135 @@
+#include "model/readers/hub.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+#include "base/environment.hpp"
+#include "base/files.hpp"
+#include "base/http.hpp"
+#include "base/text.hpp"
+
+namespace meshplan {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_name(const std::string& text) {
+  return !text.empty() && text.front() != '.' && std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
+  });
+}
+
+bool is_on(const char* name) {
+  const std::string value = fold(environment(name));
+  return value == "1" || value == "on" || value == "yes" || value == "true";
+}
+
+fs::path path_from(const char* name, const fs::path& fallback) {
+  const std::string value = environment(name);
+  if (value.starts_with("~/")) return fs::path(environment("HOME")) / value.substr(2);
+  return value.empty() ? fallback : fs::path(value);
+}
+
+fs::path hub_home() {
+  return path_from("HF_HOME",
+                   path_from("XDG_CACHE_HOME", fs::path(environment("HOME")) / ".cache") / "huggingface");
+}
+
+// Empty where there is no such file.
+std::string line_in(const fs::path& file) {
+  std::error_code absent;
+  return fs::is_regular_file(file, absent) ? std::string(trim(read_text(file))) : "";
+}
+
+std::string token() {
+  if (is_on("HF_HUB_DISABLE_IMPLICIT_TOKEN")) return "";
+  for (const char* name : {"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"}) {
+    if (std::string value(trim(environment(name))); !value.empty()) return value;
+  }
+  return line_in(path_from("HF_TOKEN_PATH", hub_home() / "token"));
+}
+
+std::optional<fs::path> cached(const HubId& id) {
+  const std::vector<std::string> words = split(id.repository, '/');
+  const fs::path folder = path_from("HF_HUB_CACHE", path_from("HUGGINGFACE_HUB_CACHE", hub_home() / "hub")) /
+                          fmt::format("models--{}--{}", words[0], words[1]);
+  const std::string commit = line_in(folder / "refs" / id.revision);
+  const fs::path file = folder / "snapshots" / (is_name(commit) ? commit : id.revision) / "config.json";
+  std::error_code absent;
+  return fs::is_regular_file(file, absent) ? std::optional(file) : std::nullopt;
+}
+
+HubFailure explain(HttpResponse response, const HubId& id, const std::string& endpoint, bool has_token) {
+  const std::string& code = response.headers[fold("X-Error-Code")];
+  if (code == "GatedRepo") {
+    return {"is gated",
+            fmt::format("Ask for access at {}/{}{}.", endpoint, id.repository,
+                        has_token ? ", from the account that your token belongs to" : ", and set HF_TOKEN")};
+  }
+  if (code == "RevisionNotFound") return {"has no revision " + id.revision, "Check it, or leave it out."};
+  if (code == "EntryNotFound") {
+    return {"has no config.json", "Name the base model, if this is an adapter or a converted copy."};
+  }
+  if (code == "RepoNotFound" || response.status == 404 || (response.status == 401 && !has_token)) {
+    return {fmt::format("is neither a file nor a model at {}", endpoint),
+            fmt::format("Check the spelling; a private model needs {}.",
+                        has_token ? "a token that may read it" : "HF_TOKEN")};
+  }
+  if (response.status == 401)
+    return {fmt::format("was refused: {} does not accept the token", endpoint), "Renew it."};
+  if (response.status == 403) {
+    return {fmt::format("was refused by {}", endpoint),
+            "Check that you have been given access, and set HF_TOKEN."};
+  }
+  return {fmt::format("could not be fetched: {} answered with status {}", endpoint, response.status),
+          "Try again later."};
+}
+
+}  // namespace
+
+std::optional<HubId> parse_hub_id(const std::string& text) {
+  const std::size_t at = text.find('@');
+  const HubId id{text.substr(0, at), at == std::string::npos ? "main" : text.substr(at + 1)};
+  const std::vector<std::string> words = split(id.repository, '/');
+  const bool is_id = words.size() == 2 && std::ranges::all_of(words, is_name) && !id.revision.empty() &&
+                     std::ranges::all_of(split(id.revision, '/'), is_name) && !text.ends_with(".json");
+  return is_id ? std::optional(id) : std::nullopt;
+}
+
+std::variant<Value, HubFailure> hub_config(const HubId& id) {
+  if (const std::optional<fs::path> file = cached(id)) return parse_json(read_text(*file), file->string());
+  for (const char* name : {"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"}) {
+    if (!is_on(name)) continue;
+    return HubFailure{fmt::format("is not in the Hugging Face cache, and {} is set", name),
+                      "Unset it, or name a copy of the config.json."};
+  }
+  std::string endpoint = environment("HF_ENDPOINT");
+  if (endpoint.empty()) endpoint = "https://huggingface.co";
+  while (endpoint.ends_with('/')) endpoint.pop_back();
+  const std::string secret = token();
+  const std::optional<double> timeout = parse_number(environment("HF_HUB_DOWNLOAD_TIMEOUT"));
+  HttpRequest request{
+      fmt::format("{}/{}/resolve/{}/config.json", endpoint, id.repository, percent_encode(id.revision)),
+      secret.empty() ? "" : "Bearer " + secret};
+  if (timeout) request.timeout = std::clamp(*timeout * kSecond, kSecond, kHour);
+  // The desktop app reads its job anew at every edit.
+  static std::mutex mutex;
+  static std::map<std::string, Value> fetched;
+  if (const std::scoped_lock lock(mutex); fetched.contains(request.url)) return fetched.at(request.url);
+  try {
+    HttpResponse response = fetch(request);
+    if (response.status != 200) return explain(std::move(response), id, origin_of(endpoint), !secret.empty());
+    // A proxy's page might repeat the request, so nothing but JSON is ever quoted in a message.
+    if (!trim(response.body).starts_with('{')) throw HttpError("the answer is not a config.json");
+    const std::scoped_lock lock(mutex);
+    return fetched[request.url] = parse_json(response.body, id.repository + "/config.json");
+  } catch (const HttpError& error) {
+    return HubFailure{fmt::format("could not be fetched from {}: {}", origin_of(endpoint), error.what()),
+                      "Check the network and HF_ENDPOINT, or name a copy of the config.json."};
+  }
+}
+
+}  // namespace meshplan

@@ -1,0 +1,29 @@
+// A model's config.json from the Hugging Face cache or hub, under the variables that huggingface_hub reads.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "base/documents/document.hpp"
+
+namespace meshplan {
+
+struct HubId {
+  std::string repository;
+  std::string revision;
+};
+
+// Reads `owner/name` or `owner/name@revision`.
+std::optional<HubId> parse_hub_id(const std::string& text);
+
+// Why there is no config, as a Problem puts it.
+struct HubFailure {
+  std::string reason;
+  std::string hint;
+};
+
+// It writes nothing to the cache.
+std::variant<Value, HubFailure> hub_config(const HubId& id);
+
+}  // namespace meshplan

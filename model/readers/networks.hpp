@@ -1,0 +1,32 @@
+// Models other than transformers, described in the job file or by a preset.
+#pragma once
+
+#include "base/documents/document.hpp"
+#include "model/arch/architecture.hpp"
+
+namespace meshplan {
+
+enum class NetworkFamily : std::uint8_t { mlp, resnet, retinanet, dlrm, two_tower };
+constexpr auto enum_names(NetworkFamily /*tag*/) {
+  return names("mlp", "resnet", "retinanet", "dlrm", "two-tower");
+}
+
+// Each kind uses a few of these.
+struct NetworkShape {
+  std::string name;
+  NetworkFamily kind = NetworkFamily::mlp;
+  std::vector<Count> widths;  // of an MLP or a tower, or of DLRM's bottom layers; the input's first
+  std::vector<Count> top;     // the outputs of DLRM's top layers
+  bool dropout = false;
+  std::vector<Count> stages;  // residual units in each
+  Count classes = 0;
+  ImageSize image;
+  Tables tables;
+};
+
+// Whether a shape's `kind` is one of these.
+bool is_network(const Value& shape);
+NetworkShape read_network(const Value& shape);
+Architecture architecture_of(const NetworkShape& shape);
+
+}  // namespace meshplan

@@ -1,0 +1,122 @@
+// How a model is trained, whatever the layout.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+
+#include <optional>
+#include "base/enums.hpp"
+#include "base/units.hpp"
+#include "model/arch/image.hpp"
+
+namespace meshplan {
+
+enum class Precision : std::uint8_t { fp32, tf32, fp16_mixed, bf16_mixed, fp16, bf16, fp8 };
+constexpr auto enum_names(Precision /*tag*/) {
+  return names("fp32", "tf32", "fp16-mixed", "bf16-mixed", "fp16", "bf16", "fp8");
+}
+
+// What a matrix product's operands are.
+enum class Dtype : std::uint8_t { fp32, tf32, fp16, bf16, fp8 };
+constexpr auto enum_names(Dtype /*tag*/) { return names("fp32", "tf32", "fp16", "bf16", "fp8"); }
+
+// `bf16` stands for either 16-bit type.
+enum class ReduceDtype : std::uint8_t { fp32, bf16 };
+constexpr auto enum_names(ReduceDtype /*tag*/) { return names("fp32", "bf16"); }
+
+enum class Optimizer : std::uint8_t {
+  adamw,
+  adamw_8bit,
+  lion,
+  sgd_momentum,
+  adafactor,
+  sgd,
+  rowwise_adagrad
+};
+constexpr auto enum_names(Optimizer /*tag*/) {
+  return names("adamw", "adamw-8bit", "lion", "sgd-momentum", "adafactor", "sgd", "rowwise-adagrad");
+}
+
+enum class Method : std::uint8_t { full, lora, qlora };
+constexpr auto enum_names(Method /*tag*/) { return names("full", "lora", "qlora"); }
+
+enum class AttentionKind : std::uint8_t { eager, flash1, flash2, flash3 };
+constexpr auto enum_names(AttentionKind /*tag*/) { return names("eager", "flash1", "flash2", "flash3"); }
+
+enum class LoraTarget : std::uint8_t { q, k, v, o, gate, up, down };
+constexpr auto enum_names(LoraTarget /*tag*/) { return names("q", "k", "v", "o", "gate", "up", "down"); }
+
+struct Lora {
+  Count rank = 16;
+  EnumMap<LoraTarget, bool> targets{{true, true, true, true, true, true, true}};
+
+  // Linear layers that no target names get adapters only then.
+  [[nodiscard]] bool is_all_linear() const { return std::ranges::all_of(targets.values, std::identity()); }
+};
+
+// Which processes of a node hold the whole model in host memory while it is read or made.
+enum class Loading : std::uint8_t { each_rank, one_rank, shards };
+constexpr auto enum_names(Loading /*tag*/) { return names("each-rank", "one-rank", "shards"); }
+
+// Ways to communicate less that change what is learned. Only a job asks for them.
+struct Relaxations {
+  double compression = 1;  // how many times smaller gradients are sent
+  Count local_steps = 1;   // between two averagings of the weights
+  Count parameter_servers = 0;
+  bool async_pipeline = false;
+
+  [[nodiscard]] bool of_gradients() const {
+    return compression > 1 || local_steps > 1 || parameter_servers > 0;
+  }
+};
+
+struct Recipe {
+  Count seq_len = 0;  // 1 for a model without a sequence
+  Count global_batch = 0;
+  Precision precision = Precision::bf16_mixed;
+  Optimizer optimizer = Optimizer::adamw;
+  Method method = Method::full;
+  Lora lora;
+  AttentionKind attention = AttentionKind::flash2;
+  bool fused_kernels = false;
+  bool fused_loss = false;
+  bool overlap = true;
+  ReduceDtype reduce_dtype = ReduceDtype::fp32;
+  ImageSize image;
+  Count images = 0;  // that a sequence holds
+  bool freeze_vision = false;
+  std::optional<Loading> loading;  // or else the framework's way
+  Relaxations relaxed;
+};
+
+// 16-bit arithmetic over fp32 master weights and moments.
+constexpr bool is_mixed(Precision precision) {
+  return precision == Precision::fp16_mixed || precision == Precision::bf16_mixed ||
+         precision == Precision::fp8;
+}
+
+// Of attention, the head, and any other product that fp8 training leaves in 16 bits.
+constexpr Dtype working_dtype(Precision precision) {
+  switch (precision) {
+    case Precision::fp32: return Dtype::fp32;
+    case Precision::tf32: return Dtype::tf32;
+    case Precision::fp16_mixed:
+    case Precision::fp16: return Dtype::fp16;
+    default: return Dtype::bf16;
+  }
+}
+
+// Of the layers' linear products.
+constexpr Dtype linear_dtype(Precision precision) {
+  return precision == Precision::fp8 ? Dtype::fp8 : working_dtype(precision);
+}
+
+constexpr Bytes size_of(Dtype dtype) {
+  if (dtype == Dtype::fp8) return kByte;
+  return dtype == Dtype::fp16 || dtype == Dtype::bf16 ? 2 * kByte : 4 * kByte;
+}
+
+inline constexpr Bytes kFp32 = size_of(Dtype::fp32);
+
+}  // namespace meshplan

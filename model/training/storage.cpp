@@ -1,0 +1,86 @@
+#include "model/training/storage.hpp"
+
+namespace meshplan {
+namespace {
+
+// NF4 with double quantisation: 4.127 bits a weight (Dettmers et al., QLoRA, section 3).
+constexpr Bytes kNf4{4.127 / 8};
+// Four bits, and a byte of scale for each 32 weights (OCP Microscaling Formats 1.0).
+constexpr Bytes kMxfp4{4.25 / 8};
+
+Bytes moments_of(Optimizer optimizer, Bytes state) {
+  switch (optimizer) {
+    case Optimizer::adamw: return 2 * state;
+    // Two bytes, and an fp32 scale for each block of 256 in each moment (bitsandbytes).
+    case Optimizer::adamw_8bit: return 2 * (kByte + kFp32 / 256);
+    case Optimizer::sgd: return {};
+    case Optimizer::lion:
+    case Optimizer::rowwise_adagrad:
+    case Optimizer::sgd_momentum: return state;
+    case Optimizer::adafactor: break;
+  }
+  // A row and a column for each matrix; this is their share of one 1024 x 1024.
+  return 2 * kFp32 / 1024;
+}
+
+void mix(Storage& storage, const Workload& workload) {
+  const bool lora = workload.recipe.method != Method::full;
+  switch (workload.data_parallel().master) {
+    case MasterWeights::autocast:
+      storage.weight = storage.gathered = storage.gradient = storage.accumulated = kFp32;
+      storage.residual = lora ? storage.activation : kFp32;
+      storage.casts_weights = true;
+      break;
+    case MasterWeights::copy:
+      storage.master = kFp32;
+      if (workload.data_parallel().gradients != GradientStore::fresh) storage.accumulated = storage.reduced;
+      storage.caches_fp8 = workload.recipe.precision == Precision::fp8 && !sharding_of(workload).weights;
+      break;
+    case MasterWeights::shards: storage.weight = storage.accumulated = kFp32; break;
+  }
+}
+
+}  // namespace
+
+Storage storage_of(const Workload& workload) {
+  const Recipe& recipe = workload.recipe;
+  const Bytes working = size_of(working_dtype(recipe.precision));
+  const bool mixed = is_mixed(recipe.precision);
+  const Bytes four_bits = workload.model->mxfp4_experts ? kMxfp4 : kNf4;
+  Storage storage{.activation = working,
+                  .residual = working,
+                  .weight = working,
+                  .gathered = working,
+                  .frozen = working,
+                  .quantised = recipe.method == Method::qlora ? four_bits : working,
+                  .gradient = working,
+                  .accumulated = working,
+                  .reduced = size_of(recipe.reduce_dtype == ReduceDtype::fp32 ? Dtype::fp32 : Dtype::bf16),
+                  .moments = moments_of(recipe.optimizer, mixed ? kFp32 : working),
+                  .table = mixed ? kFp32 : working};
+  if (mixed) mix(storage, workload);
+  // A frozen tower was loaded with the rest of the model.
+  if (recipe.method == Method::full) storage.frozen = storage.weight;
+  // prepare_model_for_kbit_training. Sharding needs one dtype in a block, so it is skipped there.
+  if (recipe.method == Method::qlora && workload.framework->peft && !sharding_of(workload).weights) {
+    storage.frozen = storage.residual = kFp32;
+  }
+  return storage;
+}
+
+Bytes table_state(Optimizer optimizer, const Storage& storage, Count dim) {
+  return optimizer == Optimizer::rowwise_adagrad ? kFp32 : real(dim) * storage.moments;
+}
+
+Sharding sharding_of(const Workload& workload) {
+  const Strategy strategy = workload.layout.strategy;
+  const bool stage3 = strategy >= Strategy::zero3;
+  const bool gathers = workload.data_parallel().master == MasterWeights::shards;
+  return {.optimizer = strategy >= Strategy::zero1,
+          .gradients = strategy >= Strategy::zero2,
+          .weights = stage3 || (strategy == Strategy::zero2 && gathers),
+          .reshards = stage3 && workload.layout.pp == 1,
+          .once_per_step = workload.layout.pp > 1};
+}
+
+}  // namespace meshplan

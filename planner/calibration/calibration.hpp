@@ -1,0 +1,61 @@
+// Moves a node's constants toward what was measured on it.
+#pragma once
+
+#include "hwprofiles/node_file.hpp"
+#include "hwprofiles/catalogue.hpp"
+#include "planner/calibration/measurements.hpp"
+
+namespace meshplan {
+
+enum class Evidence : std::uint8_t {
+  gemm,
+  attention,
+  elementwise,
+  launches,
+  host_copies,
+  optimizer,
+  collectives,
+  step_time,
+  memory
+};
+constexpr auto enum_names(Evidence /*tag*/) {
+  return names("gemm", "attention", "elementwise", "launches", "host_copies", "optimizer", "collectives",
+               "step_time", "memory");
+}
+
+// Median absolute errors, as shares.
+struct EvidenceError {
+  Evidence kind = Evidence::gemm;
+  Count points = 0;
+  double before = 0;
+  double fitted = 0;
+  std::optional<double> held_out;  // of each point, by a fit that did not see it; none for a lone point
+};
+
+struct ConstantChange {
+  Constant constant = Constant::gemm_efficiency;
+  double before = 0;
+  double after = 0;
+  bool at_bound = false;
+};
+
+struct Calibration {
+  Node node;
+  Provenance provenance;
+  std::vector<ConstantChange> changes;
+  std::vector<EvidenceError> errors;
+  std::vector<std::string> left_out;
+};
+
+// The hardware that the readings themselves name. Refuses readings that name none.
+Node node_of(const Measurements& measurements, const Catalogue& catalogue);
+
+// Refuses readings of which nothing is usable.
+Calibration calibrate(const Node& base, const Measurements& measurements);
+
+// Writes the profile whole or not at all. A file that is there already is kept beside it, and its new name
+// returned.
+std::optional<std::filesystem::path> save_profile(const Calibration& calibration,
+                                                  const std::filesystem::path& path);
+
+}  // namespace meshplan

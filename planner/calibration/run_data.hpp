@@ -1,0 +1,22 @@
+// A measured run as data for the fit.
+#pragma once
+
+#include "planner/calibration/measurements.hpp"
+#include "sim/fit.hpp"
+
+namespace meshplan {
+
+// What a constant can move. Allocated memory is counted, not fitted, so it is not here.
+enum class RunFigure : std::uint8_t { step, reserved, device, fullness };
+
+struct RunDatum {
+  RunFigure figure = RunFigure::step;
+  Datum datum;
+};
+
+std::vector<RunDatum> data_of(const RunFigures& measured);
+
+// In the unit of the datum.
+double predict_figure(RunFigure figure, const Scenario& scenario);
+
+}  // namespace meshplan

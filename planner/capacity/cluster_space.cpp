@@ -1,0 +1,298 @@
+#include "planner/capacity/cluster_space.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <set>
+
+#include "base/text.hpp"
+#include "model/arch/limits.hpp"
+#include "planner/job/cluster_section.hpp"
+#include "planner/job/job_file.hpp"
+#include "planner/job/prices.hpp"
+
+namespace meshplan {
+namespace {
+
+// Where the job sets no limit: as many nodes as a cloud's quota commonly reaches, and a first look at
+// scaling.
+constexpr Count kUsualMostNodes = 64;
+constexpr Count kUsualScaledNodes = 8;
+constexpr Range kOpenNodesRange{1, 4096};
+
+// The cluster's entry, or null.
+const Value* entry(const Value& document, std::string_view key) {
+  const Value* cluster = document.find("cluster");
+  return cluster != nullptr ? cluster->find(key) : nullptr;
+}
+
+bool has_any(const Value& document, std::initializer_list<std::string_view> keys) {
+  return std::ranges::any_of(keys, [&](std::string_view key) { return entry(document, key) != nullptr; });
+}
+
+void drop(Value& document, std::string_view key) {
+  if (entry(document, key) != nullptr) document.set(fmt::format("cluster.{}", key), {});
+}
+
+std::vector<Value> items_of(const Value& value) {
+  if (is_several(value) && !value.is_list()) {
+    std::vector<Value> items;
+    for (const std::string& piece : split(value.text, ',')) items.emplace_back(value).text = piece;
+    return items;
+  }
+  const std::span<const Value> items = read_list(value);
+  if (items.empty()) value.refuse("is empty", "Name at least one, or remove it.");
+  return {items.begin(), items.end()};
+}
+
+// Figures that describe one machine stand for the default node, unless the job asks for a search.
+bool searches_catalogue(const Value& document) {
+  if (const Value* node = entry(document, "node")) return is_any(*node);
+  if (entry(document, "gpu") != nullptr) return false;
+  return has_any(document, {"providers", "gpu_types"}) ||
+         !has_any(document, {"gpus_per_node", "network", "intra_node", "gpu_memory_gib", "host_memory_gib",
+                             "usd_per_node_hour", "vcpus"});
+}
+
+std::vector<Count> span_of(Count first, Count last) {
+  std::vector<Count> sizes(last - first + 1);
+  std::iota(sizes.begin(), sizes.end(), first);
+  return sizes;
+}
+
+std::vector<Count> read_range(const Value& nodes, Count most) {
+  if (is_any(nodes)) return span_of(1, most);
+  std::set<Count> sizes;
+  for (const Value& item : nodes.is_list() ? items_of(nodes) : std::vector{nodes}) {
+    std::vector<Count> ends;
+    for (const std::string& text : split(as_typed(read_string(item)), '-')) {
+      Value end = item;
+      end.text = text;
+      if (!parse_number(text) || ends.size() == 2) item.refuse("is not a range", "Write it like 1-8.");
+      ends.push_back(read_count(end, kOpenNodesRange));
+    }
+    if (ends.front() > ends.back())
+      item.refuse("runs backwards", fmt::format("Use {}-{}.", ends.back(), ends.front()));
+    for (const Count size : span_of(ends.front(), ends.back())) sizes.insert(size);
+  }
+  return {sizes.begin(), sizes.end()};
+}
+
+std::vector<Count> read_open_sizes(const Value& document) {
+  const Value* limit = entry(document, "max_nodes");
+  const Count most = limit != nullptr ? read_count(*limit, kOpenNodesRange) : kUsualMostNodes;
+  const Value* nodes = entry(document, "nodes");
+  if (nodes != nullptr && is_range(*nodes)) {
+    Fields(*document.find("cluster")).exclusive("nodes", "gpus");
+    std::vector<Count> sizes = read_range(*nodes, most);
+    if (limit != nullptr) std::erase_if(sizes, [&](Count size) { return size > most; });
+    if (sizes.empty()) limit->refuse("leaves none of the sizes", "Raise it, or remove it.");
+    return sizes;
+  }
+  const Value* node = entry(document, "node");
+  const bool is_local = node != nullptr && fold(node->text) == kLocalNode;
+  if (has_any(document, {"nodes", "gpus"}) || is_local) return {};
+  return span_of(1, most);
+}
+
+struct Candidate {
+  Value reference;
+  Node node;
+};
+
+// "a100" takes every A100, but "a10" neither those nor the A10G.
+bool is_of_type(const Gpu& gpu, const std::string& type) {
+  std::string start;
+  for (const std::string& piece : split(gpu.name, '-')) {
+    start += piece;
+    if (fold(start) == fold(type)) return true;
+  }
+  return fold(gpu.title) == fold(type);
+}
+
+template <class Test, class Name>
+void filter(std::vector<Candidate>& candidates, const Value* wanted, Test matches, Name name) {
+  if (wanted == nullptr) return;
+  const std::vector<Value> items = items_of(*wanted);
+  for (const Value& item : items) {
+    const auto is_it = [&](const Candidate& each) { return matches(each.node, read_string(item)); };
+    if (std::ranges::any_of(candidates, is_it)) continue;
+    std::set<std::string> known;
+    for (const Candidate& each : candidates) known.insert(name(each.node));
+    known.erase("");
+    item.refuse("matches none of the nodes",
+                known.empty() ? "Remove it." : suggest(item.text, std::vector(known.begin(), known.end())));
+  }
+  std::erase_if(candidates, [&](const Candidate& each) {
+    return std::ranges::none_of(items,
+                                [&](const Value& item) { return matches(each.node, read_string(item)); });
+  });
+}
+
+// None where the job has a single node that needs no choosing.
+std::vector<Candidate> read_candidates(const Value& document, const Catalogue& catalogue) {
+  std::vector<Value> references;
+  const Value* node = entry(document, "node");
+  const bool filters = has_any(document, {"providers", "gpu_types"});
+  if (const Value* gpu = entry(document, "gpu"); gpu != nullptr && (filters || is_several(*gpu))) {
+    gpu->refuse("makes up one machine, and so leaves no nodes to choose from",
+                "To search the nodes that have some GPUs, use gpu_types instead.");
+  }
+  if (searches_catalogue(document)) {
+    for (const std::string& name : catalogue.node_names()) references.push_back(scalar(name, {}));
+  } else if (node != nullptr && (filters || is_several(*node))) {
+    references = items_of(*node);
+  }
+  std::vector<Candidate> candidates;
+  for (const Value& reference : references) {
+    Node each = catalogue.node(reference);
+    const auto is_same = [&](const Candidate& other) { return other.node.name == each.name; };
+    if (std::ranges::none_of(candidates, is_same)) candidates.push_back({reference, std::move(each)});
+  }
+  if (candidates.empty()) return candidates;
+  filter(
+      candidates, entry(document, "providers"),
+      [](const Node& each, const std::string& name) { return fold(each.provider) == fold(name); },
+      [](const Node& each) { return each.provider; });
+  filter(
+      candidates, entry(document, "gpu_types"),
+      [](const Node& each, const std::string& type) { return is_of_type(each.gpu, type); },
+      [](const Node& each) { return each.gpu.name; });
+  if (const Value* gpus = entry(document, "gpus")) {
+    const Count count = read_count(*gpus, kGpuRange);
+    const Value* nodes = entry(document, "nodes");
+    std::erase_if(candidates, [&](const Candidate& each) {
+      return (count > each.node.gpus && count % each.node.gpus != 0) ||
+             (nodes != nullptr && read_count(*nodes, kGpuRange) != ceil_div(count, each.node.gpus));
+    });
+    if (candidates.empty()) gpus->refuse("fills whole nodes of no kind", "Use a multiple of 8.");
+  }
+  return candidates;
+}
+
+// The job on each candidate. The prices are read once, since they may name any of them.
+std::vector<Job> read_kinds(Value document, const std::vector<Candidate>& candidates,
+                            const Catalogue& catalogue) {
+  if (candidates.empty()) return {read_job(std::move(document), catalogue)};
+  std::map<std::string, OwnPrice> prices;
+  if (const Value* given = entry(document, "prices")) {
+    std::vector<std::string> known = catalogue.node_names();
+    for (const Candidate& each : candidates) known.push_back(short_name(each.node));
+    prices = read_prices(*given, known);
+  }
+  drop(document, "prices");
+  std::vector<Job> kinds;
+  for (const Candidate& each : candidates) {
+    Value one = document;
+    one.set("cluster.node", each.reference);
+    Job job =
+        read_job(std::move(one), catalogue, kinds.empty() ? std::nullopt : std::optional(kinds[0].model));
+    const OwnPrice& own = prices[fold(short_name(each.node))];
+    const std::optional<UsdRate>& rate = job.spot ? own.spot : own.on_demand;
+    if (rate && entry(document, "usd_per_node_hour") == nullptr) {
+      job.document.set("cluster.usd_per_node_hour", scalar(fmt::format("{:.15g}", *rate / kUsdPerHour), {}));
+      job = read_job(job.document, catalogue, job.model);
+    }
+    kinds.push_back(std::move(job));
+  }
+  return kinds;
+}
+
+void check_goal(const ClusterSpace& space) {
+  const Job& job = space.job();
+  if (space.is_open() && (job.goal.deadline || job.goal.budget) && !job.length) {
+    job.refuse({.key = job.goal.deadline ? "goal.deadline" : "goal.budget_usd",
+                .reason = "needs the length of the run",
+                .hint = "Add tokens, samples or steps."});
+  }
+}
+
+}  // namespace
+
+ClusterSpace read_cluster_space(Value document, const Catalogue& catalogue) {
+  spell_out_gpus(document);
+  const std::vector<Candidate> candidates = read_candidates(document, catalogue);
+  ClusterSpace space{.sizes = read_open_sizes(document)};
+  Value one = document;
+  for (const std::string_view key : {"providers", "gpu_types", "max_nodes"}) drop(one, key);
+  if (!space.sizes.empty()) one.set("cluster.nodes", scalar("1", {}));
+  space.kinds = read_kinds(std::move(one), candidates, catalogue);
+  if (const Value* limit = entry(document, "max_nodes")) {
+    const Count most = read_count(*limit, kOpenNodesRange);
+    std::erase_if(space.kinds, [&](const Job& job) { return job.cluster->nodes() > most; });
+    if (space.kinds.empty()) limit->refuse("is fewer nodes than the job's size", "Raise it, or remove it.");
+  }
+  const auto is_priced = [](const Job& job) { return job.price().has_value(); };
+  if (searches_catalogue(document) && std::ranges::any_of(space.kinds, is_priced)) {
+    for (const Job& job : space.kinds) {
+      if (!is_priced(job)) space.unpriced.push_back(short_name(job.cluster->node));
+    }
+    std::erase_if(space.kinds, std::not_fn(is_priced));
+  }
+  // Clusters are compared on one batch. Left to its default, it is the one that suits the largest.
+  const Count batch = std::ranges::max_element(space.kinds, {}, [](const Job& job) {
+                        return job.cluster->gpus;
+                      })->recipe.global_batch;
+  const bool chooses = space.kinds.size() > 1 || !space.sizes.empty();
+  const bool has_aim = document.nearest("goal.minimize").path == "goal.minimize";
+  for (Job& job : space.kinds) {
+    job.recipe.global_batch = batch;
+    if (chooses && !has_aim) job.goal.minimize = Minimize::cost;
+  }
+  check_goal(space);
+  return space;
+}
+
+ClusterSpace read_sizes(Value document, const Catalogue& catalogue) {
+  const Value* node = entry(document, "node");
+  if (node != nullptr && (is_any(*node) || is_several(*node)))
+    node->refuse("is more than one kind of node", "Name one; `meshplan plan` compares kinds.");
+  const Value* nodes = entry(document, "nodes");
+  std::vector<Count> sizes;
+  if (nodes != nullptr && is_range(*nodes)) {
+    sizes = read_open_sizes(document);
+  } else if (const Value* most = entry(document, "max_nodes")) {
+    sizes = span_of(1, read_count(*most, kOpenNodesRange));
+  }
+  drop(document, "max_nodes");
+  if (!sizes.empty()) override_key(document, "cluster.nodes", scalar("1", {}));
+  Job job = read_job(std::move(document), catalogue);
+  const Count given = job.cluster->nodes();
+  if (sizes.empty()) sizes = span_of(1, given > 1 ? given : kUsualScaledNodes);
+  return {{std::move(job)}, std::move(sizes)};
+}
+
+Job roomiest(const ClusterSpace& space) {
+  const auto gpus = [&](const Job& job) {
+    return space.sizes.empty() ? job.cluster->gpus : space.sizes.back() * job.cluster->node.gpus;
+  };
+  const Job& job = *std::ranges::max_element(space.kinds, {}, [&](const Job& each) {
+    return each.cluster->node.gpu.memory.value() * real(gpus(each));
+  });
+  return resized(job, gpus(job));
+}
+
+Job resized(const Job& job, Count gpus) {
+  Job other = job;
+  other.cluster = std::make_shared<Cluster>(Cluster{job.cluster->node, gpus});
+  override_key(other.document, "cluster.gpus", scalar(std::to_string(gpus), {}));
+  // Left to its default, the size of an unnamed node would follow the count.
+  if (job.cluster->node.name.empty())
+    other.document.set("cluster.gpus_per_node", scalar(std::to_string(job.cluster->node.gpus), {}));
+  return other;
+}
+
+std::vector<Count> landmarks(const Job& job, const std::vector<Count>& sizes, Count few) {
+  std::vector<Count> shown = sizes;
+  if (std::ssize(sizes) <= few) return shown;
+  std::erase_if(shown, [&](Count size) {
+    return size != sizes.front() && size != sizes.back() &&
+           !std::has_single_bit(static_cast<std::uint64_t>(size)) &&
+           job.recipe.global_batch % (size * job.cluster->node.gpus) != 0;
+  });
+  return shown;
+}
+
+}  // namespace meshplan

@@ -1,0 +1,263 @@
+#include "planner/export/choose.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.hpp"
+#include "model/training/rules.hpp"
+#include "planner/job/job_file.hpp"
+#include "planner/search/plan.hpp"
+#include "planner/search/plan_search.hpp"
+
+namespace meshplan {
+namespace {
+
+using FrameworkPtr = std::shared_ptr<const Framework>;
+
+struct Refused {
+  std::string reason;
+  TargetKind by = TargetKind::trainer;
+};
+
+using Outcome = std::variant<Chosen, Refused>;
+
+bool applies(const Value& rule, const TemplateContext& facts) {
+  return holds(facts, Fields(rule).maybe_string("when").value_or(""));
+}
+
+template <NamedEnum E>
+void keep_listed(EnumMap<E, bool>& allowed, const Fields& rule, std::string_view key) {
+  if (!rule.has(key)) return;
+  const EnumMap<E, bool> listed = rule.choices<E>(key);
+  for (const E each : all_of<E>()) allowed[each] = allowed[each] && listed[each];
+}
+
+Framework narrowed(Framework framework, const Pairing& pairing, const TemplateContext& facts) {
+  for (const Value* entry : pairing.all("runs")) {
+    const Fields rule(*entry,
+                      {"when", "strategies", "with", "offload", "recompute", "methods", "precisions"});
+    if (!applies(*entry, facts)) continue;
+    for (const Strategy strategy : all_of<Strategy>()) {
+      StrategySupport& support = framework.strategies[strategy];
+      if (rule.has("strategies") && !rule.choices<Strategy>("strategies")[strategy]) support.runs = false;
+      keep_listed(support.with, rule, "with");
+      keep_listed(support.offload, rule, "offload");
+    }
+    keep_listed(framework.recompute, rule, "recompute");
+    keep_listed(framework.methods, rule, "methods");
+    keep_listed(framework.precisions, rule, "precisions");
+  }
+  return framework;
+}
+
+std::optional<Refused> broken_rule(const Pairing& pairing, const Job& job, const Scenario& scenario) {
+  const TemplateContext facts = facts_for(pairing, job, scenario);
+  for (const Target* target : {&pairing.launcher, &pairing.trainer}) {
+    for (const Value* rule : target->all("refuses")) {
+      if (applies(*rule, facts))
+        return Refused{target->name + " " + Fields(*rule).string("reason"), target->kind};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Refused> refusal(const Pairing& pairing, const Job& job, Scenario scenario) {
+  if (auto broken = broken_rule(pairing, job, scenario)) return broken;
+  // A launcher that names its trainer stands for it.
+  const Target& target = pairing.launcher.text("trainer").empty() ? pairing.trainer : pairing.launcher;
+  auto framework = std::make_shared<Framework>(*job.framework);
+  framework->name =
+      fmt::format("the {} target{}", target.name, scenario.cluster->node.gpu.is_cpu ? ", on CPUs," : "");
+  scenario.workload.framework = framework;
+  const std::optional<std::string> reason = framework_refusal(scenario.workload);
+  return reason ? std::optional(Refused{*reason, target.kind}) : std::nullopt;
+}
+
+// Why the search had no layout: the job's own choices, under the first strategy that the target runs.
+Refused explain_absence(const Pairing& pairing, const Job& job) {
+  LayoutChoices choices = job.layout;
+  for (const Strategy strategy : all_of<Strategy>()) {
+    if (!choices.strategy && !choices.shard_group && job.framework->strategies[strategy].runs)
+      choices.strategy = strategy;
+  }
+  const Scenario scenario = scenario_of(job, job.framework, plain_layout(choices, *job.cluster));
+  if (const std::optional<Problem> problem = check(scenario)) job.refuse(*problem);
+  return refusal(pairing, job, scenario)
+      .value_or(Refused{pairing.trainer.name + " runs no layout that keeps the job's choices"});
+}
+
+std::string framework_for(const Target& trainer, const std::string& wanted) {
+  const std::vector<std::string>& own = trainer.frameworks;
+  return own.empty() || std::ranges::count(own, wanted) > 0 ? wanted : own.front();
+}
+
+Job under(const Job& given, const Pairing& pairing, const std::string& wanted,
+          std::vector<std::string>& notes) {
+  Value document = given.document;
+  const std::string framework = framework_for(pairing.trainer, wanted);
+  if (given.framework && given.framework->name != framework) {
+    notes.push_back(fmt::format("The job names {}; the forecast is for the {} profile, which covers {}.",
+                                given.framework->name, framework, pairing.trainer.name));
+  }
+  override_key(document, "training.framework", scalar(framework, {}));
+  for (const Value* fixed : pairing.all("fixes")) {
+    const Value& own = document.nearest(fixed->key);
+    if (own.path == fixed->key && fold(own.text) != fold(fixed->text)) {
+      notes.push_back(fmt::format("{} is always {} under {}, and so it is in this forecast.", fixed->key,
+                                  fixed->text, pairing.trainer.name));
+    }
+    override_key(document, fixed->key, *fixed);
+  }
+  for (const Value* preferred : pairing.all("prefers")) {
+    if (document.nearest(preferred->key).path != preferred->key)
+      override_key(document, preferred->key, *preferred);
+  }
+  Job job = read_job(std::move(document), given.catalogue, given.model);
+  const Scenario plain = scenario_of(job, job.framework, plain_layout(job.layout, *job.cluster));
+  TemplateContext facts = facts_for(pairing, job, plain);
+  facts["strategy_is_open"] = !job.layout.strategy;
+  job.framework = std::make_shared<Framework>(narrowed(*job.framework, pairing, facts));
+  return job;
+}
+
+Outcome try_pairing(const Job& given, const Pairing& pairing, const std::string& framework) {
+  Chosen chosen{.pairing = pairing, .job = given};
+  chosen.job = under(given, pairing, framework, chosen.notes);
+  const Job& job = chosen.job;
+  const Plan result = plan(job);
+  std::vector<Forecast> candidates;
+  for (const Choice& choice : result.choices) {
+    // The plan also shows what other frameworks would do in the families that this one lacks.
+    if (choice.forecast.prediction.scenario.workload.framework->name == job.framework->name)
+      candidates.push_back(choice.forecast);
+  }
+  if (candidates.empty()) {
+    const std::optional<SearchResult> least = PlanSearch(job).nearest_to_fitting();
+    if (!least) return explain_absence(pairing, job);
+    candidates.push_back(forecast(job, least->scenario));
+    chosen.shortfall = result.shortfall;
+  }
+  std::optional<Refused> first;
+  for (const Forecast& candidate : candidates) {
+    const std::optional<Refused> refused = refusal(pairing, job, candidate.prediction.scenario);
+    if (!first) first = refused;
+    if (refused) continue;
+    // A preference for sequence parallelism means nothing without tp.
+    Scenario scenario = candidate.prediction.scenario;
+    Layout& layout = scenario.workload.layout;
+    const bool idle = layout.tp == 1 && std::exchange(layout.sequence_parallel, false);
+    chosen.forecast = idle ? forecast(job, scenario) : candidate;
+    return chosen;
+  }
+  return first.value_or(Refused{});
+}
+
+struct Named {
+  std::optional<Target> trainer;
+  std::optional<Target> launcher;
+};
+
+Named read_names(const std::vector<std::string>& names) {
+  Named named;
+  for (const std::string& name : names) {
+    const Value value = scalar(name, {"--to"});
+    Target target = read_target(value);
+    std::optional<Target>& place = target.kind == TargetKind::trainer ? named.trainer : named.launcher;
+    if (place && place->name != target.name) {
+      value.refuse(fmt::format("is a second {}, after {}", name_of(target.kind), place->name),
+                   "Name one trainer, one launcher, or one of each.");
+    }
+    place = std::move(target);
+  }
+  return named;
+}
+
+// In the order in which they are tried where no trainer is named.
+std::vector<std::string> frameworks_to_try(const Job& job, bool has_own_script) {
+  const std::string home = home_framework(job)->name;
+  if (job.framework) return {home};
+  const Plan result = plan(job);
+  if (result.choices.empty()) return {home};
+  const std::string best = result.choices.front().forecast.prediction.scenario.workload.framework->name;
+  if (best == home) return {home};
+  return has_own_script ? std::vector{home, best} : std::vector{best, home};
+}
+
+Outcome try_named(const Job& job, const Named& named, bool has_own_script) {
+  const Target launcher = named.launcher ? *named.launcher : plain_target(TargetKind::launcher);
+  const Target script = plain_target(TargetKind::trainer);
+  if (const std::string framework = launcher.text("trainer"); !framework.empty()) {
+    if (named.trainer) return Refused{launcher.name + " takes no trainer", TargetKind::launcher};
+    return try_pairing(job, {script, launcher}, framework);
+  }
+  if (named.trainer) return try_pairing(job, {*named.trainer, launcher}, home_framework(job)->name);
+  const std::vector<Target> targets = all_targets();
+  Outcome outcome = Refused{};
+  for (const std::string& framework : frameworks_to_try(job, has_own_script)) {
+    std::vector<Target> trainers{script};
+    for (const Target& target : targets) {
+      const bool takes_script = !has_own_script || !target.all("script").empty();
+      if (target.text("usual_for") == framework && takes_script) trainers.insert(trainers.begin(), target);
+    }
+    for (const Target& trainer : trainers) {
+      outcome = try_pairing(job, {trainer, launcher}, framework);
+      if (std::holds_alternative<Chosen>(outcome)) return outcome;
+    }
+  }
+  return outcome;
+}
+
+std::string suggest_targets(const Job& job, const Named& named, TargetKind kind, bool has_own_script) {
+  std::vector<std::string> able;
+  for (Target& target : all_targets()) {
+    if (target.kind != kind || target.deprecated) continue;
+    const std::string name = target.name;
+    Named other = named;
+    (kind == TargetKind::trainer ? other.trainer : other.launcher) = std::move(target);
+    try {
+      const Outcome outcome = try_named(job, other, has_own_script);
+      if (std::holds_alternative<Chosen>(outcome)) able.push_back(name);
+    } catch (const InputError&) {
+      continue;  // then it is not one of those that can
+    }
+  }
+  return able.empty() ? "No target can run it: change it, or leave more of the layout open."
+                      : fmt::format("Targets that can run it: {}.", join(able, "and"));
+}
+
+}  // namespace
+
+std::vector<const Value*> Pairing::all(std::string_view key) const {
+  std::vector<const Value*> entries = trainer.all(key);
+  std::ranges::copy(launcher.all(key), std::back_inserter(entries));
+  return entries;
+}
+
+TemplateContext facts_for(const Pairing& pairing, const Job& job, const Scenario& scenario) {
+  TemplateContext facts = facts_of(job, scenario);
+  const std::vector<const Value*> partials = pairing.trainer.all("partials");
+  facts["trainer_starts"] = pairing.launcher.text("starts") == "nodes" &&
+                            std::ranges::count(partials, "own_start", &Value::key) > 0;
+  facts["launcher"] = Word{pairing.launcher.name};
+  for (const Value* table : pairing.all("spells")) {
+    const Value* spelled = table->find(spelling(facts, Fields(*table).string("of")));
+    if (spelled == nullptr) spelled = table->find("else");
+    facts[table->key] = Word{spelled != nullptr ? spelled->text : ""};
+  }
+  return facts;
+}
+
+Chosen choose_plan(const Job& job, const std::vector<std::string>& names, bool has_own_script) {
+  const Named named = read_names(names);
+  Outcome outcome = try_named(job, named, has_own_script);
+  if (const auto* refused = std::get_if<Refused>(&outcome)) {
+    throw InputError(
+        job.document.nearest(refused->by == TargetKind::trainer ? "layout" : "cluster").origin,
+        {.reason = refused->reason, .hint = suggest_targets(job, named, refused->by, has_own_script)});
+  }
+  return std::get<Chosen>(std::move(outcome));
+}
+
+}  // namespace meshplan

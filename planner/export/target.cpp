@@ -1,0 +1,88 @@
+#include "planner/export/target.hpp"
+
+#include <algorithm>
+
+#include "base/documents/profile_registry.hpp"
+#include "base/text.hpp"
+
+namespace meshplan {
+
+// The files under targets/ and parts/.
+EmbeddedFiles launch_tables();
+
+namespace {
+
+ProfileRegistry targets() { return {launch_tables(), "targets"}; }
+ProfileRegistry parts() { return {launch_tables(), "parts"}; }
+
+void add_table(Target& target, Value table) {
+  const Fields fields(table, {"kind",     "written_for", "checked", "deprecated", "frameworks", "usual_for",
+                              "uses",     "trainer",     "starts",  "script",     "runs",       "prefers",
+                              "fixes",    "spells",      "refuses", "env",        "program",    "packages",
+                              "partials", "files",       "command", "notes",      "limits"});
+  for (const std::string& part : fields.strings("uses"))
+    add_table(target, parts().get(scalar(part, {})).document);
+  target.tables.push_back(std::move(table));
+}
+
+Target target_of(const Profile& profile) {
+  const Fields fields(profile.document);
+  Target target{.name = profile.name,
+                .kind = fields.choice<TargetKind>("kind"),
+                .written_for = fields.string("written_for"),
+                .checked = fields.choice<Checked>("checked"),
+                .deprecated = fields.maybe_flag("deprecated").value_or(false),
+                .frameworks = fields.strings("frameworks")};
+  add_table(target,
+            parts()
+                .get(scalar(target.kind == TargetKind::trainer ? "every-trainer" : "every-launcher", {}))
+                .document);
+  add_table(target, profile.document);
+  return target;
+}
+
+}  // namespace
+
+std::vector<const Value*> Target::all(std::string_view key) const {
+  std::vector<const Value*> entries;
+  for (const Value& table : tables) {
+    const Value* section = table.find(key);
+    if (section == nullptr) continue;
+    if (section->kind == Value::Kind::scalar) entries.push_back(section);
+    for (const Value& item : section->items) entries.push_back(&item);
+  }
+  return entries;
+}
+
+std::string Target::text(std::string_view key) const {
+  const std::vector<const Value*> entries = all(key);
+  return entries.empty() ? "" : entries.back()->text;
+}
+
+std::vector<Target> all_targets() {
+  std::vector<Target> all;
+  for (const std::string& name : targets().names()) all.push_back(read_target(scalar(name, {})));
+  std::ranges::stable_sort(all, {}, &Target::kind);
+  return all;
+}
+
+Target read_target(const Value& name) {
+  // ProfileRegistry::get would also take a path, and a table is code.
+  if (const std::optional<Profile> profile = targets().find(read_string(name))) return target_of(*profile);
+  name.refuse("is not among the known targets", suggest(name.text, targets().names()));
+}
+
+std::string usual_target(const std::string& framework) {
+  // Found in the text, since parsing every table takes as long as a search.
+  for (const EmbeddedFile& file : launch_tables()) {
+    if (file.text.find("\nusual_for: " + framework + "\n") != std::string_view::npos)
+      return std::string(file.name);
+  }
+  return "torchrun";
+}
+
+Target plain_target(TargetKind kind) {
+  return target_of(parts().get(scalar(kind == TargetKind::trainer ? "script" : "by-hand", {})));
+}
+
+}  // namespace meshplan

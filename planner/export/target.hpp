@@ -1,0 +1,46 @@
+// A target is data: a file under targets/, with the files under parts/ that it uses.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/documents/fields.hpp"
+
+namespace meshplan {
+
+enum class TargetKind : std::uint8_t { trainer, launcher };
+constexpr auto enum_names(TargetKind /*tag*/) { return names("trainer", "launcher"); }
+
+// How far the integration suite takes a target's files.
+enum class Checked : std::uint8_t { run, parsed, documented };
+constexpr auto enum_names(Checked /*tag*/) { return names("run", "parsed", "from-docs"); }
+
+struct Target {
+  std::string name;
+  TargetKind kind = TargetKind::trainer;
+  std::string written_for;  // "TRL 1.20.0"
+  Checked checked = Checked::documented;
+  bool deprecated = false;
+  std::vector<std::string> frameworks;  // whose profiles forecast a trainer, the usual one first
+  std::vector<Value> tables;            // those that it uses, then its own
+
+  // The entries under a key, from every table in order.
+  [[nodiscard]] std::vector<const Value*> all(std::string_view key) const;
+
+  // A key's text in the last table that has it, or else nothing.
+  [[nodiscard]] std::string text(std::string_view key) const;
+};
+
+// Trainers first.
+std::vector<Target> all_targets();
+
+// Refuses an unknown name with the nearest ones.
+Target read_target(const Value& name);
+
+// The trainer that a framework is usually exported to, or else torchrun.
+std::string usual_target(const std::string& framework);
+
+// What stands in for a trainer or a launcher that is not named.
+Target plain_target(TargetKind kind);
+
+}  // namespace meshplan

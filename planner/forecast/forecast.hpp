@@ -1,0 +1,19 @@
+// A prediction for one step, carried over the whole run and its price.
+#pragma once
+
+#include "planner/forecast/whole_run.hpp"
+#include "sim/prediction.hpp"
+
+namespace meshplan {
+
+struct Forecast {
+  Prediction prediction;
+  std::optional<RunTotal> run;  // where the job says how long it is
+};
+
+Forecast forecast(const Job& job, const Scenario& scenario);
+
+// The job's scenario with a plain default for each open choice. Refuses one that cannot run.
+Scenario plain_scenario(const Job& job);
+
+}  // namespace meshplan

@@ -1,0 +1,30 @@
+// A forecast, and what happened when its plan was run.
+#pragma once
+
+#include "model/protocol/measurement.hpp"
+#include "model/protocol/request.hpp"
+#include "planner/forecast/forecast.hpp"
+
+namespace meshplan {
+
+struct RunReport {
+  Job job;  // as it was run
+  Forecast forecast;
+  WorkerRequest order;
+  std::string device_title;  // of the device that ran, which in a rehearsal need not be the job's
+  Count rehearsed_rank = 0;
+  Measurement measured;
+  std::optional<std::string> failure;
+  std::vector<std::string> notes;
+
+  [[nodiscard]] bool is_rehearsal() const { return order.transport == Transport::rehearsal; }
+
+  // The forecast's parts for the stage that the measured ones are of.
+  [[nodiscard]] const TimeParts& predicted_parts() const;
+
+  // In a rehearsal, the rank's own work as measured and its waits for others as simulated.
+  [[nodiscard]] bool is_simulated(TimePart part) const;
+  [[nodiscard]] TimeParts parts() const;
+};
+
+}  // namespace meshplan

@@ -1,0 +1,117 @@
+#include "planner/forecast/whole_run.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/text.hpp"
+#include "model/ops/block_work.hpp"
+
+namespace meshplan {
+namespace {
+
+// Assumed of a node that writes to shared or object storage, unless its network is slower.
+constexpr ByteRate kStoragePerNode = 1 * kGBPerSecond;
+
+// Weights that train, at their most precise, and the optimizer's state. Frozen weights are not saved again.
+Bytes checkpoint_size(Workload workload) {
+  const Storage storage = storage_of(workload);
+  workload.layout = {.tables = workload.layout.tables};
+  workload.gpus = 1;
+  const ModelWork work = work_of(workload);
+  ParameterShard all;
+  for (const int kind : workload.model->blocks) all += work[kind].shards.total();
+  return all.trainable * (std::max(storage.master, storage.weight) + storage.moments) + all.tables +
+         all.table_state;
+}
+
+Checkpoint checkpoint_of(const Job& job, const Workload& workload) {
+  const Bytes size = checkpoint_size(workload);
+  const Seconds write = size / storage_rate(job);
+  if (job.run.checkpoint == CheckpointMode::sync) return {size, write, write};
+  return {size, write, size / (job.cluster->node.gpu.pcie_rate * real(job.cluster->gpus))};
+}
+
+double failures_per_second(const Job& job) {
+  const Cluster& cluster = *job.cluster;
+  if (cluster.node.gpu.is_cpu) return 0;
+  const double interruptions = job.spot ? real(cluster.nodes()) / job.run.node_hours_per_interruption : 0;
+  return (real(cluster.gpus) / job.run.gpu_hours_per_failure + interruptions) / (kHour / kSecond);
+}
+
+Seconds loading_time(const Job& job) {
+  if (!job.run.loader_samples_per_second) return {};
+  return Seconds(real(job.recipe.global_batch) /
+                 (*job.run.loader_samples_per_second * real(job.cluster->nodes())));
+}
+
+Seconds reading_time(const Job& job) {
+  const std::optional<Bytes> each = sample_bytes(job);
+  return job.run.data_rate && each ? *each * real(job.recipe.global_batch) / *job.run.data_rate : Seconds();
+}
+
+}  // namespace
+
+double steps_of(const RunLength& length, const Recipe& recipe) {
+  const double batch = real(recipe.global_batch);
+  switch (length.unit) {
+    case LengthUnit::tokens: return std::ceil(real(length.amount) / (batch * real(recipe.seq_len)));
+    case LengthUnit::samples: return std::ceil(real(length.amount) * length.epochs / batch);
+    case LengthUnit::steps: break;
+  }
+  return real(length.amount);
+}
+
+ByteRate storage_rate(const Job& job) {
+  if (job.run.storage_rate) return *job.run.storage_rate;
+  const ByteRate all = std::min(kStoragePerNode, job.cluster->node.network.rate) * real(job.cluster->nodes());
+  // A round figure, which the resolved job can repeat exactly.
+  return std::ceil(all / kGBPerSecond * 1000) / 1000 * kGBPerSecond;
+}
+
+Seconds fed_step(const Job& job, Seconds step) {
+  return std::max({step, loading_time(job), reading_time(job)});
+}
+
+RunTotal run_total(const Job& job, const RunLength& length, const Workload& workload, Seconds step,
+                   Seconds slowest) {
+  RunTotal run{.steps = steps_of(length, job.recipe), .checkpoint = checkpoint_of(job, workload)};
+  const bool in_background = job.run.checkpoint == CheckpointMode::async;
+  const Exposure exposure{.steps = run.steps,
+                          .step = fed_step(job, step),
+                          .pause = run.checkpoint.pause,
+                          .lag = in_background ? run.checkpoint.write : Seconds(),
+                          .restart = job.run.restart + run.checkpoint.write,
+                          .failures_per_second = failures_per_second(job)};
+  run.downtime = downtime(exposure, job.run.checkpoint_interval
+                                        ? std::round(*job.run.checkpoint_interval / exposure.step)
+                                        : best_interval(exposure));
+  run.interval = run.downtime.interval * exposure.step;
+  run.training = run.steps * step;
+  run.time = run.downtime.median;
+  // Bad luck and a wrong forecast are independent, so their margins add in quadrature.
+  const Seconds error = run.time * (fed_step(job, slowest) / exposure.step - 1);
+  run.time_p90 = run.time + Seconds(std::hypot(error.value(), (run.downtime.p90 - run.time).value()));
+  if (const std::optional<Price>& price = job.price()) {
+    run.cost = price->rate * run.time * real(job.cluster->nodes());
+    run.cost_p90 = price->rate * run.time_p90 * real(job.cluster->nodes());
+  }
+  return run;
+}
+
+std::optional<std::string> input_note(const Job& job, Seconds step) {
+  const Seconds fed = fed_step(job, step);
+  if (fed <= step) return std::nullopt;
+  const auto shortage = [&](std::string_view what, double given, std::string_view unit) {
+    return fmt::format(
+        "{} cannot feed the GPUs: it gives {} {} and they need {}. A step then takes {}, not {}, and the "
+        "run's time counts that.",
+        what, format_number(given), unit, format_number(given * (fed / step)), format_duration(fed),
+        format_duration(step));
+  };
+  if (job.run.loader_samples_per_second && fed == loading_time(job))
+    return shortage("The loader", *job.run.loader_samples_per_second, "samples a second on a node");
+  return shortage("Storage", job.run.data_rate.value_or(ByteRate()) / kGBPerSecond, "GB/s");
+}
+
+}  // namespace meshplan

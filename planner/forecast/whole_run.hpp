@@ -1,0 +1,44 @@
+// A step carried over the whole run: its input, its checkpoints, its failures and its price.
+#pragma once
+
+#include "planner/forecast/downtime.hpp"
+#include "planner/job/job.hpp"
+
+namespace meshplan {
+
+struct Checkpoint {
+  Bytes size;
+  Seconds write;
+  Seconds pause;  // of training; less than the write where that goes on in the background
+};
+
+struct RunTotal {
+  double steps = 0;
+  Seconds time;             // the median, with checkpoints and failures
+  std::optional<Usd> cost;  // never zero for want of a price
+  Seconds training;         // the steps alone
+  Seconds time_p90;         // with the step forecast's own error too
+  std::optional<Usd> cost_p90;
+  Checkpoint checkpoint;
+  Seconds interval;
+  Downtime downtime;
+
+  [[nodiscard]] double goodput() const { return training / downtime.mean; }
+};
+
+double steps_of(const RunLength& length, const Recipe& recipe);
+
+// The job's own, or else the default for its cluster. For all nodes together.
+ByteRate storage_rate(const Job& job);
+
+// The step as the input lets it be. Never shorter than `step`.
+Seconds fed_step(const Job& job, Seconds step);
+
+// `slowest` is the step at its 90th percentile.
+RunTotal run_total(const Job& job, const RunLength& length, const Workload& workload, Seconds step,
+                   Seconds slowest);
+
+// What starves the GPUs, if anything does.
+std::optional<std::string> input_note(const Job& job, Seconds step);
+
+}  // namespace meshplan

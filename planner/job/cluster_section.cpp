@@ -1,0 +1,186 @@
+#include "planner/job/cluster_section.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <utility>
+
+#include "base/text.hpp"
+#include "model/arch/divisors.hpp"
+#include "model/arch/limits.hpp"
+#include "planner/job/prices.hpp"
+
+namespace meshplan {
+namespace {
+
+// Where a job names no hardware: the most widely rented 8 x H100 node.
+constexpr const char* kUsualNode = "p5.48xlarge";
+constexpr Count kUsualGpusPerNode = 8;
+
+void refuse_choices(const Fields& fields) {
+  const auto refuse = [&](std::string_view key, std::string_view flag) {
+    fields.at(key).refuse("leaves the cluster open, and this needs one",
+                          fmt::format("Give {}, or let `meshplan plan` choose.", flag));
+  };
+  const Value* node = fields.find("node");
+  if (node != nullptr && (is_any(*node) || is_several(*node))) refuse("node", "--node");
+  if (fields.has("nodes") && is_range(fields.at("nodes"))) refuse("nodes", "--nodes");
+  for (const std::string_view key : {"providers", "gpu_types"}) {
+    if (fields.has(key) && node == nullptr) refuse(key, "--node");
+  }
+  if (fields.has("max_nodes") && !fields.has("nodes") && !fields.has("gpus")) refuse("max_nodes", "--nodes");
+}
+
+Node read_node(const Fields& fields, const Catalogue& catalogue) {
+  fields.exclusive("node", "gpu");
+  if (fields.has("gpu")) {
+    const Count usual =
+        std::min(kUsualGpusPerNode, fields.maybe_count("gpus", kGpuRange).value_or(kUsualGpusPerNode));
+    Node node = node_around(catalogue.gpu(fields.at("gpu")),
+                            fields.maybe_count("gpus_per_node", kGpusPerNodeRange).value_or(usual));
+    // These are the job's own defaults, and show in the result.
+    std::erase(node.guessed, "network");
+    std::erase(node.guessed, "host_memory_gib");
+    return node;
+  }
+  if (fields.has("gpus_per_node")) {
+    fields.at("gpus_per_node").refuse("goes with gpu, not with a node", "Name a gpu, or give gpus instead.");
+  }
+  if (!fields.has("node")) return catalogue.node(scalar(kUsualNode, {}));
+  const std::span<const Value> nodes = read_list(fields.at("node"));
+  if (nodes.empty()) fields.at("node").refuse("is empty", "Name at least one, or remove it.");
+  std::optional<Node> named;
+  if (fold(read_string(nodes.front())) != kLocalNode) named = catalogue.node(nodes.front());
+  const std::optional<Count> gpus = fields.maybe_count("gpus", kGpuRange);
+  if (named && (!named->gpu.is_cpu || !gpus)) return *named;
+  if (!gpus) return catalogue.local(std::nullopt);
+  const Count ranks = ceil_div(*gpus, fields.maybe_count("nodes", kGpuRange).value_or(1));
+  if (real(ranks) > kGpusPerNodeRange.most)
+    fields.at("gpus").refuse("is too many for one machine", "Name a node to plan for.");
+  return named ? shared_among(*named, ranks) : catalogue.local(ranks);
+}
+
+Count read_gpus(const Fields& fields, Count per_node) {
+  std::optional<Count> gpus = fields.maybe_count("gpus", kGpuRange);
+  if (const Value* nodes = fields.find("nodes")) {
+    const Count in_nodes = read_count(*nodes, {1, std::floor(kGpuRange.most / real(per_node))}) * per_node;
+    if (gpus && ceil_div(*gpus, per_node) * per_node != in_nodes) fields.exclusive("nodes", "gpus");
+    gpus = gpus.value_or(in_nodes);
+  }
+  if (gpus && *gpus > per_node && *gpus % per_node != 0) {
+    fields.at("gpus").refuse(fmt::format("does not fill whole nodes of {}", per_node),
+                             fmt::format("Use {}.", nearest_multiples(per_node, *gpus)));
+  }
+  return gpus.value_or(per_node);
+}
+
+// A resolved job repeats the profile's figures. Only a figure that differs replaces one, and its guess or
+// date.
+template <class Q>
+bool replaces(Q& figure, Q given) {
+  if (std::abs(given.value() - figure.value()) <= 1e-12 * figure.value()) return false;
+  figure = given;
+  return true;
+}
+
+void confirm(Guesses& guessed, std::string_view key) {
+  std::erase_if(guessed, [&](const std::string& guess) { return guess.starts_with(key); });
+}
+
+void read_links(const Fields& fields, Node& node) {
+  if (const Value* section = fields.find("intra_node")) {
+    IntraNode old = node.intra_node;
+    change_intra_node(node, *section);
+    const IntraNode& now = node.intra_node;
+    if (replaces(old.rate, now.rate) || old.kind != now.kind || old.p2p != now.p2p)
+      confirm(node.guessed, "intra_node");
+  }
+  if (const Value* section = fields.find("network")) {
+    Network old = node.network;
+    change_network(node, *section);
+    const Network& now = node.network;
+    if (replaces(old.rate, now.rate) || old.kind != now.kind || now.measured_all_reduce)
+      confirm(node.guessed, "network");
+  }
+}
+
+void read_memory(const Fields& fields, Node& node) {
+  const auto gpu = fields.maybe_number("gpu_memory_gib", kGibRange);
+  if (gpu && replaces(node.gpu.memory, *gpu * kGiB)) confirm(node.gpu.guessed, "memory_mib");
+  const auto host = fields.maybe_number("host_memory_gib", kGibRange);
+  if (host && replaces(node.host_memory, *host * kGiB)) confirm(node.guessed, "host_memory_gib");
+  if (const auto vcpus = fields.maybe_count("vcpus", {1, 1e5})) {
+    if (std::exchange(node.vcpus, *vcpus) != *vcpus) confirm(node.guessed, "vcpus");
+  }
+}
+
+void read_price(const Fields& fields, Node& node, bool spot, const Catalogue& catalogue) {
+  std::optional<UsdRate> rate;
+  if (const Value* prices = fields.find("prices")) {
+    std::vector<std::string> known = catalogue.node_names();
+    known.push_back(short_name(node));
+    const OwnPrice own = read_prices(*prices, known)[fold(short_name(node))];
+    rate = spot ? own.spot : own.on_demand;
+  }
+  if (const auto usd = fields.maybe_number("usd_per_node_hour", kPriceRange)) rate = *usd * kUsdPerHour;
+  std::optional<Price>& price = spot ? node.spot : node.on_demand;
+  if (!rate || (price && !replaces(price->rate, *rate))) return;
+  price = Price{*rate, ""};
+  confirm(node.guessed, "price");
+}
+
+}  // namespace
+
+bool is_any(const Value& value) { return fold(trim(value.text)) == "any"; }
+
+bool is_several(const Value& value) {
+  if (value.is_list()) return value.items.size() > 1;
+  std::error_code absent;
+  return value.text.find(',') != std::string::npos && !std::filesystem::exists(read_path(value), absent);
+}
+
+bool is_range(const Value& nodes) {
+  const std::string text = as_typed(nodes.text);
+  const std::size_t dash = text.find('-');
+  return nodes.is_list() || is_any(nodes) ||
+         (dash != std::string::npos && parse_number(text.substr(0, dash)).has_value());
+}
+
+void spell_out_gpus(Value& job) {
+  for (const std::string key : {"cluster.gpu", "cluster.gpus", "cluster.node"}) {
+    const Value given = job.nearest(key);
+    const std::optional<CountedGpu> counted = split_count(given.text);
+    // The names of nodes may end like a count, as g5.x8 would.
+    if (given.path != key || !counted || ProfileRegistry::is_path(given.text) ||
+        (given.key == "node" && !parse_number(as_typed(given.text).substr(0, 1))))
+      continue;
+    job.set(key, {});
+    const Fields cluster(job.nearest("cluster"));
+    Value count = given;
+    count.text = counted->count;
+    const bool is_sized = cluster.has("nodes") || cluster.has("gpus");
+    const char* counts = is_sized || cluster.has("max_nodes") ? "gpus_per_node" : "gpus";
+    if (cluster.has("gpu") || cluster.has(counts) ||
+        (is_sized && read_count(count, kGpuRange) > kUsualGpusPerNode))
+      given.refuse("clashes with the cluster's other keys", "Give gpu and gpus apart.");
+    job.set(std::string("cluster.") + counts, count);
+    job.set("cluster.gpu", scalar(counted->name, given.origin));
+  }
+}
+
+Rental read_cluster(const Fields& job, const Catalogue& catalogue) {
+  const Fields fields =
+      job.section("cluster", {"node", "nodes", "gpus", "gpu", "gpus_per_node", "network", "intra_node",
+                              "gpu_memory_gib", "host_memory_gib", "vcpus", "usd_per_node_hour", "spot",
+                              "prices", "providers", "gpu_types", "max_nodes"});
+  refuse_choices(fields);
+  Rental rental{{read_node(fields, catalogue)}, fields.maybe_flag("spot").value_or(false)};
+  Node& node = rental.cluster.node;
+  rental.cluster.gpus = read_gpus(fields, node.gpus);
+  read_links(fields, node);
+  read_memory(fields, node);
+  read_price(fields, node, rental.spot, catalogue);
+  return rental;
+}
+
+}  // namespace meshplan

@@ -1,0 +1,90 @@
+#include "planner/job/job.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <stdexcept>
+
+#include "sim/cost/kernels.hpp"
+
+namespace meshplan {
+namespace {
+
+// A token id is an int32. ImageNet's 1.28 million training JPEGs take about 140 GB.
+constexpr Bytes kTokenBytes{4};
+constexpr Bytes kImageBytes{110e3};
+
+ReduceDtype usual_reduce_dtype(Precision precision, const DataParallel& data_parallel) {
+  if (precision == Precision::fp16_mixed) return data_parallel.fp16_reduce_dtype;
+  if (is_mixed(precision)) return data_parallel.reduce_dtype;
+  return size_of(working_dtype(precision)) == kFp32 ? ReduceDtype::fp32 : ReduceDtype::bf16;
+}
+
+}  // namespace
+
+void Job::refuse(const Problem& problem) const {
+  throw InputError(document.nearest(problem.key).origin, problem);
+}
+
+std::shared_ptr<const Framework> home_framework(const Job& job) {
+  if (job.framework) return job.framework;
+  return default_framework(job.model.architecture->is_transformer());
+}
+
+AttentionKind attention_of(const Job& job, const Framework& framework) {
+  // A framework with kernels of its own does not depend on SDPA.
+  const bool eager = job.model.architecture->lacks_sdpa && !framework.fused_kernels;
+  return job.recipe_choices.attention.value_or(
+      available_attention(eager ? AttentionKind::eager : framework.attention, job.cluster->node.gpu));
+}
+
+std::optional<Bytes> sample_bytes(const Job& job) {
+  if (job.run.sample_bytes) return job.run.sample_bytes;
+  switch (job.model.architecture->sample) {
+    case SampleKind::sequence:
+      return real(job.recipe.seq_len) * kTokenBytes + real(job.recipe.images) * kImageBytes;
+    case SampleKind::image: return kImageBytes;
+    case SampleKind::features: break;
+  }
+  return std::nullopt;
+}
+
+Layout plain_layout(const LayoutChoices& choices, const Cluster& cluster) {
+  Layout layout{.strategy = choices.strategy.value_or(choices.shard_group ? Strategy::hsdp : Strategy::ddp),
+                .shard_group = choices.shard_group.value_or(0),
+                .tp = choices.tp.value_or(1),
+                .pp = choices.pp.value_or(1),
+                .cp = choices.cp.value_or(1),
+                .ep = choices.ep.value_or(1),
+                .expert_tp = choices.expert_tp.value_or(1),
+                .sequence_parallel = choices.sequence_parallel.value_or(false),
+                .cp_kind = choices.cp_kind.value_or(ContextKind::ring),
+                .micro_batch = choices.micro_batch.value_or(1),
+                .recompute = choices.recompute.value_or(Recompute::none),
+                .offload = choices.offload.value_or(Offload::none),
+                .tables = choices.tables.value_or(TableSharding::replicated)};
+  const bool interleaves = choices.schedule == Schedule::interleaved && layout.pp > 1;
+  layout.virtual_stages = choices.virtual_stages.value_or(interleaves ? 2 : 1);
+  layout.schedule =
+      choices.schedule.value_or(layout.virtual_stages > 1 ? Schedule::interleaved : Schedule::one_f_one_b);
+  if (layout.strategy == Strategy::hsdp && !choices.shard_group) {
+    // Shard within a node.
+    const Count copies = std::max<Count>(1, cluster.gpus / (layout.tp * layout.pp));
+    layout.shard_group = std::gcd(copies, std::max<Count>(1, cluster.node.gpus / layout.tp));
+  }
+  return layout;
+}
+
+Scenario scenario_of(const Job& job, const std::shared_ptr<const Framework>& framework,
+                     const Layout& layout) {
+  const RecipeChoices& choices = job.recipe_choices;
+  const DataParallel& data_parallel = framework->strategies[layout.strategy].data_parallel;
+  Recipe recipe = job.recipe;
+  recipe.attention = attention_of(job, *framework);
+  recipe.fused_kernels = choices.fused_kernels.value_or(framework->fused_kernels);
+  recipe.fused_loss = choices.fused_loss.value_or(framework->fused_loss);
+  recipe.overlap = choices.overlap.value_or(data_parallel.overlap);
+  recipe.reduce_dtype = choices.reduce_dtype.value_or(usual_reduce_dtype(recipe.precision, data_parallel));
+  return {{job.model.architecture, framework, recipe, layout, job.cluster->gpus}, job.cluster};
+}
+
+}  // namespace meshplan

@@ -1,0 +1,115 @@
+// A scenario with open choices, and a goal.
+#pragma once
+
+#include <limits>
+#include <memory>
+#include <optional>
+
+#include "hwprofiles/catalogue.hpp"
+#include "model/readers/source.hpp"
+#include "sim/cost/scenario.hpp"
+
+namespace meshplan {
+
+inline constexpr Seconds kForever{std::numeric_limits<double>::infinity()};
+
+// Those left open come from the framework, and from how it runs the strategy.
+struct RecipeChoices {
+  std::optional<AttentionKind> attention;
+  std::optional<bool> fused_kernels;
+  std::optional<bool> fused_loss;
+  std::optional<bool> overlap;
+  std::optional<ReduceDtype> reduce_dtype;
+};
+
+struct LayoutChoices {
+  std::optional<Strategy> strategy;
+  std::optional<Count> shard_group;
+  std::optional<Count> tp;
+  std::optional<Count> pp;
+  std::optional<Count> cp;
+  std::optional<Count> ep;
+  std::optional<Count> expert_tp;
+  std::optional<bool> sequence_parallel;
+  std::optional<ContextKind> cp_kind;
+  std::optional<Schedule> schedule;
+  std::optional<Count> virtual_stages;
+  std::optional<Count> micro_batch;
+  std::optional<Recompute> recompute;
+  std::optional<Offload> offload;
+  std::optional<TableSharding> tables;
+};
+
+enum class LengthUnit : std::uint8_t { tokens, samples, steps };
+constexpr auto enum_names(LengthUnit /*tag*/) { return names("tokens", "samples", "steps"); }
+
+struct RunLength {
+  LengthUnit unit = LengthUnit::steps;
+  Count amount = 0;
+  double epochs = 1;  // with samples
+};
+
+enum class Minimize : std::uint8_t { time, cost };
+constexpr auto enum_names(Minimize /*tag*/) { return names("time", "cost"); }
+
+struct Goal {
+  Minimize minimize = Minimize::time;
+  std::optional<Seconds> deadline;
+  std::optional<Usd> budget;
+};
+
+enum class CheckpointMode : std::uint8_t { sync, async };
+constexpr auto enum_names(CheckpointMode /*tag*/) { return names("sync", "async"); }
+
+// What the run depends on beyond its steps. docs/whole-run.md has the origin of each default.
+struct RunSettings {
+  CheckpointMode checkpoint = CheckpointMode::sync;
+  std::optional<Seconds> checkpoint_interval;       // or else the best
+  std::optional<ByteRate> storage_rate;             // for checkpoints, from all nodes together
+  Seconds restart = 10 * kMinute;                   // assumed; reading the checkpoint comes on top
+  double gpu_hours_per_failure = 50700;             // Llama 3's: 419 stops in 54 days on 16,384 H100s
+  double node_hours_per_interruption = 100;         // assumed, of spot nodes
+  std::optional<double> loader_samples_per_second;  // on a node
+  std::optional<ByteRate> data_rate;                // of the samples' storage, to all nodes together
+  std::optional<Bytes> sample_bytes;
+};
+
+struct Job {
+  Value document;  // as it was given, for messages and for trying changes
+  Catalogue catalogue;
+  Model model;
+  std::shared_ptr<const Framework> framework;  // null where the planner may choose
+  Recipe recipe;                               // apart from `recipe_choices`
+  RecipeChoices recipe_choices;
+  std::optional<RunLength> length;
+  std::shared_ptr<const Cluster> cluster;
+  bool spot = false;
+  LayoutChoices layout;
+  Goal goal;
+  RunSettings run;
+  Count trials = 1;  // runs of this job, as in a hyperparameter sweep
+
+  [[nodiscard]] const std::optional<Price>& price() const {
+    return spot ? cluster->node.spot : cluster->node.on_demand;
+  }
+
+  // Throws the problem, at the line of its key.
+  [[noreturn]] void refuse(const Problem& problem) const;
+};
+
+// The job's own, or else the default one.
+std::shared_ptr<const Framework> home_framework(const Job& job);
+
+// The job's own, or else the one that the framework would use on this model and GPU.
+AttentionKind attention_of(const Job& job, const Framework& framework);
+
+// The job's own, or else a usual one, if the model has any.
+std::optional<Bytes> sample_bytes(const Job& job);
+
+// The layout with a plain default for each open choice.
+Layout plain_layout(const LayoutChoices& choices, const Cluster& cluster);
+
+// Not yet checked.
+Scenario scenario_of(const Job& job, const std::shared_ptr<const Framework>& framework, const Layout& layout);
+
+}  // namespace meshplan

@@ -1,0 +1,94 @@
+// Lower bounds that hold for many layouts at once, so that a search can pass over them, or over a whole
+// cluster, without pricing any.
+#pragma once
+
+#include "planner/job/job.hpp"
+#include "planner/search/work_cache.hpp"
+#include "sim/bounds/layout_bound.hpp"
+
+namespace meshplan {
+
+// Of the layouts that differ only in their micro-batch, their recomputation and their pipeline.
+struct BlockBound {
+  Seconds work;  // the GPU time of a sample's passes, with the exchanges inside them
+  Seconds host;  // to launch one micro-batch's layers
+};
+
+// Of a job in one framework on one kind of GPU, however many of them there are.
+class ComputeBound {
+ public:
+  ComputeBound(const Job& job, const std::shared_ptr<const Framework>& framework, WorkCache& cache);
+
+  // The GPU time that a sample's kernels take when nothing is lost to splitting them.
+  [[nodiscard]] Seconds work(Strategy strategy, Recompute recompute) const {
+    return work_[strategy][recompute];
+  }
+  [[nodiscard]] Seconds recomputation(Strategy strategy, Recompute recompute) const {
+    return again_[strategy][recompute];
+  }
+  [[nodiscard]] Seconds least_work() const { return least_work_; }
+
+  // Kept, since it is the same for most sizes of cluster. Any thread may ask.
+  [[nodiscard]] BlockBound split(const Scenario& scenario, ByteRate network_rate, WorkCache& cache) const;
+
+  // The whole model's.
+  [[nodiscard]] const ParameterShards& shards(Strategy strategy) const { return shards_[strategy]; }
+
+  // Infinite where the cluster cannot hold the weights and the optimizer's state.
+  [[nodiscard]] Seconds step(const Job& job, const Cluster& cluster) const;
+
+ private:
+  EnumMap<Strategy, EnumMap<Recompute, Seconds>> work_;
+  EnumMap<Strategy, EnumMap<Recompute, Seconds>> again_;  // the part of it that is recomputed
+  EnumMap<Strategy, ParameterShards> shards_;
+  Seconds least_work_ = kForever;
+  Bytes state_;
+
+  struct Splits {
+    std::mutex mutex;
+    std::map<std::tuple<BlocksKey, Count, double, NetworkKind>, BlockBound> kept;
+  };
+  std::shared_ptr<Splits> splits_ = std::make_shared<Splits>();
+};
+
+// Of the layouts on one mesh.
+class MeshBound {
+ public:
+  MeshBound(const Scenario& mesh, const ComputeBound& floor, ByteRate network_rate, bool may_interleave,
+            bool may_offload);
+
+  // Whether a GPU has room for its state.
+  [[nodiscard]] bool may_fit() const { return may_fit_; }
+
+  // Each further chunk a stage sends the messages once more.
+  [[nodiscard]] Seconds messages(const Layout& layout) const {
+    return messages_ * real(layout.virtual_stages);
+  }
+
+  // With any micro-batch.
+  [[nodiscard]] Seconds any_step(Seconds work) const {
+    return std::max(
+        {work * (batch_ / gpus_), messages_, each_micro_batch_ ? busiest_link_ : gather_ + reduce_});
+  }
+
+  // `layout` has the micro-batch. The times are those of a BlockBound.
+  [[nodiscard]] Seconds step(const Layout& layout, Seconds work, Seconds host = {}) const;
+
+ private:
+  double batch_;
+  double gpus_;
+  bool may_interleave_;
+  bool never_drains_;
+  bool may_fit_ = true;
+  bool each_micro_batch_ = false;
+  bool overlap_;
+  Seconds gather_;  // each on an average stage
+  Seconds reduce_;
+  Seconds busiest_link_;
+  Seconds messages_;
+};
+
+// The GPU time of a sample's passes through these blocks, with the collectives inside them.
+Seconds sample_work(const Layout& layout, const LayoutBound& blocks);
+
+}  // namespace meshplan

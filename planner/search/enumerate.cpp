@@ -1,0 +1,249 @@
+#include "planner/search/enumerate.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <ranges>
+
+#include "model/arch/divisors.hpp"
+#include "model/training/rules.hpp"
+
+namespace meshplan {
+namespace {
+
+// Two tiles of flash attention. A ring gives a rank two pieces of the sequence, and any less wastes both.
+constexpr Count kFewestTokensPerRank = 256;
+
+// Replaces each layout by one for each value of a setting: the job's own, or else those that `is_worth`
+// trying.
+template <class T, class Values, class Test>
+void expand(Layouts& layouts, T Layout::* setting, const std::optional<T>& pinned, const Values& values,
+            Test is_worth) {
+  if (pinned) {
+    for (Layout& layout : layouts) layout.*setting = *pinned;
+    return;
+  }
+  Layouts expanded;
+  expanded.reserve(layouts.size() * std::min<std::size_t>(8, std::ranges::size(values)));
+  for (Layout layout : layouts) {
+    for (const T value : values) {
+      layout.*setting = value;
+      if (is_worth(layout)) expanded.push_back(layout);
+    }
+  }
+  layouts = std::move(expanded);
+}
+
+}  // namespace
+
+Space::Space(const Job& job, std::shared_ptr<const Framework> framework, Family family)
+    : job_(job),
+      pins_(job.layout),
+      model_(*job.model.architecture),
+      framework_(std::move(framework)),
+      family_(family),
+      gpus_(job.cluster->gpus),
+      micro_batches_(divisors(job.recipe.global_batch)),
+      stage_counts_(divisors(gpus_)) {
+  // Flash attention saves no scores, so recomputing it alone frees nothing.
+  const bool eager = attention_of(job, *framework_) == AttentionKind::eager;
+  std::ranges::copy_if(all_of<Recompute>(), std::back_inserter(policies_), [&](Recompute each) {
+    return framework_->recompute[each] && (each != Recompute::attention || eager);
+  });
+}
+
+bool Space::may(const Layout& layout, Parallelism kind) const {
+  const bool three_d = kind == Parallelism::tp || kind == Parallelism::pp;
+  return framework_->strategies[layout.strategy].with[kind] && (!three_d || family_ == Family::three_d);
+}
+
+bool Space::cuts_evenly(Count chunks) const {
+  return model_.layers() % chunks == 0 || (model_.layers() + 2) % chunks == 0;
+}
+
+bool Space::may_interleave(const Layout& mesh) const {
+  if (pins_.virtual_stages) return *pins_.virtual_stages > 1;
+  return mesh.pp > 1 && framework_->schedules[Schedule::interleaved] && cuts_evenly(mesh.pp);
+}
+
+void Space::split_dense(Layouts& layouts) const {
+  const Count seq_len = job_.recipe.seq_len;
+  expand(layouts, &Layout::tp, pins_.tp,
+         divisors(std::gcd(gpus_, std::max<Count>(1, model_.splits.kv_heads))),
+         [&](const Layout& layout) { return layout.tp == 1 || may(layout, Parallelism::tp); });
+  expand(layouts, &Layout::cp, pins_.cp, divisors(std::gcd(gpus_, seq_len)), [&](const Layout& layout) {
+    const bool has_kind =
+        pins_.cp_kind || may(layout, Parallelism::ring) || may(layout, Parallelism::ulysses);
+    return layout.cp == 1 || (has_kind && seq_len / layout.cp >= kFewestTokensPerRank);
+  });
+  expand(layouts, &Layout::pp, pins_.pp, stage_counts_, [&](const Layout& layout) {
+    return layout.pp == 1 || (may(layout, Parallelism::pp) && layout.pp <= model_.layers() + 2);
+  });
+  std::erase_if(layouts, [&](const Layout& layout) {
+    const Count replica = layout.gpus_per_replica();
+    return family_of(layout) != family_ || gpus_ % replica != 0 ||
+           job_.recipe.global_batch % (gpus_ / replica) != 0;
+  });
+}
+
+void Space::split_experts(Layouts& layouts) const {
+  const auto* experts = model_.find<Experts>();
+  expand(layouts, &Layout::ep, pins_.ep, divisors(experts != nullptr ? std::gcd(gpus_, experts->count) : 1),
+         [&](const Layout& layout) { return layout.ep == 1 || may(layout, Parallelism::ep); });
+  // Experts are split as the dense layers are, or not at all.
+  expand(layouts, &Layout::expert_tp, pins_.expert_tp, divisors(experts != nullptr ? gpus_ : 1),
+         [&](const Layout& layout) {
+           return layout.expert_tp == 1 ||
+                  (layout.expert_tp == layout.tp && may(layout, Parallelism::expert_tp));
+         });
+  std::erase_if(
+      layouts, [&](const Layout& layout) { return gpus_ / layout.pp % (layout.ep * layout.expert_tp) != 0; });
+}
+
+Layouts Space::meshes() const {
+  Layouts layouts(1);
+  expand(layouts, &Layout::strategy, pins_.strategy, all_of<Strategy>(), [&](const Layout& layout) {
+    return framework_->strategies[layout.strategy].runs &&
+           (family_ == Family::three_d || family_of(layout) == family_);
+  });
+  split_dense(layouts);
+  split_experts(layouts);
+  expand(layouts, &Layout::tables, pins_.tables, all_of<TableSharding>(), [&](const Layout& layout) {
+    return layout.tables == TableSharding::replicated || model_.find<Tables>() != nullptr;
+  });
+  std::vector<Count> groups = stage_counts_;
+  groups.insert(groups.begin(), 0);
+  expand(layouts, &Layout::shard_group, pins_.shard_group, groups, [&](const Layout& layout) {
+    const Count size = layout.shard_group;
+    if (layout.strategy != Strategy::hsdp || size == 0) return layout.strategy != Strategy::hsdp && size == 0;
+    const Count copies = gpus_ / (layout.tp * layout.pp);
+    if (size == copies) return pins_.strategy == Strategy::hsdp;
+    // Whole nodes, since the point of HSDP is to keep gathers off the slower links.
+    return size > 1 && copies % size == 0 && size * layout.tp % job_.cluster->node.gpus == 0;
+  });
+  std::erase_if(layouts, [&](const Layout& layout) {
+    return layout.shard_group > 0 && gpus_ / (layout.tp * layout.pp) % layout.shard_group != 0;
+  });
+  return layouts;
+}
+
+void Space::split_sequence(Layouts& layouts) const {
+  expand(layouts, &Layout::sequence_parallel, pins_.sequence_parallel, std::array{true, false},
+         [](const Layout& layout) { return layout.tp > 1 || !layout.sequence_parallel; });
+  expand(layouts, &Layout::cp_kind, pins_.cp_kind, all_of<ContextKind>(), [&](const Layout& layout) {
+    const bool ring = layout.cp_kind == ContextKind::ring;
+    return layout.cp == 1 ? ring : may(layout, ring ? Parallelism::ring : Parallelism::ulysses);
+  });
+}
+
+void Space::split_batch(Layouts& layouts) const {
+  if (layouts.empty()) return;
+  const Count share = job_.recipe.global_batch / (gpus_ / layouts.front().gpus_per_replica());
+  expand(layouts, &Layout::micro_batch, pins_.micro_batch, micro_batches_,
+         [&](const Layout& layout) { return layout.micro_batch <= share; });
+  std::erase_if(layouts, [&](const Layout& layout) { return share % layout.micro_batch != 0; });
+}
+
+void Space::add_recomputation(Layouts& layouts) const {
+  expand(layouts, &Layout::recompute, pins_.recompute, policies_, [](const Layout&) { return true; });
+}
+
+void Space::split_pipeline(Layouts& layouts) const {
+  if (layouts.empty()) return;
+  const Count most = may_interleave(layouts.front()) ? (model_.layers() + 2) / layouts.front().pp : 1;
+  expand(layouts, &Layout::virtual_stages, pins_.virtual_stages, std::views::iota(Count{1}, most + 1),
+         [&](const Layout& layout) {
+           return layout.virtual_stages == 1 ? pins_.schedule != Schedule::interleaved
+                                             : cuts_evenly(layout.chunks());
+         });
+  // GPipe has 1F1B's bubble and more activations.
+  for (Layout& layout : layouts)
+    layout.schedule =
+        pins_.schedule.value_or(layout.virtual_stages > 1 ? Schedule::interleaved : Schedule::one_f_one_b);
+}
+
+void Space::add_offload(Layouts& layouts) const {
+  expand(layouts, &Layout::offload, pins_.offload, all_of<Offload>(), [&](const Layout& layout) {
+    // A CPU's host is itself.
+    return layout.offload == Offload::none ||
+           (framework_->strategies[layout.strategy].offload[layout.offload] &&
+            !job_.cluster->node.gpu.is_cpu);
+  });
+}
+
+Layouts Space::blocks(const Layout& mesh) const {
+  Layouts layouts{mesh};
+  split_sequence(layouts);
+  split_batch(layouts);
+  add_recomputation(layouts);
+  return layouts;
+}
+
+Layouts Space::placements(const Layout& blocks) const {
+  Layouts layouts{blocks};
+  split_pipeline(layouts);
+  add_offload(layouts);
+  return layouts;
+}
+
+const Scenario& Space::scenario(const Layout& layout) const {
+  std::optional<Scenario>& kept = scenarios_[layout.strategy];
+  Scenario& scenario = kept ? *kept : kept.emplace(scenario_of(job_, framework_, layout));
+  scenario.workload.layout = layout;
+  return scenario;
+}
+
+bool Space::runs(const Layout& layout) const {
+  const Scenario& candidate = scenario(layout);
+  return !check(candidate) && !framework_refusal(candidate.workload);
+}
+
+bool Space::any_runs(const Layout& blocks) const {
+  const bool is_plain = !pins_.schedule && !pins_.virtual_stages && !pins_.offload;
+  return is_plain
+             ? runs(blocks)
+             : std::ranges::any_of(placements(blocks), [&](const Layout& layout) { return runs(layout); });
+}
+
+// No rule ties the sequence's settings, the batch's and the memory's to each other, so their counts multiply.
+Count Space::count(const Layout& mesh) const {
+  Layouts sequences{mesh};
+  split_sequence(sequences);
+  split_batch(sequences);
+  if (sequences.empty()) return 0;
+  std::erase_if(sequences, [&, least = sequences.front().micro_batch](const Layout& layout) {
+    return layout.micro_batch != least;
+  });
+  Layouts memories{mesh};
+  add_recomputation(memories);
+  add_offload(memories);
+  Count valid = 0;
+  Count batches = 0;
+  for (Layout layout : sequences) {
+    layout.recompute = pins_.recompute.value_or(Recompute::none);
+    layout.offload = pins_.offload.value_or(Offload::none);
+    Layouts others{layout};
+    split_batch(others);
+    split_pipeline(others);
+    const auto is_valid = [&](const Layout& each) { return runs(each); };
+    if (std::ranges::none_of(others, is_valid)) continue;
+    if (valid++ == 0) batches = std::ranges::count_if(others, is_valid);
+  }
+  std::erase_if(memories, [&](const Layout& layout) {
+    return layout.offload != Offload::none && job_.recipe.relaxed.of_gradients();
+  });
+  return valid * batches * std::ssize(memories);
+}
+
+void enumerate(const Job& job, const std::shared_ptr<const Framework>& framework, Family family,
+               const std::function<void(const Scenario&)>& visit) {
+  const Space space(job, framework, family);
+  for (const Layout& mesh : space.meshes()) {
+    for (const Layout& blocks : space.blocks(mesh)) {
+      for (const Layout& layout : space.placements(blocks)) {
+        if (space.runs(layout)) visit(space.scenario(layout));
+      }
+    }
+  }
+}
+
+}  // namespace meshplan

@@ -1,0 +1,136 @@
+#include "planner/search/plan_search.hpp"
+
+#include <algorithm>
+#include "model/training/rules.hpp"
+#include "planner/forecast/forecast.hpp"
+
+namespace meshplan {
+
+FrameworkCandidates::FrameworkCandidates(const Job& job)
+    : home(home_framework(job)), alternatives(all_frameworks()) {
+  std::erase_if(alternatives, [&](const FrameworkPtr& framework) {
+    return !framework->offered_for[job.recipe.method] || !job.model.architecture->is_transformer() ||
+           framework->name == home->name;
+  });
+  *this = on(job);
+}
+
+FrameworkCandidates FrameworkCandidates::on(const Job& job) const {
+  FrameworkCandidates other = *this;
+  other.floors = {{home->name, ComputeBound(job, home, *cache)}};
+  if (job.framework) return other;
+  for (const FrameworkPtr& framework : alternatives)
+    other.floors.try_emplace(framework->name, job, framework, *cache);
+  return other;
+}
+
+Seconds FrameworkCandidates::floor(const Job& job, const Cluster& cluster) const {
+  Seconds least = kForever;
+  for (const auto& [name, each] : floors) least = std::min(least, each.step(job, cluster));
+  return least;
+}
+
+std::vector<PlanSearch::FrameworkPtr> PlanSearch::eligible() const {
+  std::vector<FrameworkPtr> frameworks{home()};
+  if (!job_.framework) frameworks.insert(frameworks.end(), alternatives().begin(), alternatives().end());
+  return frameworks;
+}
+
+Search& PlanSearch::search(const FrameworkPtr& framework, Family family) {
+  const ComputeBound& floor =
+      candidates_.floors.try_emplace(framework->name, job_, framework, *candidates_.cache).first->second;
+  return searches_
+      .try_emplace({framework->name, family}, job_, framework, family, floor, candidates_.cache, stop_)
+      .first->second;
+}
+
+std::optional<SearchResult> PlanSearch::pick(const FrameworkPtr& framework) {
+  std::vector<SearchResult> winners;
+  // A less simple family matters only if it beats the safe fits before it.
+  Seconds limit = kForever;
+  for (const Family family : all_of<Family>()) {
+    const std::optional<SearchResult>& found = search(framework, family).best(limit);
+    if (found) winners.push_back(*found);
+    if (found && !found->tight) limit = std::min(limit, found->step);
+  }
+  if (winners.empty()) return std::nullopt;
+  const SearchResult& best = *std::ranges::min_element(winners, &SearchResult::beats);
+  return *std::ranges::find_if(winners, [&](const SearchResult& found) {
+    return found.tight == best.tight && found.step <= best.step * kSimplerWithin;
+  });
+}
+
+bool PlanSearch::has_faster(const FrameworkPtr& framework, Seconds step, bool tight_too) {
+  const Seconds floor = candidates_.floors.at(framework->name).step(job_, *job_.cluster);
+  if (floor > step || floor == kForever) return false;
+  return std::ranges::any_of(all_of<Family>(), [&](Family family) {
+    const std::optional<SearchResult>& found = search(framework, family).best(step);
+    return found && (tight_too || !found->tight) && found->step <= step;
+  });
+}
+
+std::optional<SearchResult> PlanSearch::recommend_under(Seconds limit) {
+  if (has_faster(home(), limit, true)) return recommend();
+  if (job_.framework || candidates_.floor(job_, *job_.cluster) > limit) return std::nullopt;
+  const std::optional<SearchResult> at_home = pick(home());
+  const bool is_safe = at_home && !at_home->tight;
+  if (is_safe) limit = std::min(limit, at_home->step / kWorthSwitching);
+  const auto wins = [&](const FrameworkPtr& framework) { return has_faster(framework, limit, !is_safe); };
+  return std::ranges::any_of(alternatives(), wins) ? recommend() : std::nullopt;
+}
+
+std::optional<SearchResult> PlanSearch::recommend() {
+  std::optional<SearchResult> at_home = pick(home());
+  if (job_.framework) return at_home;
+  std::optional<SearchResult> best = at_home;
+  if (best) best->step = best->step / kWorthSwitching;
+  bool switched = false;
+  for (const FrameworkPtr& framework : alternatives()) {
+    if (best && !best->tight && !has_faster(framework, best->step)) continue;
+    const std::optional<SearchResult> found = pick(framework);
+    if (!found || (best && !found->beats(*best))) continue;
+    best = found;
+    switched = true;
+  }
+  return switched ? best : at_home;
+}
+
+bool PlanSearch::has_safe_fit() {
+  return std::ranges::any_of(eligible(), [&](const FrameworkPtr& framework) {
+    return std::ranges::any_of(all_of<Family>(),
+                               [&](Family family) { return search(framework, family).has_safe_fit(); });
+  });
+}
+
+std::optional<SearchResult> PlanSearch::nearest_to_fitting() {
+  const Node& node = job_.cluster->node;
+  std::optional<SearchResult> nearest;
+  for (const Family family : all_of<Family>()) {
+    const std::optional<SearchResult> least = search(home(), family).smallest();
+    if (least && (!nearest || fullness(least->memory, node) < fullness(nearest->memory, node)))
+      nearest = least;
+  }
+  return nearest;
+}
+
+Scenario PlanSearch::choose() {
+  if (const std::optional<SearchResult> found = recommend()) return found->scenario;
+  if (const std::optional<SearchResult> found = nearest_to_fitting()) return found->scenario;
+  const std::string reason =
+      framework_refusal(plain_scenario(job_).workload).value_or("no layout keeps its choices");
+  job_.refuse({"layout", "", "cannot be run: " + reason, "Change it, or leave more of it open."});
+}
+
+SearchEffort PlanSearch::spent() const {
+  SearchEffort total;
+  for (const auto& [key, search] : searches_) total += search.spent();
+  return total;
+}
+
+SearchEffort PlanSearch::effort() const {
+  SearchEffort total;
+  for (const auto& [key, search] : searches_) total += search.effort();
+  return total;
+}
+
+}  // namespace meshplan

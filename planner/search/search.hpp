@@ -1,0 +1,105 @@
+// The best layout of one family in one framework. Whatever has the least bound is taken next, and split,
+// bounded more closely or simulated, until no bound can beat the best so far.
+#pragma once
+
+#include <queue>
+
+#include <stop_token>
+#include "planner/search/compute_bound.hpp"
+#include "planner/search/enumerate.hpp"
+
+namespace meshplan {
+
+struct SearchResult {
+  Scenario scenario;
+  MemoryUse memory;
+  bool tight = false;
+  Seconds step;  // zero where it does not fit
+
+  // A safe fit beats a tight one, however fast.
+  [[nodiscard]] bool beats(const SearchResult& other) const {
+    return tight != other.tight ? !tight : step < other.step;
+  }
+};
+
+struct SearchEffort {
+  Count layouts = 0;
+  Count simulated = 0;
+  double gap = 0;  // the share by which an untried layout might still be faster
+
+  SearchEffort& operator+=(const SearchEffort& other);
+};
+
+class Search {
+ public:
+  Search(const Job& job, const std::shared_ptr<const Framework>& framework, Family family,
+         const ComputeBound& floor, std::shared_ptr<WorkCache> cache, std::stop_token stop = {});
+
+  // The best that fits. With a limit, layouts that cannot be faster than it are left for a later call.
+  const std::optional<SearchResult>& best(Seconds limit = kForever);
+
+  // Whether any layout fits safely, without timing it.
+  [[nodiscard]] bool has_safe_fit();
+
+  // The layout that needs least memory, for saying by how much nothing fits. None if there is no layout at
+  // all.
+  [[nodiscard]] std::optional<SearchResult> smallest();
+
+  [[nodiscard]] bool has_layouts() const;
+
+  // With every layout of the family, which takes some counting.
+  [[nodiscard]] SearchEffort effort() const;
+
+  // With only the layouts that were bounded one by one.
+  [[nodiscard]] const SearchEffort& spent() const { return spent_; }
+
+ private:
+  // A part of the space, what is to be done with it next, and a bound on any step that can come of it.
+  struct Task {
+    enum class Kind : std::uint8_t { split, price, place, bound, play, simulate };
+
+    Seconds bound;
+    Kind kind = Kind::split;
+    int mesh = 0;
+    int layout = 0;
+
+    bool operator>(const Task& other) const {
+      return std::tuple(bound.value(), mesh, layout) >
+             std::tuple(other.bound.value(), other.mesh, other.layout);
+    }
+  };
+
+  struct Candidate {
+    Layout layout;
+    double fullness = 0;  // at least
+  };
+
+  std::shared_ptr<const LayoutBound> bounder(const Layout& layout);
+  void add(Task task, const Candidate& candidate);
+  void split(const Task& task);
+  void price(Task task);
+  void place(const Task& task);
+  void bound(Task task);
+  void simulate(const Candidate& candidate, Seconds bound);
+  [[nodiscard]] bool is_hopeless(bool tight, Seconds bound) const;
+  [[nodiscard]] MemoryUse memory_of(const Layout& layout);
+  [[nodiscard]] std::vector<Candidate> lightest();
+
+  const Node& node_;
+  Space space_;
+  const ComputeBound& floor_;
+  std::shared_ptr<WorkCache> cache_;
+  std::stop_token stop_;
+  ByteRate network_rate_;
+  double pace_;
+  Layouts meshes_;
+  std::vector<MeshBound> floors_;
+  std::vector<Candidate> candidates_;
+  std::map<BlocksKey, std::shared_ptr<const LayoutBound>> bounders_;
+  std::priority_queue<Task, std::vector<Task>, std::greater<>> tasks_;
+  Count actions_ = 0;
+  std::optional<SearchResult> best_;
+  SearchEffort spent_;
+};
+
+}  // namespace meshplan

@@ -1,0 +1,28 @@
+// The charts of a plan, for the HTML report, notebooks and the desktop app.
+#pragma once
+
+#include "planner/capacity/capacity.hpp"
+#include "planner/capacity/scaling.hpp"
+#include "report/charts/chart.hpp"
+
+namespace meshplan {
+
+// The same in every chart. Waits are warm colours or grey, and work cool ones.
+chart::LegendEntry look_of(TimePart part);
+
+chart::Bars memory_chart(const Prediction& prediction);
+chart::Bars host_memory_chart(const Prediction& prediction);
+chart::Plot memory_over_step_chart(const Recording& recording, Count stage);
+
+// A bar for each family that fits.
+chart::Bars step_chart(const Plan& plan);
+
+// A mark's id is its place in `points`.
+chart::Plot scaling_chart(const Scaling& scaling, Count chosen_nodes);
+chart::Plot cost_chart(const Scaling& scaling, Count chosen_nodes);
+
+// Those of the frontier, and then the best with each GPU that are not on it. A mark's id is its place here.
+std::vector<ClusterPlan> charted_plans(const Capacity& capacity);
+chart::Plot frontier_chart(const Capacity& capacity);
+
+}  // namespace meshplan

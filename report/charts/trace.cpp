@@ -1,0 +1,91 @@
+#include "report/charts/trace.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <iterator>
+#include <utility>
+
+namespace meshplan {
+namespace {
+
+// Every name in a trace is one of ours, made of letters, digits and punctuation that JSON leaves alone.
+class TraceWriter {
+ public:
+  template <class... Args>
+  void event(fmt::format_string<Args...> fields, Args&&... args) {
+    text_ += text_.back() == '[' ? "\n{" : ",\n{";
+    fmt::format_to(std::back_inserter(text_), fields, std::forward<Args>(args)...);
+    text_ += '}';
+  }
+
+  [[nodiscard]] std::string finish() const { return text_ + "\n]}\n"; }
+
+ private:
+  std::string text_ = R"({"displayTimeUnit":"ms","traceEvents":[)";
+};
+
+// Whole nanoseconds, so that spans which touch do not overlap once a viewer has rounded them.
+double microseconds(Seconds time) { return std::round(time / kMicrosecond * 1000) / 1000; }
+
+int thread_of(const std::optional<Axis>& lane) { return lane ? static_cast<int>(*lane) + 2 : 1; }
+
+void write_spans(TraceWriter& out, std::size_t process, const StageProgram& stage,
+                 const StageTimeline& timeline) {
+  out.event(R"("ph":"M","pid":{},"name":"process_name","args":{{"name":"stage {}"}})", process, process - 1);
+  std::array<bool, kEnumSize<Axis> + 2> named{};
+  for (const Span& span : timeline.spans) {
+    const int thread = thread_of(span.lane);
+    if (!std::exchange(named.at(thread), true)) {
+      out.event(R"("ph":"M","pid":{},"tid":{},"name":"thread_name","args":{{"name":"{}"}})", process, thread,
+                span.lane ? name_of(*span.lane) : "compute");
+    }
+    out.event(
+        R"("ph":"X","pid":{},"tid":{},"name":"{}","cat":"{}","ts":{:.3f},"dur":{:.3f},"args":{{"action":"{}"}})",
+        process, thread, span_label(span, stage), name_of(span.part), microseconds(span.start),
+        microseconds(span.end) - microseconds(span.start), describe(stage.actions[span.action], stage));
+  }
+}
+
+void write_memory(TraceWriter& out, std::size_t process, const StageTimeline& timeline,
+                  const std::vector<MemoryParts>& memory) {
+  for (const MemoryPart part : all_of<MemoryPart>()) {
+    std::optional<Bytes> shown;
+    for (std::size_t i = 0; i < memory.size(); ++i) {
+      if (shown == memory[i][part]) continue;
+      shown = memory[i][part];
+      out.event(R"("ph":"C","pid":{},"name":"GiB","ts":{:.3f},"args":{{"{}":{:.4f}}})", process,
+                i == 0 ? 0 : microseconds(timeline.action_ends[i]), name_of(part),
+                std::abs(memory[i][part] / kGiB));
+    }
+  }
+}
+
+}  // namespace
+
+std::string span_label(const Span& span, const StageProgram& stage) {
+  const Action& action = stage.actions[span.action];
+  const auto* compute = std::get_if<Compute>(&action);
+  const auto* start = std::get_if<Start>(&action);
+  if (span.lane && start != nullptr) {
+    const Transfer& transfer = stage.transfers[start->transfer];
+    return fmt::format("{} {}", name_of(transfer.purpose), transfer.subject);
+  }
+  if (span.lane) return "exchange";
+  if (compute != nullptr && span.part <= TimePart::recompute) {
+    return fmt::format("{} {}", name_of(span.part), compute->micro_batch);
+  }
+  return fmt::format("{}{}", span.part >= TimePart::host ? "wait: " : "", name_of(span.part));
+}
+
+std::string to_chrome_trace(const Recording& recording) {
+  TraceWriter out;
+  for (std::size_t i = 0; i < recording.timeline.stages.size(); ++i) {
+    write_spans(out, i + 1, recording.program.stages[i], recording.timeline.stages[i]);
+    if (i < recording.memory.size())
+      write_memory(out, i + 1, recording.timeline.stages[i], recording.memory[i]);
+  }
+  return out.finish();
+}
+
+}  // namespace meshplan

@@ -1,0 +1,23 @@
+// What `meshplan plan` and `meshplan scale` show.
+#pragma once
+
+#include "planner/capacity/capacity.hpp"
+#include "planner/capacity/scaling.hpp"
+#include "report/format/table.hpp"
+
+namespace meshplan {
+
+std::string to_json(const Capacity& capacity);
+
+// `arguments` are those that named the job, quoted for a shell, for the commands that it suggests.
+std::string to_text(const Capacity& capacity, const std::string& arguments, Colour colour);
+
+std::string to_json(const Scaling& scaling);
+std::string to_text(const Scaling& scaling, Colour colour);
+
+// Each starts with its heading.
+std::vector<Row> cluster_plan_rows(const Capacity& capacity, const std::vector<ClusterPlan>& cluster_plans,
+                                   std::string_view title);
+std::vector<Row> scaling_rows(const Scaling& scaling);
+
+}  // namespace meshplan

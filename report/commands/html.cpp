@@ -1,0 +1,210 @@
+#include "report/commands/html.hpp"
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "planner/forecast/explain.hpp"
+#include "report/charts/result_charts.hpp"
+#include "report/commands/capacity.hpp"
+#include "report/commands/json.hpp"
+#include "report/commands/text.hpp"
+#include "report/format/phrases.hpp"
+
+namespace meshplan {
+namespace {
+
+using chart::escape_markup;
+
+constexpr double kChartWidth = 860;
+
+constexpr std::string_view kStyle = R"(<style>
+.meshplan{font:15px/1.5 system-ui,sans-serif;color:#1d232b;background:#fff;max-width:860px;margin:auto;padding:1.5em}
+.meshplan h1{font-size:1.5em;line-height:1.25;margin:.3em 0}
+.meshplan h2{font-size:1.15em;margin:1.8em 0 .5em;border-bottom:1px solid #e2e6eb}
+.meshplan p,.meshplan li,.meshplan h1{overflow-wrap:anywhere}
+.meshplan p{margin:.4em 0}
+.meshplan svg{max-width:100%;height:auto}
+.meshplan table{border-collapse:collapse;margin:.8em 0;font-size:.9em;width:100%}
+.meshplan td{padding:.25em .7em .25em 0;border-bottom:1px solid #e2e6eb;text-align:left;vertical-align:top}
+.meshplan .short{white-space:nowrap}
+.meshplan .faint{color:#5d6875}.meshplan .strong{font-weight:600}.meshplan .warning,.meshplan .bad{color:#b34700}
+.meshplan .cards{display:flex;flex-wrap:wrap;gap:.8em;margin:1em 0}
+.meshplan .cards div{flex:1 1 9em;background:#f3f5f8;border-radius:8px;padding:.7em 1em}
+.meshplan .cards b{display:block;font-size:1.5em}
+</style>
+)";
+
+// Every piece of text enters the page through element().
+class Page {
+ public:
+  void element(std::string_view tag, std::string_view text, std::string_view attributes = "") {
+    html_ += fmt::format("<{0}{1}>{2}</{0}>\n", tag, attributes, escape_markup(text));
+  }
+
+  void paragraphs(const std::vector<std::string>& texts, std::string_view attributes = "") {
+    for (const std::string& text : texts) element("p", text, attributes);
+  }
+
+  void table(const std::vector<Row>& rows) {
+    constexpr std::array<std::string_view, 6> kClasses{"", "strong", "faint", "", "warning", "bad"};
+    constexpr std::size_t kShort = 24;
+    std::size_t columns = 0;
+    for (const Row& row : rows) columns = std::max(columns, row.size());
+    html_ += "<table>";
+    for (const Row& row : rows) {
+      html_ += "<tr>";
+      for (const Cell& cell : row) {
+        const std::size_t span = &cell == &row.back() ? columns - row.size() + 1 : 1;
+        const bool is_short =
+            cell.text.size() < kShort || cell.text.starts_with("█") || cell.text.starts_with("░");
+        element("td", cell.text,
+                fmt::format(R"( colspan="{}" class="{}{}")", span,
+                            kClasses.at(static_cast<std::size_t>(cell.tone)), is_short ? " short" : ""));
+      }
+      html_ += "</tr>";
+    }
+    html_ += "</table>\n";
+  }
+
+  void cards(const std::vector<FigureCard>& figures) {
+    html_ += R"(<div class="cards">)";
+    for (const auto& [name, figure, detail] : figures) {
+      html_ += "<div>";
+      element("span", name);
+      element("b", figure);
+      element("small", detail, R"( class="faint")");
+      html_ += "</div>";
+    }
+    html_ += "</div>\n";
+  }
+
+  void picture(const chart::Chart& described) {
+    html_ += to_svg(draw(described, {kChartWidth, natural_height(described)}));
+  }
+
+  [[nodiscard]] std::string fragment() const {
+    return fmt::format("{}<div class=\"meshplan\">\n{}</div>\n", kStyle, html_);
+  }
+
+ private:
+  std::string html_;
+};
+
+void add_recommendation(Page& page, const Capacity& capacity) {
+  const Plan& plan = capacity.plan;
+  page.element("p", describe_work(capacity.asked), R"( class="faint")");
+  if (!capacity.nearest.empty()) {
+    page.element("h1", "No cluster meets the goal");
+    page.paragraphs(describe_nearest(capacity));
+    return;
+  }
+  if (plan.choices.empty()) {
+    page.element("h1", plan.shortfall);
+    page.table(family_rows(plan));
+    for (const Remedy& remedy : plan.remedies)
+      page.element("p",
+                   fmt::format("{} would fit: {}.", remedy.change, figures(capacity.job, remedy.forecast)));
+    return;
+  }
+  const Forecast& best = plan.choices.front().forecast;
+  page.element(
+      "h1", capacity.chosen ? describe_cluster(*capacity.chosen) : describe_cluster(*capacity.job.cluster));
+  if (capacity.chosen)
+    page.element("p", fmt::format("Of {} clusters, this is {}.", capacity.clusters,
+                                  describe_goal(capacity.asked.goal)));
+  if (capacity.chosen && capacity.asked.trials > 1) {
+    page.element("p",
+                 fmt::format("All {} trials take {}. The figures below are for one.", capacity.asked.trials,
+                             describe_total(capacity.chosen->time, capacity.chosen->cost)));
+  }
+  page.element("p", recommendation(capacity.job, best), R"( class="strong")");
+  page.cards(figure_cards(capacity.job, best));
+  if (best.run) page.paragraphs(describe_whole_run(*best.run));
+  page.table(family_rows(plan));
+}
+
+void add_frontier(Page& page, const Capacity& capacity) {
+  if (capacity.frontier.empty()) return;
+  page.element("h2", "Other clusters");
+  if (capacity.frontier.front().cost) page.picture(frontier_chart(capacity));
+  if (capacity.widths.size() > 1) page.table(cluster_plan_rows(capacity, capacity.widths, "Wide or narrow"));
+  const bool by_gpu = capacity.by_gpu.size() > 1;
+  page.table(cluster_plan_rows(capacity, by_gpu ? capacity.by_gpu : capacity.frontier,
+                               by_gpu ? "Best with each GPU" : "Cluster"));
+}
+
+void add_notes(Page& page, const Capacity& capacity, const Forecast& best) {
+  for (const auto* notes : {&capacity.notes, &capacity.plan.notes, &best.prediction.notes})
+    page.paragraphs(*notes, R"( class="warning")");
+}
+
+}  // namespace
+
+std::string to_html(const Capacity& capacity, const Progress& progress) {
+  Page page;
+  add_recommendation(page, capacity);
+  add_frontier(page, capacity);
+  if (capacity.is_answered()) {
+    const Job& job = capacity.job;
+    const Forecast& best = capacity.plan.choices.front().forecast;
+    const Scaling scaling = scale_around(job, progress);
+    page.element("h2", "More or fewer nodes");
+    if (capacity.frontier.empty() && best.run && best.run->cost)
+      page.picture(cost_chart(scaling, job.cluster->nodes()));
+    page.picture(scaling_chart(scaling, job.cluster->nodes()));
+    page.table(scaling_rows(scaling));
+    page.paragraphs(scaling_advice(scaling));
+    page.element("h2", "Memory and time");
+    page.picture(memory_chart(best.prediction));
+    page.picture(host_memory_chart(best.prediction));
+    page.picture(step_chart(capacity.plan));
+    page.element("p", describe_bottleneck(best.prediction.time));
+    page.element("h2", "Assumptions");
+    page.element("p", fmt::format("These are meshplan's forecasts, not measurements. The price is {}.",
+                                  describe_price(job)));
+    add_notes(page, capacity, best);
+    std::vector<Row> settings;
+    for (const auto& [key, value] : resolved_keys(job, best.prediction.scenario)) {
+      if (settings.empty() || settings.back().size() == 4) settings.emplace_back();
+      settings.back().insert(settings.back().end(), {{key, Tone::faint}, {value}});
+    }
+    page.table(settings);
+  }
+  return fmt::format(
+      "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" "
+      "content=\"width=device-width\">\n"
+      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
+      "'unsafe-inline'\">\n<title>Training plan: {}</title></head><body>\n{}</body></html>\n",
+      escape_markup(capacity.asked.model.architecture->name), page.fragment());
+}
+
+std::string to_html_fragment(const Capacity& capacity) {
+  Page page;
+  add_recommendation(page, capacity);
+  if (capacity.is_answered()) {
+    page.picture(memory_chart(capacity.plan.choices.front().forecast.prediction));
+    page.picture(step_chart(capacity.plan));
+    add_notes(page, capacity, capacity.plan.choices.front().forecast);
+  }
+  add_frontier(page, capacity);
+  return page.fragment();
+}
+
+std::string to_html_fragment(const Job& job, const Forecast& forecast) {
+  const Prediction& prediction = forecast.prediction;
+  const Plan plan{{{forecast}}};
+  Page page;
+  page.element("p", headline(job), R"( class="faint")");
+  page.element("h1", prediction.fits()
+                         ? "It fits"
+                         : "It does not fit: " + describe_overflow(prediction.memory, job.cluster->node));
+  page.element("p", describe_layout(prediction.scenario.workload) + ".");
+  page.cards(figure_cards(job, forecast));
+  page.table(family_rows(plan));
+  page.picture(memory_chart(prediction));
+  page.picture(step_chart(plan));
+  page.paragraphs(prediction.notes, R"( class="warning")");
+  return page.fragment();
+}
+
+}  // namespace meshplan

@@ -1,0 +1,113 @@
+#include "report/commands/json.hpp"
+
+#include "planner/forecast/explain.hpp"
+#include "report/commands/json_value.hpp"
+
+namespace meshplan {
+namespace {
+
+Json memory_json(const MemoryUse& memory, const Node& node) {
+  return {{"peak_allocated_gib", memory.allocated() / kGiB},
+          {"peak_reserved_gib", (memory.reserved + memory.cached) / kGiB},
+          {"peak_device_gib", (memory.device + memory.cached) / kGiB},
+          {"needed_gib", memory.device / kGiB},
+          {"resting_gib", memory.persistent / kGiB},
+          {"capacity_gib", node.gpu.memory / kGiB},
+          {"host_gib", memory.host / kGiB},
+          {"host_capacity_gib", node.host_memory / kGiB},
+          {"at_peak", parts_json(memory.at_peak, kGiB)}};
+}
+
+Json run_json(const Job& job, const RunTotal& run) {
+  Json json{{"steps", run.steps}, {"hours", run.time / kHour}};
+  if (run.cost) json["usd"] = run.cost->value();
+  json["hours_p90"] = run.time_p90 / kHour;
+  if (run.cost_p90) json["usd_p90"] = run.cost_p90->value();
+  json.update({{"training_hours", run.training / kHour},
+               {"goodput", run.goodput()},
+               {"failures", run.downtime.failures},
+               {"lost_hours", run.downtime.lost_work / kHour}});
+  json["checkpoint"] = {{"gib", run.checkpoint.size / kGiB},
+                        {"write_seconds", run.checkpoint.write / kSecond},
+                        {"pause_seconds", run.checkpoint.pause / kSecond},
+                        {"interval_seconds", run.interval / kSecond},
+                        {"count", run.downtime.checkpoints}};
+  const std::optional<Price>& price = job.price();
+  if (price && !price->date.empty()) json["price_date"] = price->date;
+  return json;
+}
+
+// A forecast for a changed job, in brief.
+Json summary_json(const Forecast& forecast) {
+  const Prediction& prediction = forecast.prediction;
+  Json json{{"framework", prediction.scenario.workload.framework->name},
+            {"layout", describe_layout(prediction.scenario.workload)},
+            {"step_seconds", prediction.time.step / kSecond},
+            {"needed_gib", prediction.memory.device / kGiB}};
+  if (forecast.run) json["hours"] = forecast.run->time / kHour;
+  if (forecast.run && forecast.run->cost) json["usd"] = forecast.run->cost->value();
+  return json;
+}
+
+}  // namespace
+
+Json forecast_json(const Job& job, const Forecast& forecast) {
+  const Prediction& prediction = forecast.prediction;
+  const Workload& workload = prediction.scenario.workload;
+  Json json{{"schema", kSchema},
+            {"job", job_json(job, prediction.scenario)},
+            {"family", name_of(family_of(workload.layout))},
+            {"dp", workload.mesh().dp()},
+            {"accumulation", workload.micro_batches()},
+            {"parameters", prediction.counts.parameters},
+            {"trainable_parameters", prediction.counts.trainable},
+            {"flops_per_sample", prediction.counts.flops.value()},
+            {"saved_gib_per_sample", prediction.counts.saved / kGiB},
+            {"fits", prediction.fits()},
+            {"tight", prediction.tight},
+            {"limit", prediction.limit ? Json(name_of(*prediction.limit)) : Json()},
+            {"step_seconds", prediction.time.step / kSecond},
+            {"step_seconds_range", {prediction.fastest / kSecond, prediction.slowest / kSecond}},
+            {"samples_per_second", prediction.samples_per_second()},
+            {"mfu", prediction.mfu},
+            {"bottleneck", name_of(bottleneck_of(prediction.time))},
+            {"time", parts_json(prediction.time.parts, kSecond)},
+            {"memory", memory_json(prediction.memory, job.cluster->node)}};
+  if (forecast.run) json["run"] = run_json(job, *forecast.run);
+  json["notes"] = prediction.notes;
+  return json;
+}
+
+std::string to_json(const Job& job, const Forecast& forecast) { return dump(forecast_json(job, forecast)); }
+
+Json plan_json(const Job& job, const Plan& plan) {
+  Json json{{"schema", kSchema},
+            {"plans", Json::array()},
+            {"verdicts", Json::array()},
+            {"rejected", Json::array()}};
+  for (const Choice& choice : plan.choices) {
+    json["plans"].push_back(forecast_json(job, choice.forecast));
+    json["verdicts"].push_back(choice.verdict);
+  }
+  for (const Rejection& rejection : plan.rejected) {
+    Json entry{{"family", name_of(rejection.family)}, {"reason", rejection.reason}, {"limit", nullptr}};
+    if (rejection.memory) {
+      if (const auto limit = limit_of(*rejection.memory, job.cluster->node)) entry["limit"] = name_of(*limit);
+      entry["memory"] = memory_json(*rejection.memory, job.cluster->node);
+    }
+    json["rejected"].push_back(entry);
+  }
+  if (plan.choices.empty()) json.update({{"shortfall", plan.shortfall}, {"remedies", Json::array()}});
+  for (const Remedy& remedy : plan.remedies) {
+    Json entry{{"change", remedy.change}, {"set", remedy.settings}};
+    entry.update(summary_json(remedy.forecast));
+    json["remedies"].push_back(entry);
+  }
+  if (plan.on_one_node) json["on_one_node"] = summary_json(*plan.on_one_node);
+  json["notes"] = plan.notes;
+  json["search"] = {
+      {"layouts", plan.effort.layouts}, {"simulated", plan.effort.simulated}, {"gap", plan.effort.gap}};
+  return json;
+}
+
+}  // namespace meshplan

@@ -1,0 +1,26 @@
+// Results as one JSON object. docs/results.md lists the keys.
+#pragma once
+
+#include <string>
+
+#include "planner/search/plan.hpp"
+
+namespace meshplan {
+
+inline constexpr int kSchema = 1;
+
+std::string to_json(const Job& job, const Forecast& forecast);
+
+// A key of the resolved job, with its value as `--set` takes it.
+struct FilledKey {
+  std::string key;
+  std::string value;
+};
+
+// Every key, dotted.
+std::vector<FilledKey> resolved_keys(const Job& job, const Scenario& scenario);
+
+// The keys of one section of the resolved job that the job itself left out.
+std::vector<FilledKey> filled_in(const Job& job, const Scenario& scenario, const std::string& section);
+
+}  // namespace meshplan

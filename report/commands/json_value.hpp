@@ -1,0 +1,31 @@
+// For the writers of JSON in this folder; other code sees only their text.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "planner/forecast/forecast.hpp"
+#include "planner/search/plan.hpp"
+
+namespace meshplan {
+
+using Json = nlohmann::ordered_json;
+
+// The job with every choice made as in the scenario. Read back, it gives that scenario again.
+Json job_json(const Job& job, const Scenario& scenario);
+
+Json forecast_json(const Job& job, const Forecast& forecast);
+Json plan_json(const Job& job, const Plan& plan);
+
+template <class E, class Q>
+Json parts_json(const EnumMap<E, Q>& parts, Q unit) {
+  Json json;
+  for (const E part : all_of<E>()) json[std::string(name_of(part))] = parts[part] / unit;
+  return json;
+}
+
+// Text that is not UTF-8, such as a file name, is written with replacement characters.
+inline std::string dump(const Json& json, int indent = 2) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace meshplan

@@ -1,0 +1,45 @@
+// What a collective takes when it has its links to itself. As NCCL does, each algorithm and protocol that may
+// run is estimated, and the fastest is taken.
+#pragma once
+
+#include "model/ops/operation.hpp"
+#include "sim/cost/route.hpp"
+
+namespace meshplan {
+
+// What transfers of one rank compete for.
+enum class Link : std::uint8_t { intra_node, network, to_host, to_device };
+constexpr auto enum_names(Link /*tag*/) { return names("intra-node", "network", "to-host", "to-device"); }
+
+enum class Algorithm : std::uint8_t { direct, ring, tree, nvls };
+constexpr auto enum_names(Algorithm /*tag*/) { return names("direct", "ring", "tree", "nvls"); }
+
+struct CommCost {
+  Seconds duration;
+  EnumMap<Link, Seconds> busy;  // how much of the duration each link is full
+  double drag = 0;              // the share of the GPU that it takes from compute
+  Algorithm algorithm = Algorithm::direct;
+};
+
+CommCost collective_cost(Collective collective, Bytes bytes, const Route& route, const Gpu& gpu);
+
+// What a node's network carries: the rate that explains a measured all-reduce, or else the nominal one.
+ByteRate network_rate(const Cluster& cluster);
+
+// Prices exchanges on a mesh. `rate` is network_rate(cluster), which is too slow to find for each layout.
+class Interconnect {
+ public:
+  Interconnect(const Cluster& cluster, const Mesh& mesh, ByteRate rate)
+      : cluster_(cluster), mesh_(mesh), rate_(rate) {}
+
+  [[nodiscard]] CommCost cost(const CommOp& exchange, Count stage = 0) const;
+
+ private:
+  [[nodiscard]] Route route(Axis axis, Count stage) const;
+
+  const Cluster& cluster_;
+  Mesh mesh_;
+  ByteRate rate_;
+};
+
+}  // namespace meshplan

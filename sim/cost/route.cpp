@@ -1,0 +1,90 @@
+#include "sim/cost/route.hpp"
+
+#include <algorithm>
+
+namespace meshplan {
+namespace {
+
+// Without GPUDirect a GPU's network traffic is staged in host memory: T4s over EFA reach 3 of PCIe 3's 16
+// GB/s.
+constexpr double kStagedShareOfPcie = 0.25;
+
+// What a two-socket host's memory feeds to all its GPUs at once: about half of 16 DDR4 channels' streaming
+// rate, since the copies also cross the sockets. An estimate.
+constexpr ByteRate kHostMemoryRate = 100 * kGBPerSecond;
+
+ByteRate pcie_rate(const Cluster& cluster, ByteRate link) {
+  const Node& node = cluster.node;
+  const ByteRate rate = link * node.pcie.efficiency;
+  const Count sharing = cluster.gpus_in_use_per_node();
+  if (node.intra_node.p2p || sharing <= 2 || !node.pcie.most) return rate;
+  return std::min(rate, *node.pcie.most / real(sharing));
+}
+
+// `reach` is how many GPUs of a node lie between the group's first and last, both included.
+void route_inside(Route& route, const Cluster& cluster, Count reach) {
+  const Node& node = cluster.node;
+  const IntraNode& links = node.intra_node;
+  const Count island = links.island.value_or(node.gpus);
+  if (links.kind == IntraNodeKind::pcie || reach > island) {
+    route.inside = pcie_rate(cluster, links.kind == IntraNodeKind::pcie ? links.rate : node.gpu.pcie_rate);
+    route.inside_fabric = &node.pcie;
+    return;
+  }
+  route.on_nvlink = true;
+  route.on_switch = links.kind == IntraNodeKind::nvswitch;
+  route.inside_fabric = &links.fabric;
+  route.inside = links.rate * links.fabric.efficiency;
+  // Without a switch, a GPU's links are wired to particular peers, and a smaller group uses only its own.
+  if (!route.on_switch && route.per_node > 1)
+    route.inside = route.inside * (real(route.per_node - 1) / real(island - 1));
+}
+
+void route_outside(Route& route, const Cluster& cluster, ByteRate network_rate, Count senders) {
+  const Node& node = cluster.node;
+  route.outside_fabric = &node.network.fabric;
+  route.one_nic = network_rate / real(std::min(node.network.nics, node.gpus));
+  if (!node.network.gpudirect)
+    route.one_nic = std::min(route.one_nic, node.gpu.pcie_rate * kStagedShareOfPcie);
+  route.outside = real(route.per_node) * std::min(network_rate / real(senders), route.one_nic);
+}
+
+}  // namespace
+
+ByteRate nominal_network_rate(const Node& node) {
+  const ByteRate rate = node.network.rate * node.network.fabric.efficiency;
+  return std::min(rate, node.network.fabric.most.value_or(rate));
+}
+
+Route route_of(const Cluster& cluster, Group group, ByteRate network_rate) {
+  const Count node_gpus = cluster.gpus_in_use_per_node();
+  const Count span = group.size * group.stride;
+  Route route{.ranks = group.size, .per_node = group.size};
+  if (cluster.nodes() > 1 && node_gpus % span != 0 && group.size > 1) {
+    // The group is wider than a node, or some group of its axis straddles two.
+    route.nodes = std::max<Count>(2, ceil_div(group.size, ceil_div(node_gpus, group.stride)));
+    route.per_node = ceil_div(group.size, route.nodes);
+  }
+  route_inside(route, cluster, (route.per_node - 1) * group.stride + 1);
+  route_outside(route, cluster, network_rate, node_gpus);
+  return route;
+}
+
+Route route_between(const Cluster& cluster, Group pipeline, Count from, Count to, ByteRate network_rate) {
+  const Count node_gpus = cluster.gpus_in_use_per_node();
+  const Count first = std::min(from, to) * pipeline.stride;
+  const Count last = (std::max(from, to) + 1) * pipeline.stride - 1;
+  const bool crosses = first / node_gpus != last / node_gpus;
+  Route route{.ranks = 2, .nodes = crosses ? 2 : 1, .per_node = crosses ? 1 : 2};
+  const Count island = cluster.node.intra_node.island.value_or(node_gpus);
+  route_inside(route, cluster, first / island == last / island ? 2 : node_gpus);
+  route_outside(route, cluster, network_rate, std::min(node_gpus, pipeline.stride));
+  return route;
+}
+
+ByteRate host_copy_rate(const Cluster& cluster) {
+  return std::min(cluster.node.gpu.pcie_rate * cluster.node.gpu.generation.host_copy_efficiency,
+                  kHostMemoryRate / real(cluster.gpus_in_use_per_node()));
+}
+
+}  // namespace meshplan

@@ -1,0 +1,57 @@
+// A block's passes, priced on a cluster. The bound and the engine both start from these.
+#pragma once
+
+#include "model/ops/block_work.hpp"
+#include "sim/cost/scenario.hpp"
+#include "sim/engine/device.hpp"
+
+namespace meshplan {
+
+// Kernels in a row, and then what interrupts them.
+struct Segment {
+  enum class Then : std::uint8_t { nothing, exchange, start, join, synchronise };
+
+  Seconds device;
+  Seconds host;
+  TimePart part = TimePart::forward;
+  Then then = Then::nothing;
+  Axis axis = Axis::tensor;
+  CommCost exchange;
+};
+
+struct PassCost {
+  std::vector<Segment> segments;
+  Seconds compute;  // of its kernels alone
+  Seconds host;
+  EnumMap<Link, Seconds> busy;
+
+  // Its course with no other transfer in flight, and the host at least `lead_needed` ahead.
+  TimeParts parts;
+  Seconds duration;
+  Seconds lead_needed;
+  std::optional<Seconds> lead_after;  // where it synchronises
+};
+
+using BlockCost = EnumMap<Pass, PassCost>;
+
+// One for each kind of block.
+using ModelCosts = std::vector<BlockCost>;
+
+ModelCosts price(const Scenario& scenario, const ModelWork& work, const Interconnect& interconnect);
+
+// How much longer kernels take, for waiting on the slowest GPU.
+double pace_of(const Recipe& recipe, const Cluster& cluster);
+
+// The host's time to issue them.
+Seconds launch_time(const StreamOps& steps, const Scenario& scenario);
+
+// The host's time to start one collective.
+Seconds comm_launch(const Scenario& scenario);
+
+// Segment by segment.
+void run_segments(Device& device, const PassCost& pass);
+
+// In one jump where nothing disturbs the pass, which gives the same result.
+void run_pass(Device& device, const PassCost& pass);
+
+}  // namespace meshplan

@@ -1,0 +1,152 @@
+#include "sim/engine/ledger.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace meshplan {
+namespace {
+
+MemoryPart part_of(BufferKind kind) {
+  switch (kind) {
+    case BufferKind::block_gradients:
+    case BufferKind::gradient_shard:
+    case BufferKind::tied_gradient: return MemoryPart::gradients;
+    case BufferKind::cast_weights:
+    case BufferKind::update_scratch: return MemoryPart::temporaries;
+    default: return MemoryPart::buffers;
+  }
+}
+
+// CUDA queues about a thousand launches, which are those of this many layers.
+constexpr Count kLayersOfLead = 32;
+
+// Under sequence parallelism, each layer that the host is ahead by holds the whole outputs of its two
+// branches.
+Bytes awaiting_reuse(const Workload& workload) {
+  const Layout& layout = workload.layout;
+  if (!workload.framework->records_streams || !layout.sequence_parallel || layout.tp == 1) return {};
+  const Count layers = std::min(kLayersOfLead, ceil_div(workload.model->layers(), layout.pp) *
+                                                   std::min(layout.pp, workload.micro_batches()));
+  return 2 * real(layers * layout.tp) * stream_bytes(workload);
+}
+
+Bytes while_loading(const Scenario& scenario, const PersistentMemory& persistent) {
+  const Workload& workload = scenario.workload;
+  switch (workload.recipe.loading.value_or(workload.data_parallel().loading)) {
+    case Loading::each_rank: return real(scenario.cluster->gpus_in_use_per_node()) * persistent.loaded;
+    case Loading::one_rank: return persistent.loaded;
+    case Loading::shards: break;
+  }
+  return {};
+}
+
+double communicators(const Workload& workload) {
+  const Mesh mesh = workload.mesh();
+  const bool has_experts = workload.model->find<Experts>() != nullptr;
+  double count = 0;
+  for (const Axis axis : {Axis::tensor, Axis::context, Axis::data, Axis::replica, Axis::expert_tensor,
+                          Axis::expert, Axis::next_stage, Axis::world}) {
+    count += mesh.size(axis) > 1 ? 1 : 0;
+  }
+  return count + (has_experts && mesh.size(Axis::expert_data) > 1 ? 1 : 0);
+}
+
+}  // namespace
+
+Ledger keep_ledger(const Workload& workload, const ModelWork& work, const StageProgram& stage,
+                   std::vector<MemoryParts>* after_each) {
+  // Totals are tracked beside the parts, which are copied only at a new peak.
+  struct Totals {
+    Bytes kept;
+    Bytes forward_peak;
+    EnumMap<GradientWrite, Bytes> backward_peak;
+  };
+  std::vector<Totals> totals;
+  totals.reserve(work.size());
+  for (const BlockWork& block : work) {
+    Totals& each =
+        totals.emplace_back(Totals{block.footprint.kept.total(), block.footprint.forward_peak.total()});
+    for (const GradientWrite write : all_of<GradientWrite>())
+      each.backward_peak[write] = block.footprint.backward_peak[write].total();
+  }
+  MemoryParts live = stage.persistent.device;
+  MemoryParts peak = live;
+  MemoryParts filling_peak;
+  Bytes held = live.total();
+  Bytes most = held;
+  const auto reach = [&](Bytes more, const MemoryParts& parts) {
+    if (held + more <= most) return;
+    most = held + more;
+    peak = live + parts;
+  };
+  for (const Action& action : stage.actions) {
+    if (const auto* compute = std::get_if<Compute>(&action)) {
+      const int kind = workload.model->blocks[compute->block];
+      const Footprint& footprint = work[kind].footprint;
+      const bool forward = compute->pass == Pass::forward;
+      reach(forward ? totals[kind].forward_peak : totals[kind].backward_peak[compute->write],
+            forward ? footprint.forward_peak : footprint.backward_peak[compute->write]);
+      const double sign = forward ? 1 : -1;
+      for (const MemoryPart part : {MemoryPart::activations, MemoryPart::logits})
+        live[part] += sign * footprint.kept[part];
+      held += sign * totals[kind].kept;
+      if (!forward && compute->micro_batch <= 1) filling_peak = peak;
+    } else if (const auto* allocate = std::get_if<Allocate>(&action)) {
+      live[part_of(allocate->buffer.kind)] += allocate->buffer.bytes;
+      held += allocate->buffer.bytes;
+      reach({}, {});
+    } else if (const auto* free = std::get_if<Free>(&action)) {
+      live[part_of(free->buffer.kind)] -= free->buffer.bytes;
+      held -= free->buffer.bytes;
+    }
+    if (after_each != nullptr) after_each->push_back(live);
+  }
+  return {peak, filling_peak, live};
+}
+
+MemoryUse memory_use(const Scenario& scenario, const PersistentMemory& persistent, const MemoryParts& peak) {
+  const Cluster& cluster = *scenario.cluster;
+  MemoryUse use{.at_peak = peak, .persistent = persistent.device.total()};
+  // Sums of fractions of bytes leave dust where a part has been freed.
+  for (Bytes& part : use.at_peak.values) part = part < kByte ? Bytes() : part;
+  const Framework& framework = *scenario.workload.framework;
+  const Node& node = cluster.node;
+  const Generation& generation = node.gpu.generation;
+  const Bytes awaiting = awaiting_reuse(scenario.workload);
+  const Bytes churn = (use.allocated() - use.persistent) * node.fragmentation_factor;
+  use.reserved = use.allocated() + framework.fragmentation * (churn + awaiting);
+  use.device = use.reserved + generation.context + communicators(scenario.workload) * generation.communicator;
+  use.cached = std::min(framework.caching * churn + (1 - framework.fragmentation) * awaiting,
+                        std::max(Bytes(), node.gpu.memory - use.device));
+  const double ranks = real(cluster.gpus_in_use_per_node());
+  use.host =
+      ranks * generation.process + std::max(ranks * persistent.host, while_loading(scenario, persistent));
+  return use;
+}
+
+MemoryUse fuller(const MemoryUse& a, const MemoryUse& b) {
+  MemoryUse use = b.device > a.device ? b : a;
+  use.host = std::max(a.host, b.host);
+  return use;
+}
+
+MemoryUse fullest_of(const std::vector<MemoryUse>& stages) {
+  return std::accumulate(stages.begin(), stages.end(), MemoryUse(), fuller);
+}
+
+std::optional<Limit> limit_of(const MemoryUse& use, const Node& node) {
+  if (use.device > node.gpu.memory) return Limit::gpu_memory;
+  if (use.host > node.host_memory) return Limit::host_memory;
+  return std::nullopt;
+}
+
+double fullness(const MemoryUse& use, const Node& node) {
+  return std::max(use.device / node.gpu.memory, use.host / node.host_memory);
+}
+
+bool is_tight(const MemoryUse& use, const Node& node) {
+  return std::abs(1 - fullness(use, node)) < 1 - kSafeFullness;
+}
+
+}  // namespace meshplan

@@ -1,0 +1,102 @@
+#include "planner/search/plan.hpp"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+#include "planner/search/enumerate.hpp"
+#include "tests/support/jobs.hpp"
+
+namespace meshplan {
+namespace {
+
+using testing::Contains;
+using testing::Field;
+using testing::HasSubstr;
+
+const Workload& recommended(const Plan& result) {
+  return result.choices.at(0).forecast.prediction.scenario.workload;
+}
+
+RC_GTEST_PROP(Search, EqualsBruteForce, ()) {
+  const auto any = [](std::initializer_list<const char*> values) {
+    return *rc::gen::elementOf(std::vector<std::string>(values.begin(), values.end()));
+  };
+  // Memory is scarce enough that some layouts fit, some are tight and some do not fit.
+  const std::string yaml = fmt::format(
+      "model: {{layers: {}, hidden: 2048, heads: 4, kv_heads: 2, ffn: 4096, vocab: 8192{}}}\n"
+      "training: {{framework: {}, seq_len: 512, global_batch: {}}}\n"
+      "cluster: {{gpu: {}, gpus: {}, network: {{gbps_per_node: {}}}, gpus_per_node: 2, gpu_memory_gib: {}}}",
+      any({"2", "4"}), any({"", ", experts: 2, experts_per_token: 1"}),
+      any({"transformers", "megatron", "torchtitan", "nanotron"}), any({"4", "12"}),
+      any({"a10g", "h100-sxm"}), any({"2", "4"}), any({"5", "400"}), any({"3", "3.5", "4", "5", "8"}));
+  RC_LOG() << yaml;
+  const Job job = test::job(yaml);
+  const Family family = *rc::gen::elementOf(all_of<Family>());
+  std::pair<bool, double> expected{true, HUGE_VAL};
+  Count layouts = 0;
+  enumerate(job, job.framework, family, [&](const Scenario& scenario) {
+    ++layouts;
+    const Prediction prediction = predict(scenario);
+    if (prediction.fits()) expected = std::min(expected, {prediction.tight, prediction.time.step.value()});
+  });
+  PlanSearch plan_search(job);
+  Search& search = plan_search.search(job.framework, family);
+  RC_ASSERT(search.effort().layouts == layouts);
+  const std::optional<SearchResult>& found = search.best();
+  RC_ASSERT((found ? found->tight : true) == expected.first);
+  RC_ASSERT((found ? found->step.value() : HUGE_VAL) == expected.second);
+}
+
+TEST(Enumerate, CoversASpaceCountedByHand) {
+  // Two GPUs, four sequences, two layers, recomputation none or full. With dp 1 there are three micro-batch
+  // sizes. tp 2 has sequence parallelism on or off, and pp 2 one chunk a stage, or two for the 2 sizes that
+  // make an even number of micro-batches.
+  const Job job = test::job(
+      "model: {layers: 2, hidden: 64, heads: 4, ffn: 64, vocab: 64}\ncluster: {gpus: 2}\n"
+      "training: {framework: megatron, seq_len: 128, global_batch: 4}\nlayout: {strategy: ddp}");
+  int layouts = 0;
+  enumerate(job, job.framework, Family::three_d, [&](const Scenario&) { ++layouts; });
+  EXPECT_EQ(layouts, 2 * (2 * 3 + 3 + 2));
+}
+
+TEST(Plan, KeepsWhatTheJobPins) {
+  const Plan result = plan(test::job("model: llama-3.1-8b\nlayout: {micro_batch: 2, strategy: zero3}"));
+  EXPECT_EQ(recommended(result).layout.micro_batch, 2);
+  EXPECT_EQ(recommended(result).layout.strategy, Strategy::zero3);
+  EXPECT_THAT(result.rejected, Contains(Field(&Rejection::reason, "is ruled out by the job's layout")));
+}
+
+TEST(Plan, StaysInTheJobsFramework) {
+  const std::string moe =
+      "model: qwen3-30b-a3b\ncluster: {nodes: 2}\nlayout: {cp: 1}\ntraining: {seq_len: 4096";
+  EXPECT_EQ(recommended(plan(test::job(moe + "}"))).framework->name, "megatron");
+  const Plan result = plan(test::job(moe + ", framework: transformers}"));
+  EXPECT_EQ(recommended(result).framework->name, "transformers");
+  EXPECT_THAT(result.choices, Contains(Field(&Choice::verdict, HasSubstr("but needs megatron"))));
+}
+
+TEST(Plan, PrefersTheSimplerFamilyWithinThreePercent) {
+  const Plan result = plan(test::job("model: qwen2.5-3b\ntraining: {method: lora}"));
+  EXPECT_EQ(recommended(result).layout.strategy, Strategy::ddp);
+  for (const Choice& choice : result.choices) {
+    EXPECT_GE(choice.forecast.prediction.time.step * 1.03, result.choices[0].forecast.prediction.time.step);
+  }
+}
+
+TEST(Plan, NeverPrefersATightFit) {
+  const std::string yaml = "model: llama-3.2-1b\ntraining: {framework: transformers}\n";
+  const Prediction roomy = plan(test::job(yaml)).choices.at(0).forecast.prediction;
+  const Plan result = plan(
+      test::job(yaml + fmt::format("cluster: {{gpu_memory_gib: {}}}", 1.01 * roomy.memory.device / kGiB)));
+  EXPECT_FALSE(result.choices.at(0).forecast.prediction.tight);
+  EXPECT_NE(recommended(result).layout, roomy.scenario.workload.layout);
+}
+
+TEST(Plan, RefusesPinsThatNothingCanKeep) {
+  EXPECT_EQ(test::refusal([] { plan(test::job("model: llama-3.1-8b\nlayout:\n  tp: 3")); }),
+            "job.yaml:3: layout.tp: 3 does not divide the 8 GPUs. Use 2 or 4.");
+}
+
+}  // namespace
+}  // namespace meshplan

@@ -1,0 +1,101 @@
+#include "sim/engine/engine.hpp"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "model/lowering/lower.hpp"
+#include "tests/support/jobs.hpp"
+
+namespace meshplan {
+namespace {
+
+CommCost transfer(double seconds, Link link, double drag = 0) {
+  CommCost cost{.duration = Seconds(seconds), .drag = drag};
+  cost.busy[link] = cost.duration;
+  return cost;
+}
+
+double finish_of_last(const CommCost& first, Axis first_axis, const CommCost& second, Axis second_axis) {
+  Device device;
+  device.start(first, first_axis);
+  device.wait(device.start(second, second_axis));
+  return device.now().value();
+}
+
+TEST(Device, TransfersQueueShareOrPass) {
+  const CommCost lengthy = transfer(3, Link::network);
+  // One communicator: 3 + 1. One link: half speed. Neither: 1.
+  EXPECT_DOUBLE_EQ(finish_of_last(lengthy, Axis::data, transfer(1, Link::intra_node), Axis::data), 4);
+  EXPECT_DOUBLE_EQ(finish_of_last(lengthy, Axis::data, transfer(1, Link::network), Axis::tensor), 2);
+  EXPECT_DOUBLE_EQ(finish_of_last(lengthy, Axis::data, transfer(1, Link::intra_node), Axis::tensor), 1);
+}
+
+TEST(Device, ATransferSlowsTheComputeThatItOverlaps) {
+  // For 2 s compute runs at 0.75 and does 1.5 of its 4; the rest takes 2.5.
+  Device device;
+  device.start(transfer(2, Link::network, 0.25), Axis::data);
+  device.run(Seconds(4), {}, TimePart::forward);
+  EXPECT_DOUBLE_EQ(device.now().value(), 4.5);
+}
+
+TEST(Device, TheHostRunsAheadUntilItFallsBehind) {
+  Device device;
+  device.run(Seconds(5), Seconds(1), TimePart::forward);
+  device.run(Seconds(1), Seconds(4), TimePart::forward);
+  EXPECT_DOUBLE_EQ(device.now().value(), 6);
+  device.run(Seconds(1), Seconds(4), TimePart::forward);
+  EXPECT_DOUBLE_EQ(device.now().value(), 9);
+  EXPECT_DOUBLE_EQ(device.timeline().parts[TimePart::host].value(), 2);
+}
+
+// Eight layers on four stages. A layer takes 100 s forward and 200 s backward, so that all else is as
+// nothing.
+class Pipeline : public testing::Test {
+ protected:
+  void lower_with(const std::string& layout) {
+    scenario = test::scenario(
+        "model: {layers: 8, hidden: 64, heads: 4, ffn: 64, vocab: 64}\n"
+        "training: {global_batch: 12}\ncluster: {gpus: 4}\nlayout: {pp: 4, " +
+        layout + "}");
+    program = lower(scenario.workload, work_of(scenario.workload), 12);
+  }
+
+  Timeline play() {
+    ModelCosts costs(3);
+    costs[1][Pass::forward].segments = {{.device = Seconds(100)}};
+    costs[1][Pass::backward].segments = {{.device = Seconds(200), .part = TimePart::backward}};
+    return simulate(scenario, program, costs,
+                    Interconnect(*scenario.cluster, scenario.workload.mesh(), ByteRate(1)), Detail::spans);
+  }
+
+  Scenario scenario;
+  StepProgram program;
+};
+
+// Narayanan et al. 2021, section 2.2: the bubble is (p - 1)(tf + tb) / v. Here p = 4, m = 12 and tf + tb =
+// 600 s.
+TEST_F(Pipeline, HasThePapersBubble) {
+  for (const auto& [layout, bubble] :
+       {std::pair{"schedule: 1f1b", 1800}, {"schedule: gpipe", 1800}, {"virtual_stages: 2", 900}}) {
+    lower_with(layout);
+    const Timeline timeline = play();
+    EXPECT_NEAR(timeline.step.value(), 12 * 600 + bubble, 0.1) << layout;
+    EXPECT_NEAR(timeline.stages.at(2).parts[TimePart::pipeline_bubble].value(), bubble, 0.1) << layout;
+  }
+}
+
+TEST_F(Pipeline, ADeadlockNamesWhatEachStageWaitsOn) {
+  lower_with("schedule: 1f1b");
+  StageProgram& first = program.stages.at(0);
+  std::erase_if(first.actions, [&](const Action& action) {
+    const auto* start = std::get_if<Start>(&action);
+    const auto* wait = std::get_if<Wait>(&action);
+    return (start || wait) &&
+           first.transfers.at(start ? start->transfer : wait->transfer).purpose == Purpose::send;
+  });
+  EXPECT_THAT([&] { play(); },
+              testing::ThrowsMessage<std::logic_error>(testing::HasSubstr("stage 1 is at 'wait receive 0'")));
+}
+
+}  // namespace
+}  // namespace meshplan

@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "tests/support/jobs.hpp"
+
+namespace meshplan {
+namespace {
+
+Prediction predict_8b(const std::string& training, const std::string& layout) {
+  return test::prediction(
+      fmt::format("model: llama-3.1-8b\ncluster: {{nodes: 8}}\n"
+                  "training: {{seq_len: 16, global_batch: 128, {}}}\nlayout: {{{}}}",
+                  training, layout));
+}
+
+// Between the end of backward and the update.
+double state_per_parameter(const Prediction& prediction) {
+  const Recording step = record_step(prediction.scenario);
+  const std::vector<Action>& actions = step.program.stages.at(0).actions;
+  const auto norm =
+      std::ranges::find_if(actions, [](const Action& a) { return std::holds_alternative<GradientNorm>(a); });
+  const MemoryParts& parts = step.memory.at(0).at(norm - actions.begin());
+  return (parts.total() - parts[MemoryPart::buffers]).value() / 8'030'261'248;
+}
+
+// Rajbhandari et al., ZeRO, figure 1, with N = 64: 2 bytes of weights, 2 of gradients and K = 12.
+TEST(Memory, HasZerosBytesAParameter) {
+  const std::string legacy = "framework: megatron-legacy, precision: fp16-mixed";
+  EXPECT_NEAR(state_per_parameter(predict_8b(legacy, "strategy: ddp")), 16, 1e-9);
+  EXPECT_NEAR(state_per_parameter(predict_8b(legacy, "strategy: zero1")), 4 + 12.0 / 64, 1e-9);
+  EXPECT_NEAR(state_per_parameter(predict_8b(legacy, "strategy: zero2")), 2 + 14.0 / 64, 1e-9);
+  EXPECT_NEAR(state_per_parameter(predict_8b(legacy, "strategy: zero3")), 16.0 / 64, 1e-9);
+}
+
+TEST(Memory, RestsAsEachRecipeShould) {
+  const auto persistent = [](const std::string& training, const std::string& layout) {
+    return predict_8b(training, layout).memory.persistent.value() / 8'030'261'248;
+  };
+  // Megatron-Core's table for the distributed optimizer with fp32 gradients: 6 + 12 / d.
+  EXPECT_NEAR(persistent("framework: megatron", "strategy: zero1"), 6 + 12.0 / 64, 1e-9);
+  EXPECT_NEAR(persistent("", "strategy: hsdp"), 12.0 / 8, 1e-9);
+  EXPECT_NEAR(persistent("optimizer: lion", "strategy: fsdp"), 8.0 / 64, 1e-9);
+  EXPECT_NEAR(persistent("optimizer: adamw-8bit, precision: bf16", "strategy: fsdp"),
+              (2 + 2 + 8.0 / 256) / 64, 1e-9);
+}
+
+// DeepSpeed's own estimator: 18 bytes a parameter on the hosts with both offloaded, and 16 with the
+// optimizer.
+TEST(Memory, OffloadMovesStateToTheHost) {
+  const Bytes idle = predict_8b("", "strategy: zero3").memory.host;
+  for (const auto& [offload, bytes] : {std::pair{"all", 18}, {"optimizer", 16}}) {
+    const MemoryUse memory = predict_8b("", fmt::format("strategy: zero3, offload: {}", offload)).memory;
+    EXPECT_NEAR(8 * (memory.host - idle).value() / 8'030'261'248, bytes, 1e-9);
+    EXPECT_EQ(memory.at_peak[MemoryPart::optimizer], Bytes());
+  }
+  EXPECT_EQ(test::prediction("model: llama-3.1-70b\ncluster: {gpu: a100-sxm-80gb, host_memory_gib: 1024}\n"
+                             "layout: {strategy: zero3, offload: all, recompute: full}")
+                .limit,
+            Limit::host_memory);
+}
+
+// Peak bytes from PyTorch's memory tracker on transformers' Llama, one case for each place that the peak
+// falls.
+TEST(Memory, PeaksMatchPyTorchsTraces) {
+  const std::vector<std::tuple<std::string, int, std::string, std::string, double>> traces{
+      {"llama-3.2-1b", 1, "precision: bf16, seq_len: 2048", "", 14'162'236'240},
+      {"llama-3.2-1b", 1, "precision: bf16, seq_len: 512", "", 10'937'193'296},
+      {"llama-3.2-1b", 1, "precision: bf16, seq_len: 2048, attention: eager", "", 27'244'270'416},
+      {"llama-3.2-1b", 1, "seq_len: 2048", "", 24'728'617'808},
+      {"llama-3.1-8b", 1, "seq_len: 2048, method: lora", "", 34'051'090'696},
+      {"llama-3.1-8b", 8, "seq_len: 512, reduce_dtype: fp32", "strategy: fsdp, recompute: full",
+       21'839'253'140},
+      {"llama-3.1-70b", 64, "seq_len: 4096, reduce_dtype: fp32", "strategy: fsdp, recompute: full",
+       34'437'584'724}};
+  for (const auto& [model, gpus, training, layout, peak] : traces) {
+    const std::string yaml =
+        fmt::format("model: {}\ncluster: {{gpus: {}}}\ntraining: {{global_batch: {}, {}}}\nlayout: {{{}}}",
+                    model, gpus, gpus, training, layout);
+    EXPECT_NEAR(test::prediction(yaml).memory.allocated().value() / peak, 1, 0.005) << yaml;
+  }
+}
+
+}  // namespace
+}  // namespace meshplan
