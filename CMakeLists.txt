@@ -20,6 +20,7 @@ add_compile_definitions(MESHPLAN_VERSION="${PROJECT_VERSION}" MESHPLAN_TORCH_VER
 include(GNUInstallDirs)
 include(cmake/Embed.cmake)
 include(cmake/Libraries.cmake)
+include(cmake/Messages.cmake)
 include(cmake/Targets.cmake)
 
 # A folder may include only those before it; tools/check_includes.py reads the order from this line.

@@ -51,6 +51,7 @@ struct EnumMap {
     for (std::size_t i = 0; i < values.size(); ++i) values[i] += other.values[i];
     return *this;
   }
+  friend constexpr bool operator==(const EnumMap&, const EnumMap&) = default;
   friend constexpr EnumMap operator+(EnumMap a, const EnumMap& b) { return a += b; }
   friend constexpr EnumMap operator-(const EnumMap& a, const EnumMap& b) { return a + b * -1.0; }
   friend constexpr EnumMap operator*(EnumMap a, double k) {

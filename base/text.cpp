@@ -11,6 +11,8 @@
 #include <numeric>
 #include <utility>
 
+#include "base/messages/common.hpp"
+
 namespace meshplan {
 namespace {
 
@@ -183,11 +185,11 @@ std::string join(std::span<const std::string> words, std::string_view last_word)
   return text;
 }
 
-std::string suggest(std::string_view name, std::span<const std::string> known) {
+Message suggest(std::string_view name, std::span<const std::string> known) {
   const std::vector<std::string> near = nearest(name, known);
-  if (!near.empty()) return fmt::format("Did you mean {}?", join(near));
-  if (known.size() <= kLongestListedChoice) return fmt::format("Use {}.", join(known));
-  return fmt::format("Use one of the {} known names, such as {}.", known.size(), join(known.first(3)));
+  if (!near.empty()) return msg::did_you_mean(joined(near, msg::list_or));
+  if (known.size() <= kLongestListedChoice) return msg::use(joined(known, msg::list_or));
+  return msg::use_one_of_known(known.size(), joined(known.first(3), msg::list_or));
 }
 
 std::optional<double> parse_number(std::string_view text, double thousand) {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/units.hpp"
+#include "base/message.hpp"
 
 namespace meshplan {
 
@@ -30,7 +30,7 @@ std::string printable(std::string_view text);
 std::string join(std::span<const std::string> words, std::string_view last_word = "or");
 
 // The hint for a name that is not among `known`: the nearest ones if any is near, else all of a short list.
-std::string suggest(std::string_view name, std::span<const std::string> known);
+Message suggest(std::string_view name, std::span<const std::string> known);
 
 // Reads `12`, `1.5e9`, `1,024`, `1_024`, `500M`, `2B` and `15T`. `k` is `thousand`, because a sequence of
 // 8k is 8192 tokens while a run of 8k steps is 8000.

@@ -96,7 +96,7 @@ int run_script(const JobArguments& job, const RunArguments& arguments) {
   const ScriptRun run(job_document(job), profile_folders(), options, arguments.targets, arguments.script);
   warn(fmt::format("Starting {} with {}.\n", printable(arguments.script.front()),
                    describe_export(run.files())));
-  for (const std::string& note : run.files().notes) warn("Note: " + printable(note) + "\n");
+  for (const Message& note : run.files().notes) warn("Note: " + printable(std::string(note)) + "\n");
   const int status = run.start();
   if (status != 0) warn(fmt::format("meshplan: the script's launcher ended with status {}.\n", status));
   return status == 0 ? kAnswered : kFailed;
@@ -119,7 +119,7 @@ int run_command(const JobArguments& job, const RunArguments& arguments) {
     line.show(describe_progress(run.report, so_far), std::ssize(so_far.steps) == run.report.order.steps);
   });
   line.clear();
-  if (report.failure) warn(fmt::format("meshplan: {}.\n", printable(*report.failure)));
+  if (report.failure) warn(fmt::format("meshplan: {}.\n", printable(std::string(*report.failure))));
   if (run.reports()) {
     if (!arguments.output.empty()) write_file(arguments.output, to_json(report));
     print(job.json ? to_json(report) : to_text(report, output_colour()));

@@ -20,7 +20,7 @@ bool matters(const std::string& key, const Scenario& scenario) {
   if (key.starts_with("network")) return cluster.nodes() > 1;
   if (key.starts_with("intra_node")) return cluster.gpus_in_use_per_node() > 1;
   if (key == "host_memory_gib" || key == "vcpus") return scenario.workload.layout.offload != Offload::none;
-  if (key == "attention_efficiency") return scenario.workload.recipe.attention != AttentionKind::eager;
+  if (key == "attention_efficiency") return scenario.workload.stack.attention != AttentionKind::eager;
   return true;
 }
 
@@ -38,16 +38,18 @@ void add_hardware(Notes& notes, const Scenario& scenario) {
   }
   add_guesses(notes, node.gpu.guessed, "the " + node.gpu.title, scenario);
   add_guesses(notes, node.guessed, node.name.empty() ? "this unnamed node" : "node " + node.name, scenario);
-  const AttentionKind wanted = scenario.workload.recipe.attention;
+  const AttentionKind wanted = scenario.workload.stack.attention;
   const AttentionKind priced = available_attention(wanted, node.gpu);
-  if (priced != wanted && scenario.workload.model->is_transformer()) {
+  if (priced != wanted && scenario.workload.model().is_transformer()) {
     notes.push_back(fmt::format("The {} has no {}; it is priced as {}.", node.gpu.title, name_of(wanted),
                                 name_of(priced)));
   }
 }
 
-void add_kinds(Notes& notes, const Architecture& model, const Recipe& recipe) {
-  const bool eager = recipe.attention == AttentionKind::eager;
+void add_kinds(Notes& notes, const Workload& workload) {
+  const Architecture& model = workload.model();
+  const Recipe& recipe = workload.recipe;
+  const bool eager = workload.stack.attention == AttentionKind::eager;
   if (model.lacks_sdpa) {
     notes.emplace_back(
         eager ? "transformers has no SDPA kernel for this attention, so it is eager; with a flash kernel "
@@ -80,7 +82,7 @@ void add_kinds(Notes& notes, const Architecture& model, const Recipe& recipe) {
 }
 
 void add_model(Notes& notes, const Workload& workload, const Gpu& gpu) {
-  const Architecture& model = *workload.model;
+  const Architecture& model = workload.model();
   const Recipe& recipe = workload.recipe;
   notes.insert(notes.end(), model.notes.begin(), model.notes.end());
   if (model.max_positions && recipe.seq_len > *model.max_positions) {
@@ -88,14 +90,14 @@ void add_model(Notes& notes, const Workload& workload, const Gpu& gpu) {
         fmt::format("The sequence is longer than the model's {} positions.", *model.max_positions));
   }
   if (model.splits.window.value_or(recipe.seq_len) < recipe.seq_len &&
-      recipe.attention != AttentionKind::eager) {
+      workload.stack.attention != AttentionKind::eager) {
     notes.emplace_back(
         "The sliding window is priced as flash-attn runs it; SDPA needs a mask, and is slower.");
   }
-  add_kinds(notes, model, recipe);
+  add_kinds(notes, workload);
   const auto* attention = model.find<Attention>();
   if (attention != nullptr && (attention->dropout || attention->score_dropout) &&
-      workload.framework->skips_dropout) {
+      workload.stack.skips_dropout) {
     notes.push_back(fmt::format("{} trains without the model's dropout.", workload.framework->name));
   }
   if (model.find<Experts>() != nullptr) {
@@ -107,7 +109,7 @@ void add_model(Notes& notes, const Workload& workload, const Gpu& gpu) {
           "bitsandbytes skips experts that are stored as one 3-D tensor.");
     }
   }
-  if (recipe.attention != AttentionKind::eager && size_of(working_dtype(recipe.precision)) == kFp32 &&
+  if (workload.stack.attention != AttentionKind::eager && size_of(working_dtype(recipe.precision)) == kFp32 &&
       !gpu.is_cpu && attention != nullptr) {
     notes.emplace_back("Flash attention has no fp32 kernel; SDPA's memory-efficient one is priced like it.");
   }
@@ -129,9 +131,9 @@ void add_relaxations(Notes& notes, const Relaxations& relaxed) {
 
 }  // namespace
 
-std::vector<std::string> unmeasured_in(const Scenario& scenario) {
+Messages unmeasured_in(const Scenario& scenario) {
   const Workload& workload = scenario.workload;
-  const Architecture& model = *workload.model;
+  const Architecture& model = workload.model();
   const Node& node = scenario.cluster->node;
   std::vector<std::string> gaps;
   const auto& known = node.calibrated;
@@ -152,7 +154,7 @@ std::vector<std::string> unmeasured_in(const Scenario& scenario) {
   return gaps;
 }
 
-std::vector<std::string> notes_on(const Scenario& scenario) {
+Messages notes_on(const Scenario& scenario) {
   Notes notes;
   if (const auto refusal = framework_refusal(scenario.workload)) {
     notes.push_back(fmt::format("This layout is possible in principle, but {}.", *refusal));

@@ -8,9 +8,9 @@
 namespace meshplan {
 
 // What a reader of the forecast should know: guesses that bear on it, stand-ins, and what it assumes.
-std::vector<std::string> notes_on(const Scenario& scenario);
+Messages notes_on(const Scenario& scenario);
 
 // What the scenario has that no timed reference run had.
-std::vector<std::string> unmeasured_in(const Scenario& scenario);
+Messages unmeasured_in(const Scenario& scenario);
 
 }  // namespace meshplan

@@ -40,7 +40,7 @@ Recording record_step(const Scenario& scenario) {
   const Workload& workload = scenario.workload;
   const Count period = workload.layout.pp;
   const Count most =
-      std::max<Count>(1, kMostTracedPasses / (2 * std::ssize(workload.model->blocks) * period)) * period;
+      std::max<Count>(1, kMostTracedPasses / (2 * std::ssize(workload.model().blocks) * period)) * period;
   return Simulation(scenario, network_rate(*scenario.cluster))
       .record(std::min(workload.micro_batches(), most));
 }

@@ -20,7 +20,7 @@ struct Prediction {
   std::optional<Limit> limit;
   bool tight = false;
   double mfu = 0;
-  std::vector<std::string> notes;
+  Messages notes;
 
   [[nodiscard]] bool fits() const { return !limit; }
   [[nodiscard]] double samples_per_second() const {

@@ -15,7 +15,7 @@ constexpr Count kMostPlayedActions = 1'000'000;
 // A slow host starts with the lead that it gained while the device waited. GPipe's forwards, all in a row,
 // may be bound by the host where a whole micro-batch is not.
 bool settles_slowly(const Workload& workload, const LayoutBound& blocks) {
-  return blocks.is_near_launch_bound(*workload.framework) ||
+  return blocks.is_near_launch_bound(workload.stack) ||
          (workload.layout.pp > 1 && workload.layout.schedule == Schedule::gpipe);
 }
 
@@ -84,7 +84,7 @@ std::vector<MemoryUse> Simulation::stage_memory() const {
   for (Count index = 0; index < workload.layout.pp; ++index) {
     MemoryParts earlier;
     for (int block = program.chunks[index].first; grows && block < program.chunks[index].end; ++block) {
-      earlier += blocks_->work()[workload.model->blocks[block]].footprint.kept * left_out;
+      earlier += blocks_->work()[workload.model().blocks[block]].footprint.kept * left_out;
     }
     const Ledger ledger = keep_ledger(workload, blocks_->work(), program.stages[index]);
     MemoryParts peak = larger(ledger.peak, ledger.filling_peak + earlier);

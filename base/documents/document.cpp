@@ -89,7 +89,7 @@ void Value::set(std::string_view dotted, Value value) {
   *place = std::move(value);
 }
 
-void Value::refuse(const std::string& reason, const std::string& hint) const {
+void Value::refuse(const Message& reason, const Message& hint) const {
   throw InputError(origin, {path, shown(*this), reason, hint});
 }
 

@@ -33,7 +33,7 @@ struct Value {
   // Puts a value at a dotted path, making the maps on the way.
   void set(std::string_view dotted, Value value);
 
-  [[noreturn]] void refuse(const std::string& reason, const std::string& hint) const;
+  [[noreturn]] void refuse(const Message& reason, const Message& hint) const;
 };
 
 Value scalar(std::string text, Origin origin);

@@ -69,10 +69,10 @@ Fields::Fields(const Value& map) : map_(map) {
   }
 }
 
-Fields::Fields(const Value& map, std::initializer_list<std::string_view> keys) : Fields(map) {
+Fields::Fields(const Value& map, const std::vector<std::string_view>& keys) : Fields(map) {
   for (const Value& item : map.items) {
     if (std::ranges::find(keys, item.key) != keys.end()) continue;
-    const std::string hint = suggest(item.key, std::vector<std::string>(keys.begin(), keys.end()));
+    const Message hint = suggest(item.key, std::vector<std::string>(keys.begin(), keys.end()));
     const std::string value =
         item.kind == Value::Kind::scalar ? " (set to '" + item.text.substr(0, 60) + "')" : "";
     throw InputError(item.origin, {.key = item.path, .reason = "is not a known key" + value, .hint = hint});
@@ -85,7 +85,7 @@ const Value& Fields::at(std::string_view key) const {
   throw InputError(map_.origin, {.key = path, .reason = "is missing", .hint = "Add it."});
 }
 
-Fields Fields::section(std::string_view key, std::initializer_list<std::string_view> keys) const {
+Fields Fields::section(std::string_view key, const std::vector<std::string_view>& keys) const {
   static const Value kEmpty;
   return {has(key) ? at(key) : kEmpty, keys};
 }

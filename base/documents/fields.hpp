@@ -1,7 +1,6 @@
 // Typed reading of a document. Every refusal names the file, line, key, value and hint.
 #pragma once
 
-#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
@@ -49,7 +48,7 @@ class Fields {
   explicit Fields(const Value& map);
 
   // For our own formats: any other key is an error.
-  Fields(const Value& map, std::initializer_list<std::string_view> keys);
+  Fields(const Value& map, const std::vector<std::string_view>& keys);
 
   [[nodiscard]] const Value& map() const { return map_; }
   [[nodiscard]] const Value* find(std::string_view key) const { return map_.find(key); }
@@ -57,7 +56,7 @@ class Fields {
   [[nodiscard]] const Value& at(std::string_view key) const;
 
   // A nested map, which reads as empty where it is absent.
-  [[nodiscard]] Fields section(std::string_view key, std::initializer_list<std::string_view> keys) const;
+  [[nodiscard]] Fields section(std::string_view key, const std::vector<std::string_view>& keys) const;
 
   // Refuses a map that has both keys.
   void exclusive(std::string_view one, std::string_view other) const;

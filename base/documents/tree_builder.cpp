@@ -14,7 +14,7 @@ constexpr std::size_t kLargestTree = std::size_t{32} << 20;
 
 }  // namespace
 
-void TreeBuilder::refuse(int line, const std::string& reason, const std::string& hint) const {
+void TreeBuilder::refuse(int line, const Message& reason, const Message& hint) const {
   throw InputError({file_, line}, {.reason = reason, .hint = hint});
 }
 

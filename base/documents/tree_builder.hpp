@@ -18,7 +18,7 @@ class TreeBuilder {
   const Value& close();
   Value finish();
 
-  [[noreturn]] void refuse(int line, const std::string& reason, const std::string& hint) const;
+  [[noreturn]] void refuse(int line, const Message& reason, const Message& hint) const;
 
  private:
   struct Level {

@@ -27,8 +27,8 @@ struct ProbeResults {
   Count ranks = 1;  // on all nodes
   Count nodes = 1;
   Versions versions;
-  bool reports = true;                 // this is rank 0
-  std::optional<std::string> failure;  // a fault or an interruption; the timings before it are kept
+  bool reports = true;             // this is rank 0
+  std::optional<Message> failure;  // a fault or an interruption; the timings before it are kept
 };
 
 // The share done, from 0 to 1, and what is being timed. Only rank 0 is told.

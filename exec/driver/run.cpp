@@ -17,8 +17,6 @@
 namespace meshplan {
 namespace {
 
-using Notes = std::vector<std::string>;
-
 // Enough for a median, where neither the command nor the job gives a number.
 constexpr Count kUsualSteps = 10;
 
@@ -30,16 +28,16 @@ void set(Value& document, const std::string& key, const std::string& text) {
 }
 
 // The worker has one set of kernels, whatever the job's own stack has.
-void use_workers_recipe(Value& document, const Job& given, Notes& notes) {
+void use_workers_recipe(Value& document, const Job& given, Messages& notes) {
   const auto worker = read_framework(scalar(kWorkerFramework, {}));
   if (given.framework && given.framework->name != worker->name) {
     notes.push_back(
         fmt::format("The job names {}; the prediction is for the {} framework profile, which is what ran.",
                     given.framework->name, worker->name));
   }
-  const RecipeChoices& choices = given.recipe_choices;
-  if (choices.attention.value_or(worker->attention) != worker->attention || choices.fused_kernels == false ||
-      choices.fused_loss == false) {
+  const AttentionKind attention = worker->strategies[Strategy::ddp].stack.attention;
+  if (given.stack[&Stack::attention].value_or(attention) != attention ||
+      given.stack[&Stack::fused_kernels] == false || given.stack[&Stack::fused_loss] == false) {
     notes.emplace_back(
         "The worker always uses SDPA's flash kernel, its own fused layers and its own loss; so does the "
         "prediction.");
@@ -75,7 +73,7 @@ void default_to_here(Value& document, const std::optional<Launch>& launch) {
 }
 
 // A prediction for other hardware says nothing about a run on this.
-void move_here(Value& document, const Job& given, const std::optional<Launch>& launch, Notes& notes) {
+void move_here(Value& document, const Job& given, const std::optional<Launch>& launch, Messages& notes) {
   const Cluster& cluster = *given.cluster;
   if (launch && launch->ranks != cluster.gpus) {
     given.refuse(
@@ -209,7 +207,8 @@ Run prepare_run(Value document, const ProfileFolders& folders, const RunOptions&
   return {std::move(report), std::move(places)};
 }
 
-Job job_on_this_machine(Value document, const ProfileFolders& folders, const MachineUse& use, Notes& notes) {
+Job job_on_this_machine(Value document, const ProfileFolders& folders, const MachineUse& use,
+                        Messages& notes) {
   const Catalogue catalogue = catalogue_with(folders, use);
   default_to_here(document, std::nullopt);
   move_here(document, read_job(document, catalogue), std::nullopt, notes);

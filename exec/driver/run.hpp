@@ -44,6 +44,6 @@ RunReport execute(Run run, const std::function<void(const Measurement&)>& on_ste
 
 // The job as this machine alone would run it, in its own framework.
 Job job_on_this_machine(Value document, const ProfileFolders& folders, const MachineUse& use,
-                        std::vector<std::string>& notes);
+                        Messages& notes);
 
 }  // namespace meshplan

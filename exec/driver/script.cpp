@@ -24,7 +24,7 @@ ScriptRun::ScriptRun(Value document, const ProfileFolders& folders, const RunOpt
   if (!std::filesystem::is_regular_file(command.front(), absent))
     throw InputError({},
                      {"", "'" + command.front() + "'", "is not a file", "Name a Python script after --."});
-  std::vector<std::string> notes;
+  Messages notes;
   const Job job = job_on_this_machine(std::move(document), folders, options.machine, notes);
   targets.emplace_back("torchrun");
   files_ = render_export(job, {.targets = targets,

@@ -129,9 +129,9 @@ std::vector<RankConfig> local_places(const Node& here, const std::optional<Launc
   return places;
 }
 
-std::optional<std::string> supervise(const Task& task, std::vector<RankConfig> places,
-                                     const std::function<void(const Event&)>& on_event,
-                                     const std::stop_token& stop) {
+std::optional<Message> supervise(const Request& task, std::vector<RankConfig> places,
+                                 const std::function<void(const Event&)>& on_event,
+                                 const std::stop_token& stop) {
   const Seconds timeout = std::visit([](const auto& order) { return order.timeout; }, task);
   const std::string program = worker_program();
   // A caller that can stop the run itself keeps its own answer to signals.

@@ -20,8 +20,8 @@ std::vector<RankConfig> local_places(const Node& here, const std::optional<Launc
 
 // Returns what went wrong, if anything did. However it returns, no worker is left. Places whose rendezvous
 // has no host meet in a temporary file.
-std::optional<std::string> supervise(const Task& task, std::vector<RankConfig> places,
-                                     const std::function<void(const Event&)>& on_event,
-                                     const std::stop_token& stop);
+std::optional<Message> supervise(const Request& task, std::vector<RankConfig> places,
+                                 const std::function<void(const Event&)>& on_event,
+                                 const std::stop_token& stop);
 
 }  // namespace meshplan

@@ -50,7 +50,7 @@ Count milliseconds_now() {
 Tracked tracked(const RunReport& report, Count start_ms) {
   const Workload& workload = report.order.workload;
   Tracked run =
-      begin("meshplan run: " + workload.model->name, to_json(report), {"predicted", "measured"}, start_ms);
+      begin("meshplan run: " + workload.model().name, to_json(report), {"predicted", "measured"}, start_ms);
   run.failed = report.failure.has_value();
   for (const auto& [key, value] : resolved_keys(report.job, report.forecast.prediction.scenario))
     run.params[key] = value;

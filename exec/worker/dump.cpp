@@ -35,7 +35,7 @@ class Safetensors {
 
 void add_batch(Safetensors& file, const Data& data, const Rank& rank) {
   const Workload& workload = rank.workload;
-  const auto* tables = workload.model->find<Tables>();
+  const auto* tables = workload.model().find<Tables>();
   std::vector<Tensor> inputs;
   std::vector<Tensor> targets;
   std::vector<Tensor> lookups;
@@ -46,7 +46,7 @@ void add_batch(Safetensors& file, const Data& data, const Rank& rank) {
     if (tables != nullptr) lookups.push_back(rank.indices(data.lookups(0, micro_batch, *tables)));
   }
   const Count samples = workload.recipe.global_batch;
-  const bool has_tokens = workload.model->find<Embedding>() != nullptr;
+  const bool has_tokens = workload.model().find<Embedding>() != nullptr;
   file.add("inputs", has_tokens ? at::cat(inputs).view({samples, -1}) : features_of(rank, at::cat(inputs)));
   file.add("targets", at::cat(targets).view({samples, -1}));
   if (tables != nullptr) file.add("lookups", at::cat(lookups).view({samples, -1, tables->lookups}));

@@ -173,7 +173,7 @@ int main(int argc, char** argv) {
         [&](const auto& order) {
           worker::carry_out(order, rank_config_from(arguments[1]), worker::hash_of(task));
         },
-        task_from(task));
+        request_from(task));
   } catch (const std::exception& error) {
     std::cerr << "meshplan-worker: " << error.what() << '\n';
     return 1;

@@ -26,10 +26,10 @@ int pair_lane(Purpose purpose, Pass pass) { return 2 * static_cast<int>(purpose)
 Trainer::Trainer(const Rank& rank, Count stage, const Data& data)
     : rank_(rank),
       data_(data),
-      head_(static_cast<int>(rank.workload.model->blocks.size()) - 1),
+      head_(static_cast<int>(rank.workload.model().blocks.size()) - 1),
       weights_(weights_of(rank, blocks_of(rank, stage))),
       state_(rank, weights_) {
-  const Architecture& model = *rank.workload.model;
+  const Architecture& model = rank.workload.model();
   for (const int block : blocks_of(rank, stage)) {
     blocks_[block] = make_block(Builder(rank, weights_, block), model.kinds[model.blocks[block]]);
   }
@@ -70,7 +70,7 @@ Tensor Trainer::forward(const Compute& compute, Tensor x) {
     passage.tape.targets = data_.batch(step_, compute.micro_batch).targets;
     passage.tape.loss = loss_;
   }
-  const Architecture& model = *rank_.workload.model;
+  const Architecture& model = rank_.workload.model();
   if (const auto* tables = std::get_if<Tables>(&model.kinds[model.blocks[compute.block]].parts.front()))
     passage.tape.lookups = data_.lookups(step_, compute.micro_batch, *tables);
   if (reruns(compute.block)) {
@@ -107,7 +107,7 @@ void Trainer::perform(const Start& start) {
   if (transfer.purpose == Purpose::send) {
     tensor = take(entry).contiguous();
   } else {
-    const Count hidden = rank_.workload.model->hidden;
+    const Count hidden = rank_.workload.model().hidden;
     const auto elements = static_cast<Count>(stream_bytes(rank_.workload) / rank_.rules.storage().activation);
     travelling_[entry] = tensor = at::empty({elements / hidden, hidden}, rank_.activations());
   }

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "base/message.hpp"
 #include "model/arch/image.hpp"
 #include "model/arch/layers.hpp"
 
@@ -61,7 +62,7 @@ struct Architecture {
   std::vector<int> blocks;     // indices into `kinds`: the embedding, any tower, each layer, the head
   int tower_blocks = 0;        // they stay with the embedding
   Splits splits;
-  std::vector<std::string> notes;
+  std::vector<Message> notes;
 
   // Appends a block, and keeps the members above in step.
   void add(Block block);

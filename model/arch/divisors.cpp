@@ -17,14 +17,14 @@ std::vector<Count> divisors(Count number) {
   return found;
 }
 
-std::string nearest_divisors(Count number, Count wanted) {
+Message nearest_divisors(Count number, Count wanted) {
   const std::vector<Count> all = divisors(number);
   if (all.size() == 1) return "1";
   const auto above = std::clamp(std::ranges::upper_bound(all, wanted), all.begin() + 1, all.end() - 1);
   return fmt::format("{} or {}", *(above - 1), *above);
 }
 
-std::string nearest_multiples(Count step, Count wanted) {
+Message nearest_multiples(Count step, Count wanted) {
   const Count below = std::max<Count>(1, wanted / step) * step;
   return fmt::format("{} or {}", below, below + step);
 }

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/units.hpp"
+#include "base/message.hpp"
 
 namespace meshplan {
 
@@ -11,7 +11,7 @@ namespace meshplan {
 std::vector<Count> divisors(Count number);
 
 // For a hint: the two divisors of `number`, or multiples of `step`, on either side of `wanted`, as "2 or 4".
-std::string nearest_divisors(Count number, Count wanted);
-std::string nearest_multiples(Count step, Count wanted);
+Message nearest_divisors(Count number, Count wanted);
+Message nearest_multiples(Count step, Count wanted);
 
 }  // namespace meshplan

@@ -19,9 +19,9 @@ class Packer {
         buckets_(buckets) {}
 
   void pack(Chunk chunk) {
-    const int head = static_cast<int>(workload_.model->blocks.size()) - 1;
+    const int head = static_cast<int>(workload_.model().blocks.size()) - 1;
     // A tied head reads the embedding's table, so the two are gathered together.
-    const bool has_root = workload_.data_parallel().root_unit || workload_.model->is_tied();
+    const bool has_root = workload_.stack.root_unit || workload_.model().is_tied();
     Bucket open{group_};
     Bucket root{group_};
     for (int block = chunk.end - 1; block >= chunk.first; --block) {
@@ -35,16 +35,16 @@ class Packer {
 
  private:
   [[nodiscard]] double capacity() const {
-    const DataParallel& profile = workload_.data_parallel();
+    const Stack& profile = workload_.stack;
     // With nothing to overlap, a resident buffer goes in one piece.
-    if (rules_.sharding().weights || (!workload_.recipe.overlap && rules_.keeps_whole_gradients())) {
+    if (rules_.sharding().weights || (!workload_.stack.overlap && rules_.keeps_whole_gradients())) {
       return std::numeric_limits<double>::infinity();
     }
     return std::max(real(profile.bucket), real(profile.bucket_per_rank) * rules_.ranks(group_));
   }
 
   void add_block(int block, Bucket& open) {
-    const std::vector<Parameter>& parameters = work_[workload_.model->blocks[block]].parameters;
+    const std::vector<Parameter>& parameters = work_[workload_.model().blocks[block]].parameters;
     for (int i = static_cast<int>(parameters.size()) - 1; i >= 0; --i) {
       const Parameter& parameter = parameters[i];
       if (parameter.group != group_ || parameter.sparse) continue;
@@ -138,7 +138,7 @@ CommSequence send_comms(const Workload& workload, Pass pass) {
   const Layout& layout = workload.layout;
   const Axis axis = pass == Pass::forward ? Axis::next_stage : Axis::previous_stage;
   const Bytes bytes = stream_bytes(workload);
-  if (!workload.framework->scatters_messages || layout.tp == 1 || layout.sequence_parallel) {
+  if (!workload.stack.scatters_messages || layout.tp == 1 || layout.sequence_parallel) {
     return CommSequence().add({Collective::send, axis, bytes});
   }
   return CommSequence()

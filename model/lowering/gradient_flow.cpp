@@ -62,7 +62,7 @@ void GradientFlow::after(const Compute& backward) {
     if (out_.stage.buckets[bucket].first_block() != block) continue;
     if (each_micro_batch_) {
       reduce_into_shard(bucket, backward);
-    } else if (out_.workload.recipe.overlap) {
+    } else if (out_.workload.stack.overlap) {
       reduce_whole(bucket);
     } else {
       deferred_.push_back(bucket);
@@ -144,7 +144,7 @@ void GradientFlow::reduce_into_shard(int index, const Compute& backward) {
   open_.erase(index);
   out_.add(Start{transfers_[index]});
   reducing_.push_back(index);
-  if (!out_.workload.recipe.overlap) await_reductions();
+  if (!out_.workload.stack.overlap) await_reductions();
 }
 
 void GradientFlow::await_reductions() {

@@ -15,7 +15,7 @@ class StageLowering {
 
   void lower(const std::vector<ScheduleAction>& turns, const std::vector<Chunk>& chunks,
              const ParameterShards& shards) {
-    out_.add(Overhead{.host = out_.workload.framework->step_overhead});
+    out_.add(Overhead{.host = out_.workload.stack.step_overhead});
     gradients_.begin_step();
     weights_.begin_step();
     for (const ScheduleAction& turn : turns) {
@@ -36,7 +36,7 @@ class StageLowering {
 
  private:
   void run(const Compute& compute, Chunk chunk) {
-    const Seconds hook = out_.workload.data_parallel().hook;
+    const Seconds hook = out_.workload.stack.hook;
     const auto tensors = static_cast<double>(out_.block_work(compute.block).parameters.size());
     if (hook > Seconds()) out_.add(Overhead{.host = tensors * hook});
     weights_.before(compute.pass, compute.block, chunk);
@@ -45,7 +45,7 @@ class StageLowering {
   }
 
   void forward(const ScheduleAction& turn, Chunk chunk) {
-    out_.add(Overhead{.host = out_.workload.framework->micro_batch_overhead});
+    out_.add(Overhead{.host = out_.workload.stack.micro_batch_overhead});
     // Autocast caches each cast weight until forward ends, even those of blocks that save nothing.
     const bool caches =
         out_.rules.storage().casts_weights && out_.workload.layout.recompute >= Recompute::selective;
@@ -106,7 +106,7 @@ StepProgram lower(const Workload& workload, const ModelWork& work, Count micro_b
     for (Count chunk = index; chunk < layout.chunks(); chunk += layout.pp) {
       chunks.push_back(program.chunks[chunk]);
       for (int block = chunks.back().first; block < chunks.back().end; ++block) {
-        shards += work[workload.model->blocks[block]].shards;
+        shards += work[workload.model().blocks[block]].shards;
       }
     }
     StageProgram& stage = program.stages[index];

@@ -61,7 +61,7 @@ void MessageFlow::before(const ScheduleAction& turn) {
   for (; next_ < inbox_.size() && post_.sent_at(inbox_[next_]) <= turn.start; ++next_) {
     receiving_.push_back(post(Purpose::receive, inbox_[next_], {}));
   }
-  const bool overlap = out_.workload.recipe.overlap;
+  const bool overlap = out_.workload.stack.overlap;
   const std::size_t may_linger = overlap && just_sent_ ? 1 : 0;
   for (; sending_.size() > may_linger; sending_.pop_front()) await(sending_.front());
   const std::optional<int> input = post_.input_of(turn);

@@ -11,8 +11,8 @@ struct StageWriter {
   const StateRules& rules;
   StageProgram& stage;
 
-  [[nodiscard]] const BlockWork& block_work(int block) const { return work[workload.model->blocks[block]]; }
-  [[nodiscard]] int blocks() const { return static_cast<int>(workload.model->blocks.size()); }
+  [[nodiscard]] const BlockWork& block_work(int block) const { return work[workload.model().blocks[block]]; }
+  [[nodiscard]] int blocks() const { return static_cast<int>(workload.model().blocks.size()); }
   [[nodiscard]] int buckets() const { return static_cast<int>(stage.buckets.size()); }
 
   template <class A>

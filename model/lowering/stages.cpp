@@ -54,9 +54,9 @@ std::vector<Chunk> by_cost(const Architecture& model, const ModelWork& work, int
 
 std::vector<Chunk> split_into_chunks(const Workload& workload, const ModelWork& work) {
   const auto count = static_cast<int>(workload.layout.chunks());
-  if (workload.framework->stage_split == StageSplit::cost) return by_cost(*workload.model, work, count);
-  const int tower = workload.model->tower_blocks;
-  std::vector<Chunk> chunks = by_count(static_cast<int>(workload.model->blocks.size()) - tower, count);
+  if (workload.stack.stage_split == StageSplit::cost) return by_cost(workload.model(), work, count);
+  const int tower = workload.model().tower_blocks;
+  std::vector<Chunk> chunks = by_count(static_cast<int>(workload.model().blocks.size()) - tower, count);
   for (Chunk& chunk : chunks) chunk = {chunk.first > 0 ? chunk.first + tower : 0, chunk.end + tower};
   return chunks;
 }

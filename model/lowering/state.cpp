@@ -22,17 +22,16 @@ double StateRules::owned(ParameterGroup group, double trainable) const {
 }
 
 bool StateRules::keeps_whole_gradients() const {
-  return sharding_.gradients ? sharding_.once_per_step
-                             : workload_.data_parallel().gradients != GradientStore::fresh;
+  return sharding_.gradients ? sharding_.once_per_step : workload_.stack.gradients != GradientStore::fresh;
 }
 
 bool StateRules::keeps_gradient_shards() const {
   return sharding_.reduces_each_micro_batch() && workload_.layout.offload == Offload::none &&
-         workload_.data_parallel().gradients != GradientStore::fresh;
+         workload_.stack.gradients != GradientStore::fresh;
 }
 
 GradientWrite StateRules::gradient_write(bool first_micro_batch) const {
-  if (workload_.data_parallel().gradients == GradientStore::fused) return GradientWrite::in_place;
+  if (workload_.stack.gradients == GradientStore::fused) return GradientWrite::in_place;
   if (sharding_.reduces_each_micro_batch()) return GradientWrite::fresh;
   return first_micro_batch && !keeps_whole_gradients() ? GradientWrite::fresh : GradientWrite::added;
 }
@@ -80,9 +79,8 @@ PersistentMemory StateRules::persistent(const ParameterShards& shards) const {
     staged += shard.trainable;
     gathered += gathered_bytes(shard);
   }
-  device[MemoryPart::buffers] =
-      std::min(staged, real(workload_.data_parallel().staging)) * storage_.gradient +
-      std::min(gathered, real(workload_.data_parallel().live) * storage_.gathered);
+  device[MemoryPart::buffers] = std::min(staged, real(workload_.stack.staging)) * storage_.gradient +
+                                std::min(gathered, real(workload_.stack.live) * storage_.gathered);
   return persistent;
 }
 
@@ -105,7 +103,7 @@ Update StateRules::update(const ParameterShards& shards) const {
 
 Bytes StateRules::update_scratch(const ParameterShards& shards) const {
   const Update step = update(shards);
-  const DataParallel& profile = workload_.data_parallel();
+  const Stack& profile = workload_.stack;
   if (step.on_host) return {};
   // It takes the root of every second moment at once.
   const Bytes roots = is_foreach() ? step.elements * storage_.moments / 2 : Bytes();
@@ -116,7 +114,7 @@ Bytes StateRules::update_scratch(const ParameterShards& shards) const {
 
 // Where an optimizer keeps its own copy of the weights, it comes with its own kernel.
 bool StateRules::is_foreach() const {
-  return workload_.framework->foreach_optimizer && !workload_.recipe.fused_kernels &&
+  return workload_.stack.foreach_optimizer && !workload_.stack.fused_kernels &&
          workload_.recipe.optimizer == Optimizer::adamw && storage_.master == Bytes();
 }
 

@@ -8,7 +8,7 @@ namespace meshplan {
 WeightFlow::WeightFlow(const StageWriter& out)
     : out_(out),
       sharded_(out.rules.sharding().weights),
-      prefetch_(out.workload.recipe.overlap ? out.workload.data_parallel().prefetch : 0),
+      prefetch_(out.workload.stack.overlap ? out.workload.stack.prefetch : 0),
       buckets_of_(out.buckets_by_block()) {
   for (int i = 0; i < out.buckets(); ++i) {
     const Bucket& bucket = out.stage.buckets[i];
@@ -69,7 +69,7 @@ void WeightFlow::fetch(int bucket) {
 void WeightFlow::await(int bucket) {
   if (states_[bucket] != State::coming) return;
   out_.add(Wait{transfers_[bucket]});
-  if (sharded_ && out_.workload.data_parallel().copies_out) out_.add(Overhead{2 * buffer(bucket).bytes});
+  if (sharded_ && out_.workload.stack.copies_out) out_.add(Overhead{2 * buffer(bucket).bytes});
   states_[bucket] = State::present;
   --missing_;
 }

@@ -7,7 +7,7 @@ namespace meshplan {
 namespace {
 
 Operation rope(const OpContext& context, Bytes q_and_k) {
-  const bool fused = context.fused && !context.framework.unfused[Fusion::rope];
+  const bool fused = context.fused && !context.stack.unfused[Fusion::rope];
   // As a formula: two products, a negation, a concatenation and a sum, in the dtype of the residual stream.
   const Bytes tensor = q_and_k * (context.storage.residual / context.storage.activation);
   return {.name = "rope",
@@ -22,7 +22,7 @@ double elements(const OpContext& context, Count heads, Count dim) {
 }
 
 void add_projections(Operations& operations, const OpContext& context, const Attention& attention) {
-  const auto& targets = context.recipe.lora.targets;
+  const auto& targets = context.lora.targets;
   const Count tp = context.layout.tp;
   const Count q = attention.heads * attention.head_dim * (attention.gated ? 2 : 1);
   const Count kv = attention.kv_heads * attention.head_dim;
@@ -64,7 +64,7 @@ void add_qk_norms(Operations& operations, const OpContext& context, const Attent
 // The way down is on every rank, and the way up is split by heads.
 void add_latent(Operations& operations, const OpContext& context, const Attention& attention,
                 const Latent& latent) {
-  const auto& targets = context.recipe.lora.targets;
+  const auto& targets = context.lora.targets;
   const Bytes activation = context.storage.activation;
   const Count tp = context.layout.tp;
   const Projection q{"q", attention.heads * attention.head_dim, tp, targets[LoraTarget::q]};
@@ -124,7 +124,7 @@ void add_part(Operations& operations, const OpContext& context, const Attention&
     if (attention.rope_theta) operations.push_back(rope(context, q + k));
     // The values are a view of the joint projection, which keeps the unrotated queries and keys alive.
     const bool views =
-        attention.joint_qkv && !context.fused && context.recipe.attention != AttentionKind::eager;
+        attention.joint_qkv && !context.fused && context.stack.attention != AttentionKind::eager;
     if (attention.rope_theta && views) operations.back().saved += q + k;
   }
   operations.push_back(attention_core(context, attention));
@@ -138,7 +138,7 @@ void add_part(Operations& operations, const OpContext& context, const Attention&
   }
   if (attention.gated) operations.push_back(output_gate(q));
   add_linear(operations, context,
-             {.projections = {{"o", context.hidden, tp, context.recipe.lora.targets[LoraTarget::o]}},
+             {.projections = {{"o", context.hidden, tp, context.lora.targets[LoraTarget::o]}},
               .inputs = attention.heads * attention.value_dim(),
               .tokens = context.tokens,
               .split = Split::columns,

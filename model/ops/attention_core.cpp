@@ -20,7 +20,7 @@ struct Core {
 };
 
 Core core_of(const OpContext& context, const Attention& attention) {
-  const Layout& layout = context.layout;
+  const BlockLayout& layout = context.layout;
   const bool ulysses = layout.cp_kind == ContextKind::ulysses;
   const Count head_shards = layout.tp * (ulysses ? layout.cp : 1);
   Core core{.sequences = context.sequences,
@@ -49,8 +49,8 @@ Operation flash(const OpContext& context, const Attention& attention, const Core
                         .queries = core.queries,
                         .keys = visible_keys(attention, core.seq_len) / real(core.ring),
                         .head_dim = (attention.head_dim + attention.value_dim()) / 2,
-                        .kind = context.recipe.attention,
-                        .dtype = working_dtype(context.recipe.precision),
+                        .kind = context.stack.attention,
+                        .dtype = working_dtype(context.precision),
                         .launches = core.ring};
   const Bytes log_sums = kernel.heads * core.queries * kFp32;
   const Bytes wide_q = core.q * (kFp32 / context.storage.activation);
@@ -68,7 +68,7 @@ Operation eager(const OpContext& context, const Attention& attention, const Core
   const Bytes activation = context.storage.activation;
   const double batch = core.sequences * core.heads;
   const double dim = real(attention.head_dim);
-  const Dtype dtype = working_dtype(context.recipe.precision);
+  const Dtype dtype = working_dtype(context.precision);
   const Gemm scores{core.queries, core.seq_len, dim, dtype, activation, batch};
   const Gemm values{core.queries, real(attention.value_dim()), core.seq_len, dtype, activation, batch};
   const Gemm weights{core.queries, core.seq_len, real(attention.value_dim()), dtype, activation, batch};
@@ -104,7 +104,7 @@ Operation eager(const OpContext& context, const Attention& attention, const Core
     inner += count * kByte + (inner > wide ? Bytes() : square);
   }
   // Heads are moved in front of tokens and back, and shared keys are repeated for each head.
-  const Pointwise layout{(context.framework.packs_projections ? 4 : 8) * core.q, 4};
+  const Pointwise layout{(context.stack.packs_projections ? 4 : 8) * core.q, 4};
   return {.forward = {scores, softmax, values, layout},
           .backward = {layout, weights, transposed(values), softmax_backward, queries, transposed(queries)},
           .saved = (core.q + core.out) * real(1 + core.ring) + inner,
@@ -147,7 +147,7 @@ void add_ulysses(Operation& operation, const OpContext& context, const Core& cor
 
 Operation attention_core(const OpContext& context, const Attention& attention) {
   const Core core = core_of(context, attention);
-  const bool is_eager = context.recipe.attention == AttentionKind::eager;
+  const bool is_eager = context.stack.attention == AttentionKind::eager;
   Operation operation = is_eager ? eager(context, attention, core) : flash(context, attention, core);
   operation.name = "attention";
   operation.kind = OperationKind::attention;

@@ -66,7 +66,7 @@ MemoryParts backward_peak(const Operations& operations, const std::vector<Recomp
     const Bytes gradients = gradient_bytes(operation, context.storage);
     if (write == GradientWrite::fresh) live[MemoryPart::gradients] += gradients;
     const bool passing =
-        write == GradientWrite::added || (write == GradientWrite::in_place && context.placeholders);
+        write == GradientWrite::added || (write == GradientWrite::in_place && context.stack.placeholders);
     const Bytes scratch = operation.backward_scratch + (passing ? gradients : Bytes());
     peak = larger(peak, with_scratch(live, operation, scratch));
     live[part_of(operation, MemoryPart::activations)] -= decisions[i].kept + decisions[i].restored;
@@ -100,7 +100,7 @@ void add_parameters(BlockWork& work, const Operation& operation, const OpContext
     } else if (parameter.sparse) {
       shard.tables += elements * context.storage.table;
       shard.table_state +=
-          real(parameter.rows) * table_state(context.recipe.optimizer, context.storage, parameter.columns);
+          real(parameter.rows) * table_state(context.optimizer, context.storage, parameter.columns);
     } else {
       shard += shard_of(parameter, context.storage);
     }
@@ -109,11 +109,12 @@ void add_parameters(BlockWork& work, const Operation& operation, const OpContext
 }
 
 // A tower runs only where there are images, and a frozen one has nothing before it that needs a gradient.
-void trim_tower(Operations& operations, const Recipe& recipe) {
+void trim_tower(Operations& operations, const OpContext& context) {
   for (Operation& operation : operations) {
-    if (recipe.images == 0) operation.forward.clear();
-    if (recipe.images > 0 && !recipe.freeze_vision) continue;
-    operation.forward_scratch = recipe.images > 0 ? operation.forward_scratch + operation.saved : Bytes();
+    if (context.batch.images == 0) operation.forward.clear();
+    if (context.batch.images > 0 && !context.freeze_vision) continue;
+    operation.forward_scratch =
+        context.batch.images > 0 ? operation.forward_scratch + operation.saved : Bytes();
     operation.backward.clear();
     operation.saved = operation.inner = operation.output = operation.backward_scratch = {};
   }
@@ -126,8 +127,8 @@ BlockWork work_of(const Block& block, const OpContext& context, bool is_layer) {
     std::visit([&](const auto& each) { add_part(operations, context, each); }, part);
   }
   const bool in_tower = Architecture::is_in_tower(block);
-  if (in_tower) trim_tower(operations, context.recipe);
-  const bool has_backward = !in_tower || !context.recipe.freeze_vision;
+  if (in_tower) trim_tower(operations, context);
+  const bool has_backward = !in_tower || !context.freeze_vision;
   const Recompute policy = is_layer && has_backward ? context.layout.recompute : Recompute::none;
   std::vector<RecomputeDecision> decisions = recompute_decisions(operations, policy);
   BlockWork work;
@@ -155,9 +156,9 @@ ParameterShard shard_of(const Parameter& parameter, const Storage& storage) {
   return {.frozen = parameter.elements() * (parameter.quantised ? storage.quantised : storage.frozen)};
 }
 
-ModelWork work_of(const Workload& workload) {
-  const OpContext tokens(workload);
-  const Architecture& model = *workload.model;
+ModelWork work_of(const Task& task, const BlockInputs& inputs) {
+  const OpContext tokens(inputs, task.modules.front(), task.phases.back());
+  const Architecture& model = *tokens.model;
   ModelWork work;
   for (int kind = 0; kind < std::ssize(model.kinds); ++kind) {
     const bool is_layer = kind != model.blocks.front() && kind != model.blocks.back();
@@ -168,7 +169,8 @@ ModelWork work_of(const Workload& workload) {
 }
 
 Bytes stream_bytes(const Workload& workload) {
-  const OpContext context(workload);
+  const OpContext context(BlockInputs(workload), workload.task->modules.front(),
+                          workload.task->phases.back());
   return context.stream_elements() * context.storage.residual;
 }
 

@@ -3,9 +3,9 @@
 
 #include <vector>
 
+#include "model/ops/block_inputs.hpp"
 #include "model/ops/memory_parts.hpp"
 #include "model/ops/operation.hpp"
-#include "model/training/storage.hpp"
 
 namespace meshplan {
 
@@ -65,7 +65,8 @@ struct BlockWork {
 // One for each of the model's kinds of block.
 using ModelWork = std::vector<BlockWork>;
 
-ModelWork work_of(const Workload& workload);
+ModelWork work_of(const Task& task, const BlockInputs& inputs);
+inline ModelWork work_of(const Workload& workload) { return work_of(*workload.task, BlockInputs(workload)); }
 
 // Of the activations between two blocks, on one rank.
 Bytes stream_bytes(const Workload& workload);

@@ -24,7 +24,7 @@ class Network {
   Network(Operations& operations, const OpContext& context) : operations_(operations), context_(context) {}
 
   [[nodiscard]] double positions(Count stride) const {
-    return context_.sequences * real(Grid{stride}.positions(context_.recipe.image));
+    return context_.sequences * real(Grid{stride}.positions(context_.batch.image));
   }
   [[nodiscard]] Bytes bytes(const Map& map) const {
     return map.positions * real(map.channels) * context_.storage.activation;
@@ -42,7 +42,7 @@ class Network {
       return Gemm{.m = m,
                   .n = n,
                   .k = k,
-                  .dtype = working_dtype(context_.recipe.precision),
+                  .dtype = working_dtype(context_.precision),
                   .batch = real(out.levels),
                   .launches = out.levels,
                   .traffic = (bytes(in) + bytes(out)) / real(out.levels) + weights};
@@ -69,7 +69,7 @@ class Network {
       operation.backward.emplace_back(cast);
       operation.saved += weights;
     }
-    if (!context_.fused && context_.recipe.precision != Precision::fp32) {
+    if (!context_.fused && context_.precision != Precision::fp32) {
       // Tensor cores want channels last, so cuDNN transposes both maps around each product.
       const Bytes both = bytes(in) + bytes(out);
       operation.forward.emplace_back(Pointwise{2 * both, 2 * out.levels});

@@ -13,7 +13,19 @@ constexpr double kMostParameters = 1e15;
 
 }  // namespace
 
+Bytes checkpoint_size(Workload workload) {
+  const Storage storage = storage_of(workload);
+  workload.layout = {.tables = workload.layout.tables};
+  workload.gpus = 1;
+  const ModelWork work = work_of(workload);
+  ParameterShard all;
+  for (const int kind : workload.model().blocks) all += work[kind].shards.total();
+  return all.trainable * (std::max(storage.master, storage.weight) + storage.moments) + all.tables +
+         all.table_state;
+}
+
 ModelCounts count_model(Workload workload) {
+  workload.stack.master = workload.framework->strategies[Strategy::ddp].stack.master;
   workload.layout = {};
   workload.gpus = 1;
   const ModelWork work = work_of(workload);
@@ -21,7 +33,7 @@ ModelCounts count_model(Workload workload) {
   double trainable = 0;
   Flops flops;
   Bytes saved;
-  for (const int kind : workload.model->blocks) {
+  for (const int kind : workload.model().blocks) {
     for (const Parameter& parameter : work[kind].parameters) {
       if (parameter.tie == Tie::borrowed) continue;
       if (parameter.role != Role::lora_a && parameter.role != Role::lora_b)

@@ -15,4 +15,7 @@ struct ModelCounts {
 // The layout plays no part. Flash attention counts what its mask leaves, and eager the whole square.
 ModelCounts count_model(Workload workload);
 
+// Weights that train, at their most precise, and the optimizer's state. Frozen weights are not saved again.
+Bytes checkpoint_size(Workload workload);
+
 }  // namespace meshplan

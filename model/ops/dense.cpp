@@ -6,7 +6,7 @@ namespace meshplan {
 void add_part(Operations& operations, const OpContext& context, const Dense& dense) {
   const double elements = context.tokens * real(dense.outputs);
   const Bytes output = elements * context.storage.activation;
-  const bool drops = dense.dropout && !context.framework.skips_dropout;
+  const bool drops = dense.dropout && !context.stack.skips_dropout;
   for (Count copy = 0; copy < dense.copies; ++copy) {
     add_linear(operations, context,
                {.projections = {{copy == 0 ? "dense" : "other_dense", dense.outputs}},
@@ -26,14 +26,14 @@ void add_part(Operations& operations, const OpContext& context, const Dense& den
 }
 
 void add_part(Operations& operations, const OpContext& context, const Patches& patches) {
-  add_linear(operations, context,
-             {.projections = {{"patches", context.hidden, 1,
-                               patches.adapted && context.recipe.lora.is_all_linear()}},
-              .inputs = patches.inputs,
-              .tokens = context.stream_tokens,
-              .bias = patches.bias,
-              .full_precision = true,
-              .raw = true});
+  add_linear(
+      operations, context,
+      {.projections = {{"patches", context.hidden, 1, patches.adapted && context.lora.is_all_linear()}},
+       .inputs = patches.inputs,
+       .tokens = context.stream_tokens,
+       .bias = patches.bias,
+       .full_precision = true,
+       .raw = true});
   if (patches.rows == 0) return;
   operations.push_back(residual(context, false));
   operations.back().parameters.push_back({.module = "positions",
@@ -47,7 +47,7 @@ void add_part(Operations& operations, const OpContext& context, const Projector&
   for (std::size_t i = 1; i < projector.widths.size(); ++i) {
     const Count inputs = projector.widths[i - 1];
     if (i > 1) operations.push_back(gelu(tokens * real(inputs) * context.storage.activation));
-    const bool adapted = projector.adapted && context.recipe.lora.is_all_linear();
+    const bool adapted = projector.adapted && context.lora.is_all_linear();
     add_linear(operations, context,
                {.projections = {{"projector", projector.widths[i], 1, adapted}},
                 .inputs = inputs,

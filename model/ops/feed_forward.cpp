@@ -30,7 +30,7 @@ Operation activation(const OpContext& context, const Mlp& mlp, Bytes tensor, Cou
     return row({18 * wide * tensor, 8}, {30 * wide * tensor, 12}, (gated ? 6 : 4) * wide, 3 * wide);
   }
   if (gated) {
-    return context.fused && !context.framework.unfused[Fusion::gate]
+    return context.fused && !context.stack.unfused[Fusion::gate]
                ? row({3 * tensor}, {5 * tensor}, 2, 3)
                : row({5 * tensor, 2}, {9 * tensor, 3}, 3, 3);
   }
@@ -41,7 +41,7 @@ void add_network(Operations& operations, const OpContext& context, const Mlp& ml
                  const Placement& placement) {
   // PEFT sees routed experts as parameters, not layers, and gives them no adapters.
   const auto adapted = [&](LoraTarget target) {
-    return placement.experts == 0 && context.recipe.lora.targets[target];
+    return placement.experts == 0 && context.lora.targets[target];
   };
   const Count width = placement.width.value_or(context.hidden);
   Linear up{.inputs = width,
@@ -62,7 +62,7 @@ void add_network(Operations& operations, const OpContext& context, const Mlp& ml
   down.projections = {{"down", width, placement.shards, adapted(LoraTarget::down)}};
   down.inputs = mlp.width;
   down.split = Split::columns;
-  const bool drops = mlp.inner_dropout && !context.framework.skips_dropout;
+  const bool drops = mlp.inner_dropout && !context.stack.skips_dropout;
   down.input = mlp.activation == Activation::relu && !drops ? Input::saved : Input::unsaved;
 
   const Count stack = std::max<Count>(1, placement.experts / context.layout.ep);
@@ -79,7 +79,7 @@ void add_network(Operations& operations, const OpContext& context, const Mlp& ml
 }
 
 // Sends each token to its experts' ranks, and then to every rank that holds a piece of those experts.
-StreamOps scatter(const Layout& layout, Bytes routed) {
+StreamOps scatter(const BlockLayout& layout, Bytes routed) {
   StreamOps steps;
   add_comm(steps, {Collective::all_to_all, Axis::expert, routed}, layout.ep);
   add_comm(steps, {Collective::all_gather, Axis::expert_tensor, routed * real(layout.expert_tp)},
@@ -87,7 +87,7 @@ StreamOps scatter(const Layout& layout, Bytes routed) {
   return steps;
 }
 
-StreamOps collect(const Layout& layout, Bytes routed) {
+StreamOps collect(const BlockLayout& layout, Bytes routed) {
   StreamOps steps;
   add_comm(steps, {Collective::reduce_scatter, Axis::expert_tensor, routed * real(layout.expert_tp)},
            layout.expert_tp);
@@ -97,7 +97,7 @@ StreamOps collect(const Layout& layout, Bytes routed) {
 
 // Tokens are sorted by expert before they travel, and again by local expert once they have arrived.
 Pointwise permutation(const OpContext& context, const Experts& experts, Bytes routed) {
-  const Layout& layout = context.layout;
+  const BlockLayout& layout = context.layout;
   const Count local = experts.count / layout.ep;
   const Bytes again =
       local > 1 && layout.ep * layout.expert_tp > 1 ? routed * real(layout.expert_tp) : Bytes();
@@ -121,7 +121,7 @@ Operation dispatch(const OpContext& context, const Experts& experts, double toke
 }
 
 Operation combine(const OpContext& context, const Experts& experts, Bytes routed) {
-  const Layout& layout = context.layout;
+  const BlockLayout& layout = context.layout;
   Operation operation{.name = "combine",
                       .forward = collect(layout, routed),
                       .backward = scatter(layout, routed),
@@ -132,7 +132,7 @@ Operation combine(const OpContext& context, const Experts& experts, Bytes routed
   const Pointwise weighting{2 * routed};
   operation.forward.insert(operation.forward.end(), {weighting, sort});
   operation.backward.insert(operation.backward.begin(), {sort, weighting, weighting});
-  if (!context.sequence_parallel) {
+  if (!context.layout.sequence_parallel) {
     // Each tp rank routed its share of the tokens, and all of them need the whole stream back.
     const CommOp gather{Collective::all_gather, Axis::tensor,
                         context.stream_elements() * context.storage.activation};
@@ -151,8 +151,8 @@ void add_part(Operations& operations, const OpContext& context, const Mlp& mlp) 
 }
 
 void add_part(Operations& operations, const OpContext& context, const Experts& experts) {
-  const Layout& layout = context.layout;
-  const bool all_linear = context.recipe.lora.is_all_linear();
+  const BlockLayout& layout = context.layout;
+  const bool all_linear = context.lora.is_all_linear();
   const double tokens = context.tokens / real(layout.tp);
   const double visits =
       tokens * real(experts.plain_runs_all && !context.fused ? experts.count : experts.per_token);

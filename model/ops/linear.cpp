@@ -15,8 +15,7 @@ class Product {
         projections_(projections),
         first_(projections.data() == linear.projections.data()),
         stack_(std::max<Count>(1, linear.experts / context.layout.ep)),
-        dtype_(linear.full_precision ? working_dtype(context.recipe.precision)
-                                     : linear_dtype(context.recipe.precision)),
+        dtype_(linear.full_precision ? working_dtype(context.precision) : linear_dtype(context.precision)),
         operation_{.name = projections.front().name, .kind = OperationKind::linear} {
     for (const Projection& projection : projections) {
       const Parameter& matrix = operation_.parameters.emplace_back(matrix_of(projection));
@@ -52,12 +51,12 @@ class Product {
     return linear_.split == split && linear_.experts == 0 && context_.layout.tp > 1 && first_;
   }
   [[nodiscard]] bool is_quantised() const {
-    return context_.recipe.method == Method::qlora && !linear_.full_precision &&
-           (linear_.experts > 0 || !context_.model.mxfp4_experts);
+    return context_.method == Method::qlora && !linear_.full_precision &&
+           (linear_.experts > 0 || !context_.model->mxfp4_experts);
   }
   [[nodiscard]] bool regathers() const {
-    return context_.sequence_parallel && linear_.split == Split::rows && linear_.experts == 0 &&
-           context_.framework.tensor_parallel != TensorParallelKind::plain;
+    return context_.layout.sequence_parallel && linear_.split == Split::rows && linear_.experts == 0 &&
+           context_.stack.tensor_parallel != TensorParallelKind::plain;
   }
   [[nodiscard]] double saved_input_elements() const {
     return rows() * inputs_ / (regathers() ? real(context_.layout.tp) : 1);
@@ -140,23 +139,23 @@ class Product {
       append(operation_.backward, weight_gradient);
       if (exchanges(Split::columns)) add_stream_reduce(operation_, context_);
     }
-    if (linear_.split == Split::columns && context_.sequence_parallel) {
+    if (linear_.split == Split::columns && context_.layout.sequence_parallel) {
       operation_.output = operation_.output / real(context_.layout.tp);
     }
   }
 
   [[nodiscard]] bool pipelined() const {
-    return context_.sequence_parallel && context_.recipe.overlap && !linear_.full_precision &&
-           context_.framework.tensor_parallel == TensorParallelKind::pipelined;
+    return context_.layout.sequence_parallel && context_.stack.overlap && !linear_.full_precision &&
+           context_.stack.tensor_parallel == TensorParallelKind::pipelined;
   }
 
   // Split by rows, forward needs the whole input and backward sums its gradient.
   void add_gathering(const Gemm& forward, const Gemm& input_gradient, const StreamOps& weight_gradient) {
     const Bytes whole = linear_.tokens * inputs_ * context_.storage.activation;
     const CommOp gather{Collective::all_gather, Axis::tensor, whole};
-    const CommOp sum{context_.sequence_parallel ? Collective::reduce_scatter : Collective::all_reduce,
+    const CommOp sum{context_.layout.sequence_parallel ? Collective::reduce_scatter : Collective::all_reduce,
                      Axis::tensor, whole};
-    if (!context_.sequence_parallel) {
+    if (!context_.layout.sequence_parallel) {
       operation_.forward.emplace_back(forward);
     } else {
       append(operation_.forward,
@@ -169,7 +168,7 @@ class Product {
     } else {
       backward.emplace_back(input_gradient);
     }
-    const bool plain = context_.framework.tensor_parallel == TensorParallelKind::plain;
+    const bool plain = context_.stack.tensor_parallel == TensorParallelKind::plain;
     if (!plain) backward.emplace_back(sum);
     append(backward, weight_gradient);
     if (plain) backward.emplace_back(sum);
@@ -193,7 +192,7 @@ class Product {
   // As PEFT runs it: two thin products, a scaling and a sum.
   void add_adapter(const Projection& projection, bool& input_saved) {
     const Bytes activation = context_.storage.activation;
-    const Count rank = context_.recipe.lora.rank;
+    const Count rank = context_.lora.rank;
     const bool by_rows = linear_.split == Split::rows;
     const Parameter down{
         projection.name,  Role::lora_a, rank, linear_.inputs, by_rows ? Split::none : linear_.split,
@@ -207,7 +206,7 @@ class Product {
     const double r = real(rank);
     const double outputs = real(up.local_rows());
     const auto thin = [&](double m, double n, double k) {
-      return Gemm{m, n, k, working_dtype(context_.recipe.precision), activation};
+      return Gemm{m, n, k, working_dtype(context_.precision), activation};
     };
     const Bytes in = t * inputs_ * activation;
     const Bytes out = t * outputs * activation;
@@ -218,7 +217,7 @@ class Product {
             Pointwise{context_.fused ? 2 * in : 2 * out + 3 * in, 2}});
     // PEFT raises the input to fp32. Autocast casts it back, so each adapter then saves a copy of its own.
     // Without autocast the adapter's result is fp32 too, and is scaled and summed in that width.
-    if (context_.framework.peft && !context_.fused)
+    if (context_.stack.peft && !context_.fused)
       both_ways({6 * in + (context_.storage.casts_weights ? Bytes() : 9 * out), 4});
     const bool own_copy = context_.storage.casts_weights && !context_.fused;
     if (own_copy || !input_saved) operation_.saved += saved_input_elements() * activation;
@@ -243,7 +242,7 @@ class Product {
 
 void add_linear(Operations& operations, const OpContext& context, const Linear& linear) {
   const std::span<const Projection> all = linear.projections;
-  const std::size_t together = context.framework.packs_projections ? all.size() : 1;
+  const std::size_t together = context.stack.packs_projections ? all.size() : 1;
   bool input_saved = linear.input == Input::saved;
   for (std::size_t first = 0; first < all.size(); first += together) {
     operations.push_back(Product(context, linear, all.subspan(first, together)).build(input_saved));

@@ -2,37 +2,34 @@
 
 namespace meshplan {
 
-OpContext::OpContext(const Workload& workload)
-    : model(*workload.model),
-      framework(*workload.framework),
-      recipe(workload.recipe),
-      layout(workload.layout),
-      gpus(workload.gpus),
-      storage(storage_of(workload)),
-      hidden(model.hidden),
-      norm(model.norm),
-      fused(recipe.fused_kernels),
-      trains_weights(recipe.method == Method::full),
-      adapts(!trains_weights),
-      accumulates_in_place(workload.data_parallel().gradients == GradientStore::fused),
-      placeholders(workload.data_parallel().placeholders),
-      sequence_parallel(layout.sequence_parallel && layout.tp > 1),
-      sequences(real(layout.micro_batch)),
-      seq_len(real(recipe.seq_len)),
+OpContext::OpContext(const BlockInputs& inputs, const Module& module, const Phase& phase)
+    : BlockInputs(inputs),
+      model(module.architecture.get()),
+      hidden(model->hidden),
+      norm(model->norm),
+      fused(stack.fused_kernels),
+      trains_weights(module.trained && method == Method::full),
+      adapts(module.trained && !trains_weights),
+      accumulates_in_place(stack.gradients == GradientStore::fused),
+      sequences(real(batch.sequences * phase.sequences)),
+      seq_len(real(batch.seq_len)),
       tokens(sequences * seq_len / real(layout.cp)),
-      stream_tokens(sequence_parallel ? tokens / real(layout.tp) : tokens) {}
+      stream_tokens(layout.sequence_parallel ? tokens / real(layout.tp) : tokens) {
+  // A frozen module is loaded in the dtype that it computes in, whatever the trained one is held in.
+  if (!module.trained) storage.frozen = storage.quantised = storage.residual = storage.activation;
+}
 
 OpContext OpContext::on(const Stream& stream) const {
   OpContext other = *this;
   other.layout.tp = other.layout.cp = 1;
-  other.sequence_parallel = false;
+  other.layout.sequence_parallel = false;
   other.hidden = stream.width;
   other.norm = stream.norm;
   other.grid = stream.grid;
-  other.seq_len = stream.kind == Stream::Kind::samples ? 1 : real(stream.grid.positions(recipe.image));
+  other.seq_len = stream.kind == Stream::Kind::samples ? 1 : real(stream.grid.positions(batch.image));
   if (stream.kind == Stream::Kind::tower) {
-    other.sequences *= real(recipe.images);
-    if (recipe.freeze_vision) other.trains_weights = other.adapts = false;
+    other.sequences *= real(batch.images);
+    if (freeze_vision) other.trains_weights = other.adapts = false;
   } else {
     // No fp32 embedding starts this stream, so autocast leaves it in 16 bits.
     other.storage.residual = storage.activation;
@@ -75,7 +72,7 @@ Operation stream_norm(const OpContext& context, std::string_view name) {
 }
 
 Operation residual(const OpContext& context, bool dropout) {
-  dropout = dropout && !context.framework.skips_dropout;
+  dropout = dropout && !context.stack.skips_dropout;
   const double elements = context.stream_elements();
   const Bytes sum = elements * (2 * context.storage.residual + context.storage.activation);
   const Bytes mask = dropout ? elements * kByte : Bytes();
@@ -125,9 +122,10 @@ void add_comm(StreamOps& steps, const CommOp& exchange, Count ranks) {
 
 void add_stream_reduce(Operation& operation, const OpContext& context) {
   const Bytes whole = context.tokens * real(context.hidden) * context.storage.activation;
-  const Collective sum = context.sequence_parallel ? Collective::reduce_scatter : Collective::all_reduce;
+  const Collective sum =
+      context.layout.sequence_parallel ? Collective::reduce_scatter : Collective::all_reduce;
   add_comm(operation.forward, {sum, Axis::tensor, whole}, context.layout.tp);
-  if (context.sequence_parallel) {
+  if (context.layout.sequence_parallel) {
     const StreamOps gather{CommOp{Collective::all_gather, Axis::tensor, whole}, Join{}};
     operation.backward.insert(operation.backward.begin(), gather.begin(), gather.end());
   }

@@ -7,23 +7,19 @@
 #include <initializer_list>
 #include <span>
 
+#include "model/ops/block_inputs.hpp"
 #include "model/ops/operation.hpp"
-#include "model/training/storage.hpp"
 
 namespace meshplan {
 
 // What every part needs to know.
-struct OpContext {
-  explicit OpContext(const Workload& workload);
+struct OpContext : BlockInputs {
+  OpContext(const BlockInputs& inputs, const Module& module, const Phase& phase);
+
   // For a block off the token stream, which every rank of a tp or cp group runs whole.
   [[nodiscard]] OpContext on(const Stream& stream) const;
 
-  const Architecture& model;
-  const Framework& framework;
-  const Recipe& recipe;
-  Layout layout;
-  Count gpus;
-  Storage storage;
+  const Architecture* model;
   Count hidden;
   Norm norm;
   Grid grid;
@@ -31,8 +27,6 @@ struct OpContext {
   bool trains_weights;
   bool adapts;
   bool accumulates_in_place;
-  bool placeholders;
-  bool sequence_parallel;
   double sequences;
   double seq_len;
   double tokens;         // on this rank

@@ -24,7 +24,7 @@ struct Scan {
   bool plain_loops = false;  // over the chunks, in Python
 };
 
-bool is_plain(const OpContext& context) { return context.recipe.attention == AttentionKind::eager; }
+bool is_plain(const OpContext& context) { return context.stack.attention == AttentionKind::eager; }
 
 // Context parallelism trades tokens for heads, as Ulysses does, whatever the attention layers do.
 void add_swaps(Operation& operation, const OpContext& context, const Scan& scan) {
@@ -45,7 +45,7 @@ Operation scan_of(const OpContext& context, const Scan& scan) {
   const Bytes activation = context.storage.activation;
   const double tokens = context.tokens;
   const double chunks = tokens / scan.chunk;
-  const Dtype dtype = plain ? Dtype::fp32 : working_dtype(context.recipe.precision);
+  const Dtype dtype = plain ? Dtype::fp32 : working_dtype(context.precision);
   const Bytes states = chunks * scan.state * kFp32;
   const Bytes output = tokens * scan.outputs * activation;
   const Bytes saved = plain ? tokens * scan.plain_saves * kFp32 : tokens * scan.kernel_saves * activation;
@@ -116,14 +116,14 @@ void add_input(Operations& operations, const OpContext& context, std::vector<Pro
   open_branch(operations, context, Norms::input, "mixer_norm");
   for (Projection& projection : projections) {
     projection.shards = context.layout.tp;
-    projection.adapted = context.recipe.lora.is_all_linear();
+    projection.adapted = context.lora.is_all_linear();
   }
   add_linear(operations, context,
              {std::move(projections), context.hidden, context.tokens, Split::rows, Input::normed, bias});
 }
 
 void add_output(Operations& operations, const OpContext& context, Count inputs, bool bias) {
-  const Projection out{"out", context.hidden, context.layout.tp, context.recipe.lora.is_all_linear()};
+  const Projection out{"out", context.hidden, context.layout.tp, context.lora.is_all_linear()};
   add_linear(operations, context, {{out}, inputs, context.tokens, Split::columns, Input::unsaved, bias});
   operations.push_back(residual(context, false));
 }

@@ -55,7 +55,7 @@ Operation replicated(const OpContext& context, const Tables& tables, const Param
 // no gradient of a table ever exists.
 Operation sharded(const OpContext& context, const Tables& tables, const Share& share, Parameter mine) {
   const bool by_row = context.layout.tables == TableSharding::row;
-  const Count ranks = context.gpus;
+  const Count ranks = context.layout.table_ranks;
   const Storage& storage = context.storage;
   const double bags = context.tokens * real(ranks * share.tables);
   const double lookups = bags * real(tables.lookups) / real(by_row ? ranks : 1);
@@ -81,7 +81,7 @@ Operation sharded(const OpContext& context, const Tables& tables, const Share& s
            ranks);
   add_comm(operation.backward,
            {by_row ? Collective::all_gather : Collective::all_to_all, Axis::world, pooled}, ranks);
-  const Bytes updated = 2 * (row + table_state(context.recipe.optimizer, storage, tables.dim));
+  const Bytes updated = 2 * (row + table_state(context.optimizer, storage, tables.dim));
   operation.backward.emplace_back(Pointwise{kRandomAccess * lookups * (row + updated) + 8 * indices, 10});
   return operation;
 }
@@ -102,7 +102,7 @@ std::vector<Count> place_tables(const Tables& tables, Count ranks) {
 }
 
 void add_part(Operations& operations, const OpContext& context, const Tables& tables) {
-  const Share share = share_of(tables, context.layout.tables, context.gpus);
+  const Share share = share_of(tables, context.layout.tables, context.layout.table_ranks);
   const Parameter mine{.module = "tables", .rows = share.rows, .columns = tables.dim};
   operations.push_back(context.layout.tables == TableSharding::replicated
                            ? replicated(context, tables, mine)
@@ -112,7 +112,7 @@ void add_part(Operations& operations, const OpContext& context, const Tables& ta
 
 void add_part(Operations& operations, const OpContext& context, const Interaction& interaction) {
   const Bytes activation = context.storage.activation;
-  const Dtype dtype = working_dtype(context.recipe.precision);
+  const Dtype dtype = working_dtype(context.precision);
   const double count = real(interaction.vectors);
   const double dim = real(interaction.dim);
   const Bytes vectors = context.tokens * count * dim * activation;

@@ -57,8 +57,8 @@ Operation loss(const OpContext& context, LossKernel kernel, double tokens, doubl
 void add_small_linear(Operations& operations, const OpContext& context, Projection projection, Count inputs,
                       double tokens, bool bias) {
   // Over features, a ReLU has saved the input.
-  const Input input = context.model.sample == SampleKind::features ? Input::saved : Input::normed;
-  projection.adapted = context.recipe.lora.is_all_linear();
+  const Input input = context.model->sample == SampleKind::features ? Input::saved : Input::normed;
+  projection.adapted = context.lora.is_all_linear();
   add_linear(operations, context, {{projection}, inputs, tokens, Split::none, input, bias, true});
 }
 
@@ -97,7 +97,7 @@ void add_part(Operations& operations, const OpContext& context, const Embedding&
                         .split = Split::rows,
                         .shards = context.layout.tp,
                         .trainable = context.trains_weights,
-                        .tie = embedding.tied && context.layout.pp > 1 ? Tie::copied : Tie::none};
+                        .tie = embedding.tied && context.layout.copies_tied_table ? Tie::copied : Tie::none};
   const Bytes rows = context.tokens * real(hidden) * context.storage.residual;
   Operation operation{.name = "embedding", .parameters = {table}, .forward = {Pointwise{2 * rows, 2}}};
   if (context.trains_weights) {
@@ -148,15 +148,15 @@ void add_part(Operations& operations, const OpContext& context, const Head& head
               .full_precision = true});
   Operation& projection = operations.back();
   Parameter& matrix = projection.parameters.front();
-  if (head.tied) matrix.tie = context.layout.pp > 1 ? Tie::copied : Tie::borrowed;
+  if (head.tied) matrix.tie = context.layout.copies_tied_table ? Tie::copied : Tie::borrowed;
   const LossKernel kernel =
-      context.recipe.fused_loss ? context.framework.fused_loss_kernel : context.framework.plain_loss_kernel;
+      context.stack.fused_loss ? context.stack.fused_loss_kernel : context.stack.plain_loss_kernel;
   if (kernel == LossKernel::chunked) {
     projection.forward_scratch -= projection.output;
     projection.backward_scratch -= projection.output;
   }
   const double vocab = real(matrix.local_rows());
-  if (head.softcap && !context.recipe.fused_loss) {
+  if (head.softcap && !context.stack.fused_loss) {
     operations.push_back(softcap(tokens * vocab * context.storage.activation));
   }
   operations.push_back(loss(context, kernel, tokens, vocab));

@@ -50,7 +50,7 @@ struct ProbeRequest {
   Seconds timeout;  // without progress
 };
 
-using Task = std::variant<WorkerRequest, ProbeRequest>;
+using Request = std::variant<WorkerRequest, ProbeRequest>;
 
 // Where ranks meet: a file on one machine, which opens no port, or else a TCP store.
 struct Rendezvous {
@@ -74,9 +74,9 @@ struct RankConfig {
 };
 
 // As JSON. Only a worker of the same build reads it, so the form is free to change.
-std::string to_line(const Task& task);
+std::string to_line(const Request& task);
 std::string to_line(const RankConfig& place);
-Task task_from(const std::string& line);
+Request request_from(const std::string& line);
 RankConfig rank_config_from(const std::string& line);
 
 }  // namespace meshplan

@@ -65,6 +65,10 @@ void from_json(const json& in, EnumMap<E, T>& map) {
 
 // NOLINTEND(bugprone-macro-parentheses)
 
+// Notes are for the user, so they stay behind.
+static void to_json(json& out, const Message& /*note*/) { out = nullptr; }
+static void from_json(const json& /*in*/, Message& /*note*/) {}
+
 MESHPLAN_WIRE(Norm, kind, bias, epsilon, scales_in_fp32)
 MESHPLAN_WIRE(Embedding, vocab, positions, tied, dropout, spare_rows, position_biases, width)
 MESHPLAN_WIRE(Patches, inputs, bias, rows, adapted)
@@ -96,8 +100,9 @@ MESHPLAN_WIRE(Architecture, name, hidden, norm, max_positions, sample, vision, l
               kinds, blocks, tower_blocks, splits, notes)
 MESHPLAN_WIRE(Lora, rank, targets)
 MESHPLAN_WIRE(Relaxations, compression, local_steps, parameter_servers, async_pipeline)
-MESHPLAN_WIRE(Recipe, seq_len, global_batch, precision, optimizer, method, lora, attention, fused_kernels,
-              fused_loss, overlap, reduce_dtype, image, images, freeze_vision, loading, relaxed)
+MESHPLAN_WIRE(Recipe, seq_len, global_batch, precision, optimizer, method, lora, image, images, freeze_vision,
+              relaxed)
+MESHPLAN_WIRE(Phase, module, kind, sequences)
 MESHPLAN_WIRE(Layout, strategy, shard_group, tp, pp, cp, ep, expert_tp, sequence_parallel, cp_kind, schedule,
               virtual_stages, micro_batch, recompute, offload, tables)
 
@@ -145,17 +150,36 @@ MESHPLAN_WIRE(Versions, torch, cuda, nccl)
 MESHPLAN_WIRE(ProbeSample, timing, done, versions)
 MESHPLAN_WIRE(Event, kind, step, message, probe)
 
-static void to_json(json& out, const Workload& workload) {
+static void to_json(json& out, const Stack& stack) {
+  visit_switches([&](auto member, const Switch& /*key*/) { out.push_back(stack.*member); });
+}
+
+static void from_json(const json& in, Stack& stack) {
+  visit_switches(
+      [&, i = 0U](auto member, const Switch& /*key*/) mutable { in.at(i++).get_to(stack.*member); });
+}
+
+static void to_json(json& out, const Module& module) {
   // The model's name comes from its path, which may differ between machines.
-  Architecture model = *workload.model;
+  Architecture model = *module.architecture;
   model.name.clear();
   model.notes.clear();
-  out = json::array({model, workload.framework->name, workload.recipe, workload.layout, workload.gpus});
+  out = json::array({model, module.trained});
+}
+
+static void from_json(const json& in, Module& module) {
+  module = {std::make_shared<Architecture>(in.at(0).get<Architecture>()), in.at(1)};
+}
+
+MESHPLAN_WIRE(Task, modules, phases)
+
+// The worker gets the resolved stack, and no framework.
+static void to_json(json& out, const Workload& workload) {
+  out = json::array({*workload.task, workload.recipe, workload.stack, workload.layout, workload.gpus});
 }
 
 static void from_json(const json& in, Workload& workload) {
-  workload = {std::make_shared<Architecture>(in.at(0).get<Architecture>()),
-              read_framework(scalar(in.at(1), {})), in.at(2), in.at(3), in.at(4)};
+  workload = {std::make_shared<Task>(in.at(0).get<Task>()), nullptr, in.at(1), in.at(2), in.at(3), in.at(4)};
 }
 
 MESHPLAN_WIRE(WorkerRequest, workload, program, device, transport, steps, seed, learning_rate, timeout,
@@ -165,11 +189,11 @@ static std::string line_of(const json& value) {
   return value.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
 }
 
-std::string to_line(const Task& task) { return line_of(task); }
+std::string to_line(const Request& task) { return line_of(task); }
 std::string to_line(const RankConfig& place) { return line_of(place); }
 std::string to_line(const RankSample& sample) { return line_of(sample); }
 std::string to_line(const Event& event) { return line_of(event); }
-Task task_from(const std::string& line) { return json::parse(line); }
+Request request_from(const std::string& line) { return json::parse(line); }
 RankConfig rank_config_from(const std::string& line) { return json::parse(line); }
 RankSample sample_from(const std::string& line) { return json::parse(line); }
 Event event_from(const std::string& line) { return json::parse(line); }

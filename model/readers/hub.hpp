@@ -19,8 +19,8 @@ std::optional<HubId> parse_hub_id(const std::string& text);
 
 // Why there is no config, as a Problem puts it.
 struct HubFailure {
-  std::string reason;
-  std::string hint;
+  Message reason;
+  Message hint;
 };
 
 // It writes nothing to the cache.

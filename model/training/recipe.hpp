@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <functional>
 
-#include <optional>
 #include "base/enums.hpp"
 #include "base/units.hpp"
 #include "model/arch/image.hpp"
@@ -20,10 +19,6 @@ constexpr auto enum_names(Precision /*tag*/) {
 // What a matrix product's operands are.
 enum class Dtype : std::uint8_t { fp32, tf32, fp16, bf16, fp8 };
 constexpr auto enum_names(Dtype /*tag*/) { return names("fp32", "tf32", "fp16", "bf16", "fp8"); }
-
-// `bf16` stands for either 16-bit type.
-enum class ReduceDtype : std::uint8_t { fp32, bf16 };
-constexpr auto enum_names(ReduceDtype /*tag*/) { return names("fp32", "bf16"); }
 
 enum class Optimizer : std::uint8_t {
   adamw,
@@ -53,11 +48,8 @@ struct Lora {
 
   // Linear layers that no target names get adapters only then.
   [[nodiscard]] bool is_all_linear() const { return std::ranges::all_of(targets.values, std::identity()); }
+  bool operator==(const Lora&) const = default;
 };
-
-// Which processes of a node hold the whole model in host memory while it is read or made.
-enum class Loading : std::uint8_t { each_rank, one_rank, shards };
-constexpr auto enum_names(Loading /*tag*/) { return names("each-rank", "one-rank", "shards"); }
 
 // Ways to communicate less that change what is learned. Only a job asks for them.
 struct Relaxations {
@@ -78,15 +70,9 @@ struct Recipe {
   Optimizer optimizer = Optimizer::adamw;
   Method method = Method::full;
   Lora lora;
-  AttentionKind attention = AttentionKind::flash2;
-  bool fused_kernels = false;
-  bool fused_loss = false;
-  bool overlap = true;
-  ReduceDtype reduce_dtype = ReduceDtype::fp32;
   ImageSize image;
   Count images = 0;  // that a sequence holds
   bool freeze_vision = false;
-  std::optional<Loading> loading;  // or else the framework's way
   Relaxations relaxed;
 };
 

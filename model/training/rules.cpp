@@ -49,13 +49,13 @@ Verdict check_batch(const Workload& workload) {
 Verdict check_attention(const Workload& workload) {
   const Layout& layout = workload.layout;
   const Count seq_len = workload.recipe.seq_len;
-  const auto* embedding = workload.model->find<Embedding>();
+  const auto* embedding = workload.model().find<Embedding>();
   if (embedding != nullptr && embedding->positions > 0 && seq_len > embedding->positions) {
     return Problem{"training.seq_len", std::to_string(seq_len), "is longer than the model's position table",
                    fmt::format("Use {} or less.", embedding->positions)};
   }
   if (auto bad = must_divide("layout.cp", layout.cp, seq_len, "tokens of a sequence")) return bad;
-  const Splits& splits = workload.model->splits;
+  const Splits& splits = workload.model().splits;
   if (auto bad = must_divide("layout.tp", layout.tp, splits.heads, "attention heads")) return bad;
   if (layout.cp_kind == ContextKind::ulysses) {
     return must_divide("layout.cp", layout.cp, splits.heads / layout.tp, "heads that Ulysses shares out");
@@ -65,7 +65,7 @@ Verdict check_attention(const Workload& workload) {
 }
 
 Verdict check_kind(const Workload& workload) {
-  const Architecture& model = *workload.model;
+  const Architecture& model = workload.model();
   const Layout& layout = workload.layout;
   const Recipe& recipe = workload.recipe;
   for (const auto& [key, degree] :
@@ -95,7 +95,7 @@ Verdict check_kind(const Workload& workload) {
 
 Verdict check_experts(const Workload& workload) {
   const Layout& layout = workload.layout;
-  const auto* experts = workload.model->find<Experts>();
+  const auto* experts = workload.model().find<Experts>();
   if (experts == nullptr) {
     if (layout.ep * layout.expert_tp == 1) return std::nullopt;
     return Problem{layout.ep > 1 ? "layout.ep" : "layout.expert_tp",
@@ -111,7 +111,7 @@ Verdict check_experts(const Workload& workload) {
 
 Verdict check_pipeline(const Workload& workload) {
   const Layout& layout = workload.layout;
-  const Count blocks = workload.model->layers() + 2;
+  const Count blocks = workload.model().layers() + 2;
   if (layout.virtual_stages > 1 && (layout.pp == 1 || layout.schedule != Schedule::interleaved)) {
     return Problem{"layout.virtual_stages", std::to_string(layout.virtual_stages),
                    "needs an interleaved pipeline", "Use 1, or schedule interleaved with pp above 1."};
@@ -132,13 +132,13 @@ Verdict check_state(const Workload& workload) {
   const Recipe& recipe = workload.recipe;
   if (recipe.method == Method::full || recipe.lora.is_all_linear()) return std::nullopt;
   const auto& targets = recipe.lora.targets;
-  const auto* mlp = workload.model->find<Mlp>();
-  const auto* experts = workload.model->find<Experts>();
+  const auto* mlp = workload.model().find<Mlp>();
+  const auto* experts = workload.model().find<Experts>();
   if (mlp == nullptr && experts != nullptr && experts->shared_width > 0) mlp = &experts->expert;
   const bool in_mlp = mlp != nullptr && (targets[LoraTarget::up] || targets[LoraTarget::down] ||
                                          (targets[LoraTarget::gate] && mlp->kind == MlpKind::swiglu));
   const bool in_attention =
-      workload.model->find<Attention>() != nullptr &&
+      workload.model().find<Attention>() != nullptr &&
       (targets[LoraTarget::q] || targets[LoraTarget::k] || targets[LoraTarget::v] || targets[LoraTarget::o]);
   if (in_mlp || in_attention) return std::nullopt;
   return Problem{"training.lora.targets", "", "names no layer of this model that takes an adapter",
@@ -191,7 +191,7 @@ Refusal lacks_feature(const Workload& workload) {
 
 Refusal lacks_layers(const Workload& workload) {
   const Framework& framework = *workload.framework;
-  const Architecture& model = *workload.model;
+  const Architecture& model = workload.model();
   const Splits& splits = model.splits;
   if (!model.is_transformer() && !framework.trains_any_module) return "trains transformers only";
   if (workload.layout.tables != TableSharding::replicated && workload.layout.strategy != Strategy::ddp) {
@@ -210,7 +210,7 @@ Refusal lacks_layers(const Workload& workload) {
 
 Refusal does_not_divide(const Workload& workload) {
   const Layout& layout = workload.layout;
-  const Architecture& model = *workload.model;
+  const Architecture& model = workload.model();
 
   const auto* experts = model.find<Experts>();
   const Count seq_len = workload.recipe.seq_len;
@@ -227,9 +227,9 @@ Refusal does_not_divide(const Workload& workload) {
   }
   if (layout.cp > 1 && layout.cp_kind == ContextKind::ring) {
     if (seq_len % (2 * layout.cp) != 0) return "needs 2 x cp to divide the sequence";
-    if (workload.recipe.attention == AttentionKind::eager) return "needs flash attention for a context ring";
+    if (workload.stack.attention == AttentionKind::eager) return "needs flash attention for a context ring";
   }
-  if (workload.framework->stage_split == StageSplit::even && model.layers() % layout.chunks() != 0 &&
+  if (workload.stack.stage_split == StageSplit::even && model.layers() % layout.chunks() != 0 &&
       (model.layers() + 2) % layout.chunks() != 0) {
     return "needs the layers to divide among the stages";
   }
@@ -249,7 +249,7 @@ std::optional<Problem> check(const Workload& workload) {
   return std::nullopt;
 }
 
-std::optional<std::string> framework_refusal(const Workload& workload) {
+std::optional<Message> framework_refusal(const Workload& workload) {
   Refusal refusal = lacks_feature(workload);
   if (!refusal) refusal = lacks_layers(workload);
   if (!refusal) refusal = does_not_divide(workload);

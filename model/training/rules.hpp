@@ -13,6 +13,6 @@ namespace meshplan {
 std::optional<Problem> check(const Workload& workload);
 
 // Why its own framework would not, as a clause: "transformers has no pipeline parallelism with ddp".
-std::optional<std::string> framework_refusal(const Workload& workload);
+std::optional<Message> framework_refusal(const Workload& workload);
 
 }  // namespace meshplan

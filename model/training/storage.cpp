@@ -25,7 +25,7 @@ Bytes moments_of(Optimizer optimizer, Bytes state) {
 
 void mix(Storage& storage, const Workload& workload) {
   const bool lora = workload.recipe.method != Method::full;
-  switch (workload.data_parallel().master) {
+  switch (workload.stack.master) {
     case MasterWeights::autocast:
       storage.weight = storage.gathered = storage.gradient = storage.accumulated = kFp32;
       storage.residual = lora ? storage.activation : kFp32;
@@ -33,7 +33,7 @@ void mix(Storage& storage, const Workload& workload) {
       break;
     case MasterWeights::copy:
       storage.master = kFp32;
-      if (workload.data_parallel().gradients != GradientStore::fresh) storage.accumulated = storage.reduced;
+      if (workload.stack.gradients != GradientStore::fresh) storage.accumulated = storage.reduced;
       storage.caches_fp8 = workload.recipe.precision == Precision::fp8 && !sharding_of(workload).weights;
       break;
     case MasterWeights::shards: storage.weight = storage.accumulated = kFp32; break;
@@ -46,23 +46,24 @@ Storage storage_of(const Workload& workload) {
   const Recipe& recipe = workload.recipe;
   const Bytes working = size_of(working_dtype(recipe.precision));
   const bool mixed = is_mixed(recipe.precision);
-  const Bytes four_bits = workload.model->mxfp4_experts ? kMxfp4 : kNf4;
-  Storage storage{.activation = working,
-                  .residual = working,
-                  .weight = working,
-                  .gathered = working,
-                  .frozen = working,
-                  .quantised = recipe.method == Method::qlora ? four_bits : working,
-                  .gradient = working,
-                  .accumulated = working,
-                  .reduced = size_of(recipe.reduce_dtype == ReduceDtype::fp32 ? Dtype::fp32 : Dtype::bf16),
-                  .moments = moments_of(recipe.optimizer, mixed ? kFp32 : working),
-                  .table = mixed ? kFp32 : working};
+  const Bytes four_bits = workload.model().mxfp4_experts ? kMxfp4 : kNf4;
+  Storage storage{
+      .activation = working,
+      .residual = working,
+      .weight = working,
+      .gathered = working,
+      .frozen = working,
+      .quantised = recipe.method == Method::qlora ? four_bits : working,
+      .gradient = working,
+      .accumulated = working,
+      .reduced = size_of(workload.stack.reduce_dtype == ReduceDtype::fp32 ? Dtype::fp32 : Dtype::bf16),
+      .moments = moments_of(recipe.optimizer, mixed ? kFp32 : working),
+      .table = mixed ? kFp32 : working};
   if (mixed) mix(storage, workload);
   // A frozen tower was loaded with the rest of the model.
   if (recipe.method == Method::full) storage.frozen = storage.weight;
   // prepare_model_for_kbit_training. Sharding needs one dtype in a block, so it is skipped there.
-  if (recipe.method == Method::qlora && workload.framework->peft && !sharding_of(workload).weights) {
+  if (recipe.method == Method::qlora && workload.stack.peft && !sharding_of(workload).weights) {
     storage.frozen = storage.residual = kFp32;
   }
   return storage;
@@ -75,7 +76,7 @@ Bytes table_state(Optimizer optimizer, const Storage& storage, Count dim) {
 Sharding sharding_of(const Workload& workload) {
   const Strategy strategy = workload.layout.strategy;
   const bool stage3 = strategy >= Strategy::zero3;
-  const bool gathers = workload.data_parallel().master == MasterWeights::shards;
+  const bool gathers = workload.stack.master == MasterWeights::shards;
   return {.optimizer = strategy >= Strategy::zero1,
           .gradients = strategy >= Strategy::zero2,
           .weights = stage3 || (strategy == Strategy::zero2 && gathers),

@@ -20,6 +20,8 @@ struct Storage {
   Bytes table;                 // a sharded embedding table, which has no 16-bit copy
   bool casts_weights = false;  // autocast
   bool caches_fp8 = false;     // weights are cast to fp8 once a step, not at each use
+
+  bool operator==(const Storage&) const = default;
 };
 
 Storage storage_of(const Workload& workload);

@@ -3,25 +3,25 @@
 
 #include <memory>
 
-#include "model/arch/architecture.hpp"
 #include "model/training/framework.hpp"
 #include "model/training/mesh.hpp"
+#include "model/training/task.hpp"
 
 namespace meshplan {
 
 struct Workload {
-  std::shared_ptr<const Architecture> model;
-  std::shared_ptr<const Framework> framework;
+  std::shared_ptr<const Task> task;
+  std::shared_ptr<const Framework> framework;  // It says what may run; `stack` says how.
   Recipe recipe;
+  Stack stack;
   Layout layout;
   Count gpus = 1;
 
+  // The model that is trained.
+  [[nodiscard]] const Architecture& model() const { return *task->modules.front().architecture; }
   [[nodiscard]] Mesh mesh() const { return {layout, gpus}; }
   [[nodiscard]] Count micro_batches() const {
     return recipe.global_batch / (mesh().dp() * layout.micro_batch);
-  }
-  [[nodiscard]] const DataParallel& data_parallel() const {
-    return framework->strategies[layout.strategy].data_parallel;
   }
 };
 

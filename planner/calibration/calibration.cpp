@@ -68,9 +68,8 @@ Node with_measured_peaks(Node node, const Measurements& measurements) {
   return node;
 }
 
-std::vector<Point> points_of(const Node& base, const Measurements& measurements,
-                             std::vector<std::string>& left_out) {
-  const Seconds launch = read_framework(scalar("meshplan", {}))->launch;
+std::vector<Point> points_of(const Node& base, const Measurements& measurements, Messages& left_out) {
+  const Seconds launch = read_framework(scalar("meshplan", {}))->strategies[Strategy::ddp].stack.launch;
   std::vector<Point> points;
   for (const auto& [source, timing] : measurements.timings) {
     const std::string name = fmt::format("{}: the {}", source, describe(timing.probe));
@@ -172,8 +171,7 @@ std::vector<std::size_t> of_kind(const std::vector<Point>& points, Evidence kind
   return found;
 }
 
-std::vector<Point> without_outliers(const Node& base, std::vector<Point> points,
-                                    std::vector<std::string>& left_out) {
+std::vector<Point> without_outliers(const Node& base, std::vector<Point> points, Messages& left_out) {
   const NodeFit trial(base, points);
   std::set<std::size_t, std::greater<>> outliers;
   for (const Evidence kind : all_of<Evidence>()) {

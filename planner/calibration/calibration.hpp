@@ -1,8 +1,8 @@
 // Moves a node's constants toward what was measured on it.
 #pragma once
 
-#include "hwprofiles/node_file.hpp"
 #include "hwprofiles/catalogue.hpp"
+#include "hwprofiles/node_file.hpp"
 #include "planner/calibration/measurements.hpp"
 
 namespace meshplan {
@@ -44,7 +44,7 @@ struct Calibration {
   Provenance provenance;
   std::vector<ConstantChange> changes;
   std::vector<EvidenceError> errors;
-  std::vector<std::string> left_out;
+  Messages left_out;
 };
 
 // The hardware that the readings themselves name. Refuses readings that name none.

@@ -34,7 +34,7 @@ struct Measurements {
   std::vector<std::string> devices;  // as the timings' sources name them
   std::vector<std::string> versions;
   std::vector<std::string> sources;
-  std::vector<std::string> left_out;  // each names a measurement, and says why
+  Messages left_out;  // each names a measurement, and says why
 };
 
 }  // namespace meshplan

@@ -31,7 +31,7 @@ std::vector<ClusterPlan> nearest_plans(ClusterSearch& search, const Goal& goal) 
   return nearest;
 }
 
-std::vector<std::string> notes_on(const ClusterSpace& space) {
+Messages notes_on(const ClusterSpace& space) {
   std::vector<std::string> notes;
   const Job& job = space.job();
   const std::string_view kind = job.spot ? "spot" : "on-demand";

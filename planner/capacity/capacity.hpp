@@ -23,7 +23,7 @@ struct Capacity {
   // there is none, the nearest to it.
   std::vector<ClusterPlan> nearest;
 
-  std::vector<std::string> notes;
+  Messages notes;
   Count clusters = 0;  // that the job leaves open; 0 if it leaves none
   Count searched = 0;  // those that a bound did not rule out
   SearchEffort effort;

@@ -29,7 +29,7 @@ Variation read_variation(const std::string& text);
 struct SweepRow {
   std::vector<std::string> values;  // one for each variation
   std::optional<Case> planned;
-  std::string refusal;  // otherwise
+  Message refusal;  // otherwise
 };
 
 struct Sweep {

@@ -93,8 +93,7 @@ std::string framework_for(const Target& trainer, const std::string& wanted) {
   return own.empty() || std::ranges::count(own, wanted) > 0 ? wanted : own.front();
 }
 
-Job under(const Job& given, const Pairing& pairing, const std::string& wanted,
-          std::vector<std::string>& notes) {
+Job under(const Job& given, const Pairing& pairing, const std::string& wanted, Messages& notes) {
   Value document = given.document;
   const std::string framework = framework_for(pairing.trainer, wanted);
   if (given.framework && given.framework->name != framework) {

@@ -18,8 +18,8 @@ struct Chosen {
   Pairing pairing;
   Job job;  // under the trainer's framework, with what the trainer fixes
   Forecast forecast;
-  std::vector<std::string> notes;
-  std::string shortfall;  // if nothing fits; the forecast is then for the layout that comes nearest
+  Messages notes;
+  Message shortfall;  // if nothing fits; the forecast is then for the layout that comes nearest
 };
 
 // `names` are at most a trainer and a launcher. Without a trainer, it is the usual one of the job's

@@ -34,7 +34,7 @@ struct Export {
   std::vector<std::string> targets;  // with any trainer that was taken by default
   std::vector<LaunchFile> files;
   std::string command;  // for a shell in the working folder
-  std::vector<std::string> notes;
+  Messages notes;
 };
 
 // No layout that the targets can run fits in memory.

@@ -83,13 +83,13 @@ TemplateContext layout_facts(const Workload& workload) {
 
 TemplateContext recipe_facts(const Job& job, const Workload& workload) {
   const Recipe& recipe = workload.recipe;
-  const DataParallel& data_parallel = workload.data_parallel();
+  const Stack& stack = workload.stack;
   Job plain = job;
-  plain.recipe_choices = {};
-  const Recipe usual = scenario_of(plain, workload.framework, workload.layout).workload.recipe;
+  plain.stack = {};
+  const Stack usual = scenario_of(plain, workload.framework, workload.layout).workload.stack;
   const Dtype working = working_dtype(recipe.precision);
-  const bool trains_fp32 = is_mixed(recipe.precision) && recipe.method == Method::full &&
-                           data_parallel.master != MasterWeights::copy;
+  const bool trains_fp32 =
+      is_mixed(recipe.precision) && recipe.method == Method::full && stack.master != MasterWeights::copy;
   std::vector<std::string> targets;
   for (const LoraTarget target : all_of<LoraTarget>()) {
     if (recipe.lora.targets[target]) targets.emplace_back(name_of(target));
@@ -106,9 +106,9 @@ TemplateContext recipe_facts(const Job& job, const Workload& workload) {
           {"mixed", is_mixed(recipe.precision)},
           {"compute_dtype", Word{dtype}},
           {"weights_dtype", Word{trains_fp32 ? "float32" : dtype}},
-          {"reduce_dtype", Word{recipe.reduce_dtype == ReduceDtype::fp32 ? "float32" : half}},
-          {"usual_reduce_dtype", recipe.reduce_dtype == usual.reduce_dtype},
-          {"overlap", recipe.overlap},
+          {"reduce_dtype", Word{stack.reduce_dtype == ReduceDtype::fp32 ? "float32" : half}},
+          {"usual_reduce_dtype", stack.reduce_dtype == usual.reduce_dtype},
+          {"overlap", stack.overlap},
           {"optimizer", word(recipe.optimizer)},
           {"method", word(recipe.method)},
           {"lora_rank", recipe.lora.rank},
@@ -116,10 +116,10 @@ TemplateContext recipe_facts(const Job& job, const Workload& workload) {
           {"all_linear", recipe.lora.is_all_linear()},
           {"lora_targets", Word{fmt::format("{}", fmt::join(targets, ","))}},
           {"lora_modules", modules},
-          {"attention", word(recipe.attention)},
-          {"fused_kernels", recipe.fused_kernels},
-          {"fused_loss", recipe.fused_loss},
-          {"bucket", data_parallel.bucket}};
+          {"attention", word(stack.attention)},
+          {"fused_kernels", stack.fused_kernels},
+          {"fused_loss", stack.fused_loss},
+          {"bucket", stack.bucket}};
 }
 
 // Where the weights are: a hub id, or the folder of the config.
@@ -164,7 +164,7 @@ P part_of(const Architecture& model) {
 }
 
 TemplateContext model_facts(const Workload& workload) {
-  const Architecture& model = *workload.model;
+  const Architecture& model = workload.model();
   const auto attention = part_of<Attention>(model);
   const auto embedding = part_of<Embedding>(model);
   const auto experts = part_of<Experts>(model);

@@ -39,7 +39,7 @@ Strategy usual_strategy(Family family, const Framework& framework) {
 
 }  // namespace
 
-std::string describe_mesh(const Workload& workload) {
+Message describe_mesh(const Workload& workload) {
   const Layout& layout = workload.layout;
   std::vector<std::string> axes;
   const auto add = [&](std::string_view name, Count degree) {
@@ -58,7 +58,7 @@ std::string describe_mesh(const Workload& workload) {
   return text;
 }
 
-std::string describe_layout(const Workload& workload) {
+Message describe_layout(const Workload& workload) {
   const Layout& layout = workload.layout;
   const bool three_d = family_of(layout) == Family::three_d;
   std::vector<std::string> traits;
@@ -85,7 +85,7 @@ std::string describe_layout(const Workload& workload) {
                      join(traits, "and"));
 }
 
-std::string describe_overflow(const MemoryUse& memory, const Node& node) {
+Message describe_overflow(const MemoryUse& memory, const Node& node) {
   if (limit_of(memory, node) == Limit::host_memory) {
     return fmt::format("it needs {} of host memory a node, {} more than the {} there is",
                        format_bytes(memory.host), format_bytes(memory.host - node.host_memory),
@@ -103,8 +103,7 @@ std::string describe_overflow(const MemoryUse& memory, const Node& node) {
                      format_bytes(memory.device), format_bytes(memory.device - node.gpu.memory));
 }
 
-std::string describe_absence(const Job& job, const std::shared_ptr<const Framework>& framework,
-                             Family family) {
+Message describe_absence(const Job& job, const std::shared_ptr<const Framework>& framework, Family family) {
   LayoutChoices choices = job.layout;
   if (!choices.shard_group) choices.strategy = choices.strategy.value_or(usual_strategy(family, *framework));
   if (family == Family::three_d) {
@@ -128,7 +127,7 @@ Bottleneck bottleneck_of(const StepTime& time) {
   return std::ranges::max(all_of<Bottleneck>(), {}, [&](Bottleneck cause) { return shares[cause]; });
 }
 
-std::string describe_bottleneck(const StepTime& time) {
+Message describe_bottleneck(const StepTime& time) {
   constexpr EnumMap<Bottleneck, std::string_view> kCauses{
       {"compute", "communication", "the pipeline bubble", "kernel launches", "offload"}};
   const EnumMap<Bottleneck, double> shares = shares_of(time);

@@ -10,17 +10,16 @@
 namespace meshplan {
 
 // "tp 2 x pp 4 x dp 8".
-std::string describe_mesh(const Workload& workload);
+Message describe_mesh(const Workload& workload);
 
 // "FSDP with micro-batch 1, 8 accumulation steps and no recomputation".
-std::string describe_layout(const Workload& workload);
+Message describe_layout(const Workload& workload);
 
 // What overflows, and by how much.
-std::string describe_overflow(const MemoryUse& memory, const Node& node);
+Message describe_overflow(const MemoryUse& memory, const Node& node);
 
 // Why a family has no layout at all in a framework.
-std::string describe_absence(const Job& job, const std::shared_ptr<const Framework>& framework,
-                             Family family);
+Message describe_absence(const Job& job, const std::shared_ptr<const Framework>& framework, Family family);
 
 enum class Bottleneck : std::uint8_t { compute, communication, pipeline_bubble, host, offload };
 constexpr auto enum_names(Bottleneck /*tag*/) {
@@ -30,6 +29,6 @@ constexpr auto enum_names(Bottleneck /*tag*/) {
 Bottleneck bottleneck_of(const StepTime& time);
 
 // "Bound by compute; 4% of the step is exposed communication."
-std::string describe_bottleneck(const StepTime& time);
+Message describe_bottleneck(const StepTime& time);
 
 }  // namespace meshplan

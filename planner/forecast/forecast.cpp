@@ -11,7 +11,7 @@ namespace {
 
 constexpr double kMostlyLost = 2;
 
-void note_price(const Job& job, std::vector<std::string>& notes) {
+void note_price(const Job& job, Messages& notes) {
   const Node& node = job.cluster->node;
   const std::string_view kind = job.spot ? "spot" : "on-demand";
   const std::optional<Price>& price = job.price();
@@ -51,7 +51,7 @@ void note_checkpoints(const Job& job, const RunTotal& run, Prediction& predictio
   }
 }
 
-void note_goal(const Goal& goal, const std::optional<RunTotal>& run, std::vector<std::string>& notes) {
+void note_goal(const Goal& goal, const std::optional<RunTotal>& run, Messages& notes) {
   if (!run) {
     if (goal.deadline || goal.budget)
       notes.emplace_back("The goal cannot be checked without tokens, samples or steps.");

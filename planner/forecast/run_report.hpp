@@ -14,8 +14,8 @@ struct RunReport {
   std::string device_title;  // of the device that ran, which in a rehearsal need not be the job's
   Count rehearsed_rank = 0;
   Measurement measured;
-  std::optional<std::string> failure;
-  std::vector<std::string> notes;
+  std::optional<Message> failure;
+  Messages notes;
 
   [[nodiscard]] bool is_rehearsal() const { return order.transport == Transport::rehearsal; }
 

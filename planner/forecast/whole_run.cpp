@@ -5,25 +5,13 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "model/ops/block_work.hpp"
+#include "model/ops/counts.hpp"
 
 namespace meshplan {
 namespace {
 
 // Assumed of a node that writes to shared or object storage, unless its network is slower.
 constexpr ByteRate kStoragePerNode = 1 * kGBPerSecond;
-
-// Weights that train, at their most precise, and the optimizer's state. Frozen weights are not saved again.
-Bytes checkpoint_size(Workload workload) {
-  const Storage storage = storage_of(workload);
-  workload.layout = {.tables = workload.layout.tables};
-  workload.gpus = 1;
-  const ModelWork work = work_of(workload);
-  ParameterShard all;
-  for (const int kind : workload.model->blocks) all += work[kind].shards.total();
-  return all.trainable * (std::max(storage.master, storage.weight) + storage.moments) + all.tables +
-         all.table_state;
-}
 
 Checkpoint checkpoint_of(const Job& job, const Workload& workload) {
   const Bytes size = checkpoint_size(workload);
@@ -99,7 +87,7 @@ RunTotal run_total(const Job& job, const RunLength& length, const Workload& work
   return run;
 }
 
-std::optional<std::string> input_note(const Job& job, Seconds step) {
+std::optional<Message> input_note(const Job& job, Seconds step) {
   const Seconds fed = fed_step(job, step);
   if (fed <= step) return std::nullopt;
   const auto shortage = [&](std::string_view what, double given, std::string_view unit) {

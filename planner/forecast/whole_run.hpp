@@ -39,6 +39,6 @@ RunTotal run_total(const Job& job, const RunLength& length, const Workload& work
                    Seconds slowest);
 
 // What starves the GPUs, if anything does.
-std::optional<std::string> input_note(const Job& job, Seconds step);
+std::optional<Message> input_note(const Job& job, Seconds step);
 
 }  // namespace meshplan

@@ -33,7 +33,7 @@ class Draft {
   };
 
   std::map<std::string, Entry> entries;
-  std::vector<std::string> remarks;  // listed with what is assumed
+  Messages remarks;  // listed with what is assumed
   std::vector<std::string> ignored;
   std::vector<Value> references;  // to further configs
 };

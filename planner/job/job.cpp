@@ -13,12 +13,6 @@ namespace {
 constexpr Bytes kTokenBytes{4};
 constexpr Bytes kImageBytes{110e3};
 
-ReduceDtype usual_reduce_dtype(Precision precision, const DataParallel& data_parallel) {
-  if (precision == Precision::fp16_mixed) return data_parallel.fp16_reduce_dtype;
-  if (is_mixed(precision)) return data_parallel.reduce_dtype;
-  return size_of(working_dtype(precision)) == kFp32 ? ReduceDtype::fp32 : ReduceDtype::bf16;
-}
-
 }  // namespace
 
 void Job::refuse(const Problem& problem) const {
@@ -31,10 +25,11 @@ std::shared_ptr<const Framework> home_framework(const Job& job) {
 }
 
 AttentionKind attention_of(const Job& job, const Framework& framework) {
+  const Stack& stack = framework.strategies[Strategy::ddp].stack;
   // A framework with kernels of its own does not depend on SDPA.
-  const bool eager = job.model.architecture->lacks_sdpa && !framework.fused_kernels;
-  return job.recipe_choices.attention.value_or(
-      available_attention(eager ? AttentionKind::eager : framework.attention, job.cluster->node.gpu));
+  const bool eager = job.model.architecture->lacks_sdpa && !stack.fused_kernels;
+  return job.stack[&Stack::attention].value_or(
+      available_attention(eager ? AttentionKind::eager : stack.attention, job.cluster->node.gpu));
 }
 
 std::optional<Bytes> sample_bytes(const Job& job) {
@@ -76,15 +71,10 @@ Layout plain_layout(const LayoutChoices& choices, const Cluster& cluster) {
 
 Scenario scenario_of(const Job& job, const std::shared_ptr<const Framework>& framework,
                      const Layout& layout) {
-  const RecipeChoices& choices = job.recipe_choices;
-  const DataParallel& data_parallel = framework->strategies[layout.strategy].data_parallel;
-  Recipe recipe = job.recipe;
-  recipe.attention = attention_of(job, *framework);
-  recipe.fused_kernels = choices.fused_kernels.value_or(framework->fused_kernels);
-  recipe.fused_loss = choices.fused_loss.value_or(framework->fused_loss);
-  recipe.overlap = choices.overlap.value_or(data_parallel.overlap);
-  recipe.reduce_dtype = choices.reduce_dtype.value_or(usual_reduce_dtype(recipe.precision, data_parallel));
-  return {{job.model.architecture, framework, recipe, layout, job.cluster->gpus}, job.cluster};
+  Stack stack = resolve(framework->strategies[layout.strategy].stack, job.recipe.precision, job.stack);
+  stack.attention = attention_of(job, *framework);
+  return {{plain_training(job.model.architecture), framework, job.recipe, stack, layout, job.cluster->gpus},
+          job.cluster};
 }
 
 }  // namespace meshplan

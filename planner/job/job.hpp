@@ -13,15 +13,6 @@ namespace meshplan {
 
 inline constexpr Seconds kForever{std::numeric_limits<double>::infinity()};
 
-// Those left open come from the framework, and from how it runs the strategy.
-struct RecipeChoices {
-  std::optional<AttentionKind> attention;
-  std::optional<bool> fused_kernels;
-  std::optional<bool> fused_loss;
-  std::optional<bool> overlap;
-  std::optional<ReduceDtype> reduce_dtype;
-};
-
 struct LayoutChoices {
   std::optional<Strategy> strategy;
   std::optional<Count> shard_group;
@@ -79,8 +70,8 @@ struct Job {
   Catalogue catalogue;
   Model model;
   std::shared_ptr<const Framework> framework;  // null where the planner may choose
-  Recipe recipe;                               // apart from `recipe_choices`
-  RecipeChoices recipe_choices;
+  Recipe recipe;
+  StackChoices stack;  // Those left open come from the framework, and from how it runs the strategy.
   std::optional<RunLength> length;
   std::shared_ptr<const Cluster> cluster;
   bool spot = false;

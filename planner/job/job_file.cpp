@@ -123,15 +123,15 @@ void read_training(const Fields& fields, Job& job) {
       .method =
           fields.maybe_choice<Method>("method").value_or(fields.has("lora") ? Method::lora : Method::full),
       .lora = read_lora(fields),
-      .loading = fields.maybe_choice<Loading>("loading"),
       .relaxed = read_relaxations(fields)};
   read_images(fields, *job.model.architecture, job.recipe);
   fix_sequence(fields, *job.model.architecture, job.recipe);
-  job.recipe_choices = {.attention = fields.maybe_choice<AttentionKind>("attention"),
-                        .fused_kernels = fields.maybe_flag("fused_kernels"),
-                        .fused_loss = fields.maybe_flag("fused_loss"),
-                        .overlap = fields.maybe_flag("overlap"),
-                        .reduce_dtype = fields.maybe_choice<ReduceDtype>("reduce_dtype")};
+  job.stack.set(&Stack::attention, fields.maybe_choice<AttentionKind>("attention"));
+  job.stack.set(&Stack::fused_kernels, fields.maybe_flag("fused_kernels"));
+  job.stack.set(&Stack::fused_loss, fields.maybe_flag("fused_loss"));
+  job.stack.set(&Stack::overlap, fields.maybe_flag("overlap"));
+  job.stack.set(&Stack::reduce_dtype, fields.maybe_choice<ReduceDtype>("reduce_dtype"));
+  job.stack.set(&Stack::loading, fields.maybe_choice<Loading>("loading"));
   job.length = read_length(fields);
 }
 

@@ -108,15 +108,16 @@ BlockBound ComputeBound::split(const Scenario& scenario, ByteRate network_rate, 
   layout.micro_batch = scenario.workload.recipe.global_batch;
   layout.recompute = Recompute::none;
   // Inside one node, the links that a group gets depend on how many of its GPUs are in use.
-  const auto key = std::tuple(key_of(workload), std::min(cluster.gpus, cluster.node.gpus + 1),
-                              network_rate.value(), cluster.node.network.kind);
+  const auto key = std::tuple(std::min(cluster.gpus, cluster.node.gpus + 1), network_rate.value(),
+                              cluster.node.network.kind);
   std::unique_lock lock(splits_->mutex);
-  if (const auto found = splits_->kept.find(key); found != splits_->kept.end()) return found->second;
+  auto& kept = splits_->kept[BlockInputs(workload)];
+  if (const auto found = kept.find(key); found != kept.end()) return found->second;
   lock.unlock();
 
   const std::shared_ptr<const ModelWork> work = cache.of(workload);
   const Interconnect interconnect(cluster, scenario.workload.mesh(), network_rate);
-  const std::vector<int>& blocks = workload.model->blocks;
+  const std::vector<int>& blocks = workload.model().blocks;
   BlockBound floor;
   for (int kind = 0; kind < std::ssize(*work); ++kind) {
     const double count = kSlack * real(std::ranges::count(blocks, kind));
@@ -128,7 +129,7 @@ BlockBound ComputeBound::split(const Scenario& scenario, ByteRate network_rate, 
     }
   }
   lock.lock();
-  return splits_->kept[key] = floor;
+  return kept[key] = floor;
 }
 
 Seconds ComputeBound::step(const Job& job, const Cluster& cluster) const {
@@ -147,7 +148,7 @@ MeshBound::MeshBound(const Scenario& mesh, const ComputeBound& floor, ByteRate n
       gpus_(real(mesh.workload.gpus)),
       may_interleave_(may_interleave),
       never_drains_(mesh.workload.recipe.relaxed.async_pipeline),
-      overlap_(mesh.workload.recipe.overlap) {
+      overlap_(mesh.workload.stack.overlap) {
   const Workload& workload = mesh.workload;
   const Layout& layout = workload.layout;
   const TransferCosts pricer(mesh, network_rate);
@@ -169,7 +170,7 @@ MeshBound::MeshBound(const Scenario& mesh, const ComputeBound& floor, ByteRate n
   if (layout.pp == 1) return;
   const double tokens = batch_ / real(workload.mesh().dp()) * real(workload.recipe.seq_len / layout.cp);
   const Bytes sent =
-      tokens * real(workload.model->hidden) / real(layout.tp) * pricer.rules.storage().activation;
+      tokens * real(workload.model().hidden) / real(layout.tp) * pricer.rules.storage().activation;
   messages_ =
       kSlack *
       pricer.interconnect.cost({Collective::send, Axis::next_stage, sent}, layout.pp / 2 - 1).duration;

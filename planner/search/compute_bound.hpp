@@ -2,6 +2,8 @@
 // cluster, without pricing any.
 #pragma once
 
+#include <map>
+
 #include "planner/job/job.hpp"
 #include "planner/search/work_cache.hpp"
 #include "sim/bounds/layout_bound.hpp"
@@ -46,7 +48,7 @@ class ComputeBound {
 
   struct Splits {
     std::mutex mutex;
-    std::map<std::tuple<BlocksKey, Count, double, NetworkKind>, BlockBound> kept;
+    ByBlockInputs<std::map<std::tuple<Count, double, NetworkKind>, BlockBound>> kept;
   };
   std::shared_ptr<Splits> splits_ = std::make_shared<Splits>();
 };

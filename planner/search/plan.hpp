@@ -7,22 +7,22 @@ namespace meshplan {
 
 struct Choice {
   Forecast forecast;
-  std::string verdict;  // why it won or lost
+  Message verdict;  // why it won or lost
 };
 
 struct Rejection {
   Family family = Family::ddp;
-  std::string reason;
+  Message reason;
   std::optional<MemoryUse> memory;  // of its smallest layout, where memory is the reason
 };
 
 struct Plan {
   std::vector<Choice> choices;  // the best of each family that fits, the recommended one first
   std::vector<Rejection> rejected;
-  std::string shortfall;         // when nothing fits, by how much
+  Message shortfall;             // when nothing fits, by how much
   std::vector<Remedy> remedies;  // and what would
   std::optional<Forecast> on_one_node;
-  std::vector<std::string> notes;
+  Messages notes;
   SearchEffort effort;
 };
 

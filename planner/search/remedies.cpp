@@ -105,7 +105,7 @@ std::vector<Change> lighter_recipes(const Job& job) {
   if (job.model.architecture->has_tower() && !job.recipe.freeze_vision) {
     changes.push_back({"A frozen vision tower", {"training.freeze_vision=true"}});
   }
-  if (job.recipe_choices.fused_loss != true)
+  if (job.stack[&Stack::fused_loss] != true)
     changes.push_back({"A fused loss", {"training.fused_loss=true"}});
   if (job.recipe.optimizer == Optimizer::adamw)
     changes.push_back({"8-bit AdamW", {"training.optimizer=adamw-8bit"}});

@@ -7,7 +7,7 @@
 namespace meshplan {
 
 struct Remedy {
-  std::string change;                 // in words
+  Message change;                     // in words
   std::vector<std::string> settings;  // as `--set` takes them
   Forecast forecast;
 };

@@ -60,7 +60,7 @@ Search::Search(const Job& job, const std::shared_ptr<const Framework>& framework
 std::shared_ptr<const LayoutBound> Search::bounder(const Layout& layout) {
   if (bounders_.size() > kMostBounders) bounders_.clear();
   const Scenario& scenario = space_.scenario(layout);
-  std::shared_ptr<const LayoutBound>& kept = bounders_[key_of(scenario.workload)];
+  std::shared_ptr<const LayoutBound>& kept = bounders_[BlockInputs(scenario.workload)];
   if (kept) return kept;
   return kept = std::make_shared<LayoutBound>(scenario, network_rate_, cache_->of(scenario.workload));
 }

@@ -95,7 +95,7 @@ class Search {
   Layouts meshes_;
   std::vector<MeshBound> floors_;
   std::vector<Candidate> candidates_;
-  std::map<BlocksKey, std::shared_ptr<const LayoutBound>> bounders_;
+  ByBlockInputs<std::shared_ptr<const LayoutBound>> bounders_;
   std::priority_queue<Task, std::vector<Task>, std::greater<>> tasks_;
   Count actions_ = 0;
   std::optional<SearchResult> best_;

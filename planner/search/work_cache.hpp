@@ -1,16 +1,15 @@
 // The tables of a job's blocks, which do not depend on the cluster. Any thread may ask.
 #pragma once
 
-#include <map>
 #include <mutex>
+#include <unordered_map>
 
 #include "model/ops/block_work.hpp"
 
 namespace meshplan {
 
-// Layouts of one job and framework with the same key have the same block tables and costs.
-using BlocksKey = std::array<std::int32_t, 7>;
-BlocksKey key_of(const Workload& workload);
+template <class T>
+using ByBlockInputs = std::unordered_map<BlockInputs, T, BlockInputs::Hash>;
 
 class WorkCache {
  public:
@@ -18,9 +17,7 @@ class WorkCache {
 
  private:
   std::mutex mutex_;
-  std::map<std::tuple<BlocksKey, const Framework*, AttentionKind, Precision, Count>,
-           std::shared_ptr<const ModelWork>>
-      kept_;
+  ByBlockInputs<std::shared_ptr<const ModelWork>> kept_;
 };
 
 }  // namespace meshplan

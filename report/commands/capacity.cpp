@@ -110,7 +110,7 @@ std::string to_json(const Capacity& capacity) {
                     {"gap", effort.gap},
                     {"clusters", capacity.clusters},
                     {"clusters_searched", capacity.searched}};
-  for (const std::string& note : capacity.notes) json["notes"].push_back(note);
+  for (const Message& note : capacity.notes) json["notes"].push_back(note);
   if (!capacity.nearest.empty())
     json["shortfall"] =
         fmt::format("No cluster meets the goal. {}", fmt::join(describe_nearest(capacity), " "));
@@ -135,7 +135,7 @@ std::string to_text(const Capacity& capacity, const std::string& arguments, Colo
   add_table(capacity.widths, "Wide or narrow");
   add_table(capacity.by_gpu, "Best with each GPU");
   add_table(thinned(capacity), "Cost against time");
-  for (const std::string& note : capacity.notes) text += line("Note: " + note, Tone::warning, colour);
+  for (const Message& note : capacity.notes) text += line("Note: " + note, Tone::warning, colour);
   if (!capacity.nearest.empty()) return text;
   text += "\n" + line(fmt::format("{} {}", capacity.asked.trials > 1 ? "Each trial, on its share of" : "On",
                                   describe_cluster(*capacity.job.cluster)),
@@ -204,8 +204,7 @@ std::string to_text(const Scaling& scaling, Colour colour) {
       std::ranges::find_if(falling, [](const ScalePoint& point) { return point.forecast.has_value(); });
   if (largest == falling.end()) return text;
   const Forecast widest = largest->forecast.value_or(Forecast());
-  for (const std::string& note : widest.prediction.notes)
-    text += line("Note: " + note, Tone::warning, colour);
+  for (const Message& note : widest.prediction.notes) text += line("Note: " + note, Tone::warning, colour);
   return text +
          (job.price() && job.length ? line("Price: " + describe_price(job) + ".", Tone::faint, colour) : "");
 }

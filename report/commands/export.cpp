@@ -57,7 +57,7 @@ std::string to_text(const Export& result, Colour colour) {
   text += line(describe_export(result), Tone::strong, colour) + "\n";
   for (const LaunchFile& file : result.files) text += line("Wrote " + file.name, Tone::plain, colour);
   if (!result.notes.empty()) text += "\n";
-  for (const std::string& note : result.notes) text += line("Note: " + note, Tone::warning, colour);
+  for (const Message& note : result.notes) text += line("Note: " + note, Tone::warning, colour);
   return text + "\nStart it with:\n" + line("  " + result.command, Tone::strong, colour);
 }
 

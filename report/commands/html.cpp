@@ -99,7 +99,7 @@ void add_recommendation(Page& page, const Capacity& capacity) {
     return;
   }
   if (plan.choices.empty()) {
-    page.element("h1", plan.shortfall);
+    page.element("h1", std::string(plan.shortfall));
     page.table(family_rows(plan));
     for (const Remedy& remedy : plan.remedies)
       page.element("p",
@@ -158,7 +158,7 @@ std::string to_html(const Capacity& capacity, const Progress& progress) {
     page.picture(memory_chart(best.prediction));
     page.picture(host_memory_chart(best.prediction));
     page.picture(step_chart(capacity.plan));
-    page.element("p", describe_bottleneck(best.prediction.time));
+    page.element("p", std::string(describe_bottleneck(best.prediction.time)));
     page.element("h2", "Assumptions");
     page.element("p", fmt::format("These are meshplan's forecasts, not measurements. The price is {}.",
                                   describe_price(job)));

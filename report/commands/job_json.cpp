@@ -77,7 +77,7 @@ Json lora_json(const Lora& lora) {
 
 Json training_json(const Job& job, const Workload& workload) {
   const Recipe& recipe = workload.recipe;
-  const Architecture& model = *workload.model;
+  const Architecture& model = workload.model();
   Json json{{"framework", workload.framework->name}};
   if (model.sample == SampleKind::sequence) json["seq_len"] = recipe.seq_len;
   if (model.has_tower()) json.update({{"images", recipe.images}, {"freeze_vision", recipe.freeze_vision}});
@@ -92,11 +92,12 @@ Json training_json(const Job& job, const Workload& workload) {
                {"method", name_of(recipe.method)}});
   if (recipe.method != Method::full) json["lora"] = lora_json(recipe.lora);
   if (model.is_transformer())
-    json.update({{"attention", name_of(recipe.attention)}, {"fused_loss", recipe.fused_loss}});
-  json.update({{"fused_kernels", recipe.fused_kernels},
-               {"overlap", recipe.overlap},
-               {"reduce_dtype", name_of(recipe.reduce_dtype)}});
-  if (recipe.loading) json["loading"] = name_of(*recipe.loading);
+    json.update(
+        {{"attention", name_of(workload.stack.attention)}, {"fused_loss", workload.stack.fused_loss}});
+  json.update({{"fused_kernels", workload.stack.fused_kernels},
+               {"overlap", workload.stack.overlap},
+               {"reduce_dtype", name_of(workload.stack.reduce_dtype)}});
+  if (job.stack[&Stack::loading]) json["loading"] = name_of(workload.stack.loading);
   const Relaxations& relaxed = recipe.relaxed;
   if (relaxed.compression > 1) json["gradient_compression"] = relaxed.compression;
   if (relaxed.local_steps > 1) json["local_steps"] = relaxed.local_steps;
@@ -150,7 +151,7 @@ Json layout_json(const Workload& workload) {
                {"micro_batch", layout.micro_batch},
                {"recompute", name_of(layout.recompute)},
                {"offload", name_of(layout.offload)}});
-  if (workload.model->find<Tables>() != nullptr) json["tables"] = name_of(layout.tables);
+  if (workload.model().find<Tables>() != nullptr) json["tables"] = name_of(layout.tables);
   return json;
 }
 

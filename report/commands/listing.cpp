@@ -26,7 +26,8 @@ Json models() {
     rows.push_back(
         {{"name", name},
          {"parameters",
-          count_model({model, framework, {.seq_len = 1, .global_batch = 1, .image = {1, 1}}}).parameters},
+          count_model({plain_training(model), framework, {.seq_len = 1, .global_batch = 1, .image = {1, 1}}})
+              .parameters},
          {"layers", model->is_transformer() ? Json(model->layers()) : Json()},
          {"hidden", model->is_transformer() ? Json(model->hidden) : Json()},
          {"experts", experts != nullptr ? Json(experts->count) : Json()},

@@ -62,7 +62,7 @@ Row comparison(const std::string& name, Q predicted, Q measured, std::string (*f
 
 }  // namespace
 
-std::vector<std::string> notes_on(const RunReport& report) {
+Messages notes_on(const RunReport& report) {
   std::vector<std::string> notes = report.notes;
   const std::string& planned = report.job.cluster->node.gpu.title;
   if (!report.is_rehearsal()) return notes;
@@ -157,8 +157,8 @@ std::string to_text(const RunReport& report, Colour colour) {
     text +=
         fmt::format(" The loss went from {:.4f} to {:.4f}.", measured.losses.front(), measured.losses.back());
   text += "\n";
-  for (const std::vector<std::string>& notes : {notes_on(report), report.forecast.prediction.notes}) {
-    for (const std::string& note : notes) text += line("Note: " + note, Tone::warning, colour);
+  for (const Messages& notes : {Messages(notes_on(report)), report.forecast.prediction.notes}) {
+    for (const Message& note : notes) text += line("Note: " + note, Tone::warning, colour);
   }
   return text;
 }

@@ -12,7 +12,7 @@ std::string to_text(const RunReport& report, Colour colour);
 // Predicted beside measured, with a heading. At least one step must have run.
 std::vector<Row> comparison_rows(const RunReport& report);
 
-std::vector<std::string> notes_on(const RunReport& report);
+Messages notes_on(const RunReport& report);
 
 // What is about to run, and where.
 std::string describe_run(const RunReport& report);

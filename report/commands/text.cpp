@@ -174,15 +174,15 @@ std::string to_text(const Job& job, const Forecast& forecast, Colour colour) {
                  Tone::bad, colour);
   }
   text += line(figures(job, forecast), Tone::plain, colour) + "\n" + breakdown(prediction, colour) + "\n";
-  return text + line(describe_bottleneck(prediction.time), Tone::plain, colour) +
+  return text + line(std::string(describe_bottleneck(prediction.time)), Tone::plain, colour) +
          footer(job, forecast, {}, colour);
 }
 
 std::string to_text(const Job& job, const Plan& plan, const std::string& arguments, Colour colour) {
   std::string text;
   if (plan.choices.empty()) {
-    return text + line(plan.shortfall, Tone::bad, colour) + "\n" + render(family_rows(plan), colour) + "\n" +
-           remedy_table(plan, colour);
+    return text + line(std::string(plan.shortfall), Tone::bad, colour) + "\n" +
+           render(family_rows(plan), colour) + "\n" + remedy_table(plan, colour);
   }
   const Choice& best = plan.choices.front();
   const Prediction& prediction = best.forecast.prediction;

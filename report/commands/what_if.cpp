@@ -107,7 +107,7 @@ std::string causes(const EnumMap<E, Q>& change, Q whole, std::string (*format)(Q
 std::vector<std::string> notes_of(const std::vector<const Case*>& cases) {
   std::vector<std::string> notes;
   for (const Case* each : cases) {
-    for (const std::string& note : prediction_of(*each).notes) {
+    for (const Message& note : prediction_of(*each).notes) {
       if (std::ranges::count(notes, "Note: " + note) == 0) notes.push_back("Note: " + note);
     }
   }
@@ -242,7 +242,7 @@ std::string to_csv(const Sweep& sweep) {
       const auto& [prediction, run] = each.planned->forecast;
       const auto& [workload, cluster] = prediction.scenario;
       row.insert(row.end(),
-                 {workload.model->name, short_name(cluster->node), std::to_string(cluster->nodes()),
+                 {workload.model().name, short_name(cluster->node), std::to_string(cluster->nodes()),
                   workload.framework->name, describe_layout(workload), fmt::to_string(prediction.fits()),
                   fmt::to_string(prediction.tight), figure(prediction.memory.device / kGiB),
                   figure(prediction.time.step / kSecond), figure(prediction.mfu),

@@ -36,28 +36,27 @@ Seconds sharded_passes(const Workload& workload, const TransferCosts& pricer, co
     traffic = traffic + once + again;
     hidden = hidden + layers + again;
     ends += pricer.gather(stage.embedding.shards).longest();
-    if (workload.data_parallel().copies_out) {
+    if (workload.stack.copies_out) {
       const ParameterShards copied = stage.all.shards + stage.layers.shards * (sharding.reshards ? 1 : 0);
       overheads += pricer.copy(2 * rules.gathered_bytes(copied.total()));
     }
   }
   const Seconds work = stage.all.time.total() + overheads;
   const Seconds each =
-      workload.recipe.overlap
+      workload.stack.overlap
           ? std::max({work + ends, traffic.longest(), stage.all.compute + overheads + hidden.drag,
                       std::ranges::max((traffic.busy + stage.all.busy).values)})
           : work + traffic.longest();
   const bool blocking_refresh =
-      !sharding.weights && (!workload.recipe.overlap || workload.data_parallel().prefetch == 0);
+      !sharding.weights && (!workload.stack.overlap || workload.stack.prefetch == 0);
   return passes * each + (blocking_refresh ? once.longest() : Seconds());
 }
 
 // What the first stage's one gather adds before the passes, and its one reduction after them.
 std::pair<Seconds, Seconds> exposed_ends(const Workload& workload, const TransferCosts& pricer,
                                          const FirstStage& stage) {
-  const bool overlap = workload.recipe.overlap;
-  const bool prefetches =
-      pricer.rules.sharding().weights || (overlap && workload.data_parallel().prefetch > 0);
+  const bool overlap = workload.stack.overlap;
+  const bool prefetches = pricer.rules.sharding().weights || (overlap && workload.stack.prefetch > 0);
   const Seconds before = pricer.gather((prefetches ? stage.embedding : stage.all).shards).longest();
   const Seconds after = pricer.reduce((overlap ? stage.embedding : stage.all).shards).longest();
   if (workload.layout.pp > 1) return {before, after};
@@ -103,14 +102,14 @@ LayoutBound::LayoutBound(const Scenario& scenario, ByteRate network_rate,
       work_(work ? std::move(work) : std::make_shared<ModelWork>(work_of(scenario.workload))),
       costs_(
           price(scenario, *work_, Interconnect(*scenario.cluster, scenario.workload.mesh(), network_rate))) {
-  const std::vector<int>& blocks = scenario.workload.model->blocks;
+  const std::vector<int>& blocks = scenario.workload.model().blocks;
   runs_.reserve(costs_.size());
   for (int end = 1; end <= std::ssize(blocks); ++end) {
     const int kind = blocks[end - 1];
     if (end < std::ssize(blocks) && blocks[end] == kind) continue;
     const BlockWork& block = (*work_)[kind];
     const auto& [forward, backward] = costs_[kind].values;
-    const Seconds hooks = real(std::ssize(block.parameters)) * scenario.workload.data_parallel().hook *
+    const Seconds hooks = real(std::ssize(block.parameters)) * scenario.workload.stack.hook *
                           scenario.cluster->node.host_slowdown;
     runs_.push_back({end,
                      {{{forward.duration, backward.duration}},
@@ -131,8 +130,8 @@ BlockTotals LayoutBound::totals(Chunk chunk) const {
   return sum;
 }
 
-bool LayoutBound::is_near_launch_bound(const Framework& framework) const {
-  return whole_.host.total() + framework.micro_batch_overhead > 0.8 * whole_.time.total();
+bool LayoutBound::is_near_launch_bound(const Stack& stack) const {
+  return whole_.host.total() + stack.micro_batch_overhead > 0.8 * whole_.time.total();
 }
 
 // The first and last stages are the fullest and the slowest, or nearly, and a bound needs no others.
@@ -143,7 +142,7 @@ Bound LayoutBound::bound(const Scenario& scenario) const {
   const std::vector<Chunk> chunks = split_into_chunks(workload, *work_);
   const double micro_batches = real(workload.micro_batches());
   const int head = chunks.back().end - 1;
-  const Footprint& head_footprint = (*work_)[workload.model->blocks[head]].footprint;
+  const Footprint& head_footprint = (*work_)[workload.model().blocks[head]].footprint;
   const double slowdown = scenario.cluster->node.host_slowdown;
 
   Bound bound;
@@ -164,8 +163,8 @@ Bound LayoutBound::bound(const Scenario& scenario) const {
     const Seconds ramp = index == 0 ? Seconds() : totals({0, chunks[index].first}).time.total();
     passes = std::max(passes, ramp + micro_batches * stage.time.total() +
                                   (micro_batches - 1) * pricer.gradient_overhead(stage.shards));
-    host = std::max(
-        host, micro_batches * (stage.host.total() + slowdown * workload.framework->micro_batch_overhead));
+    host =
+        std::max(host, micro_batches * (stage.host.total() + slowdown * workload.stack.micro_batch_overhead));
     update = std::max(update, pricer.update(stage.shards));
 
     const Bytes activations = lightest * real(turns_in_flight(layout, workload.micro_batches(), index));
@@ -185,9 +184,9 @@ Bound LayoutBound::bound(const Scenario& scenario) const {
     passes += before + after;
     // Under overlap a slow host hides all but the last bucket.
     host +=
-        layout.pp == 1 && workload.recipe.overlap ? pricer.reduce(first.embedding.shards).longest() : after;
+        layout.pp == 1 && workload.stack.overlap ? pricer.reduce(first.embedding.shards).longest() : after;
   }
-  bound.step = slowdown * workload.framework->step_overhead + std::max(passes, host) +
+  bound.step = slowdown * workload.stack.step_overhead + std::max(passes, host) +
                gradient_norm_time(pricer.interconnect) + update;
   // It neither fills nor drains.
   if (workload.recipe.relaxed.async_pipeline) bound.step = micro_batches * first.all.time.total();

@@ -40,7 +40,7 @@ class LayoutBound {
   [[nodiscard]] Bound bound(const Scenario& scenario) const;
 
   // Whether launching a micro-batch takes the host nearly as long as running it takes the device.
-  [[nodiscard]] bool is_near_launch_bound(const Framework& framework) const;
+  [[nodiscard]] bool is_near_launch_bound(const Stack& stack) const;
 
  private:
   struct Run {

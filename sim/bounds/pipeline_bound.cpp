@@ -41,9 +41,9 @@ class PipelineBound {
     const EnumMap<Pass, CommSequence> comms{
         {send_comms(workload_, Pass::forward), send_comms(workload_, Pass::backward)}};
     for (Count stage = 0; stage < layout_.pp; ++stage) add_stage(stage, comms);
-    if (workload_.recipe.overlap)
+    if (workload_.stack.overlap)
       stages_.front().tail = pricer_.reduce(blocks.totals({0, 1}).shards).longest();
-    for (const Parameter& parameter : blocks.work()[workload_.model->blocks.front()].parameters) {
+    for (const Parameter& parameter : blocks.work()[workload_.model().blocks.front()].parameters) {
       if (parameter.tie != Tie::copied || !parameter.trainable) continue;
       const Bytes bytes =
           pricer_.rules.owned(parameter.group, parameter.elements()) * pricer_.rules.storage().reduced;
@@ -58,8 +58,8 @@ class PipelineBound {
     Seconds passes = play(is_long ? shorter + layout_.pp : all);
     if (is_long) passes += (passes - play(shorter)) * real((all - shorter) / layout_.pp - 1);
     for (const StageCost& stage : stages_) passes = std::max(passes, stage.busiest_link);
-    return slowdown_ * workload_.framework->step_overhead + passes +
-           gradient_norm_time(pricer_.interconnect) + update_;
+    return slowdown_ * workload_.stack.step_overhead + passes + gradient_norm_time(pricer_.interconnect) +
+           update_;
   }
 
  private:
@@ -115,7 +115,7 @@ class PipelineBound {
   // The turn's own work, and the state that goes with the first and the last micro-batch.
   void run(Clock& clock, const ScheduleAction& turn, const ChunkCost& chunk, Count micro_batches) const {
     const bool forward = turn.pass == Pass::forward;
-    const bool overlap = workload_.recipe.overlap;
+    const bool overlap = workload_.stack.overlap;
     Seconds work = chunk.blocks.time[turn.pass];
     if (!forward && (turn.micro_batch > 0 || first_has_overhead_)) work += chunk.overhead;
     if (forward && turn.micro_batch == 0) {
@@ -138,7 +138,7 @@ class PipelineBound {
     const bool forward = turn.pass == Pass::forward;
     auto& [place, arrival] = arrivals[turn.micro_batch];
     if (place != (forward ? chunk : 2 * last + 1 - chunk)) return false;
-    const bool overlap = workload_.recipe.overlap;
+    const bool overlap = workload_.stack.overlap;
     const bool blocks = !overlap && (clock.last_send || chunk != (forward ? 0 : last));
     clock.now = std::max(std::max(clock.now, arrival),
                          overlap ? clock.older_sends : clock.last_send.value_or(Seconds()));
@@ -180,8 +180,8 @@ class PipelineBound {
     Seconds end;
     for (Count stage = 0; stage < layout_.pp; ++stage) {
       const Clock& clock = clocks[stage];
-      end = std::max(end, (workload_.recipe.overlap ? std::max(clock.now + stages_[stage].tail, clock.reduced)
-                                                    : clock.now + clock.reduced) +
+      end = std::max(end, (workload_.stack.overlap ? std::max(clock.now + stages_[stage].tail, clock.reduced)
+                                                   : clock.now + clock.reduced) +
                               stages_[stage].tie);
     }
     return end;
@@ -192,7 +192,7 @@ class PipelineBound {
   TransferCosts pricer_;
   double slowdown_;
   bool first_has_overhead_ = pricer_.first_backward_has_overhead();
-  Seconds loop_ = slowdown_ * workload_.framework->micro_batch_overhead;
+  Seconds loop_ = slowdown_ * workload_.stack.micro_batch_overhead;
   std::vector<ChunkCost> chunks_;
   std::vector<StageCost> stages_;
   Seconds update_;

@@ -9,12 +9,12 @@ namespace {
 
 void add_segments(PassCost& pass, const StreamOps& steps, TimePart part, const Scenario& scenario,
                   const Interconnect& interconnect) {
-  const Framework& framework = *scenario.workload.framework;
+  const Stack& stack = scenario.workload.stack;
   const Node& node = scenario.cluster->node;
   const double pace = pace_of(scenario.workload.recipe, *scenario.cluster);
   const auto run = [&](const auto& kernel, Segment& segment) {
     segment.device += pace * kernel_time(kernel, node.gpu);
-    segment.host += real(kernel.launches) * node.host_slowdown * framework.launch;
+    segment.host += real(kernel.launches) * node.host_slowdown * stack.launch;
   };
   pass.segments.reserve(pass.segments.size() + 1 + 2 * std::ranges::count_if(steps, [](const StreamOp& step) {
                                                      return std::holds_alternative<CommOp>(step);
@@ -44,7 +44,7 @@ void add_segments(PassCost& pass, const StreamOps& steps, TimePart part, const S
                           },
                           [&](const HostSync&) { close(Segment::Then::synchronise); },
                           [&](const Pointwise& kernels) {
-                            run(Pointwise{kernels.traffic / framework.pointwise_efficiency, kernels.launches},
+                            run(Pointwise{kernels.traffic / stack.pointwise_efficiency, kernels.launches},
                                 open);
                           },
                           [&](const auto& kernel) { run(kernel, open); }},
@@ -90,7 +90,7 @@ void find_course(PassCost& pass) {
 }  // namespace
 
 Seconds comm_launch(const Scenario& scenario) {
-  return scenario.cluster->node.host_slowdown * scenario.workload.framework->collective_launch;
+  return scenario.cluster->node.host_slowdown * scenario.workload.stack.collective_launch;
 }
 
 // Workers of a parameter server wait for nobody.
@@ -104,8 +104,8 @@ Seconds launch_time(const StreamOps& steps, const Scenario& scenario) {
     std::visit(
         [&](const auto& each) {
           if constexpr (requires { each.launches; })
-            time += real(each.launches) * scenario.cluster->node.host_slowdown *
-                    scenario.workload.framework->launch;
+            time +=
+                real(each.launches) * scenario.cluster->node.host_slowdown * scenario.workload.stack.launch;
           if constexpr (requires { each.repeats; }) time += real(each.repeats) * comm_launch(scenario);
         },
         step);

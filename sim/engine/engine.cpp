@@ -83,7 +83,7 @@ class Engine {
 
   // Each returns false if the rank has to wait for another.
   bool perform(Rank& rank, const Compute& compute) const {
-    const PassCost& pass = costs_[scenario_.workload.model->blocks[compute.block]][compute.pass];
+    const PassCost& pass = costs_[scenario_.workload.model().blocks[compute.block]][compute.pass];
     (detail_ == Detail::spans ? run_segments : run_pass)(rank.device, pass);
     return true;
   }

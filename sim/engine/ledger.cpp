@@ -25,15 +25,15 @@ constexpr Count kLayersOfLead = 32;
 // branches.
 Bytes awaiting_reuse(const Workload& workload) {
   const Layout& layout = workload.layout;
-  if (!workload.framework->records_streams || !layout.sequence_parallel || layout.tp == 1) return {};
-  const Count layers = std::min(kLayersOfLead, ceil_div(workload.model->layers(), layout.pp) *
+  if (!workload.stack.records_streams || !layout.sequence_parallel || layout.tp == 1) return {};
+  const Count layers = std::min(kLayersOfLead, ceil_div(workload.model().layers(), layout.pp) *
                                                    std::min(layout.pp, workload.micro_batches()));
   return 2 * real(layers * layout.tp) * stream_bytes(workload);
 }
 
 Bytes while_loading(const Scenario& scenario, const PersistentMemory& persistent) {
   const Workload& workload = scenario.workload;
-  switch (workload.recipe.loading.value_or(workload.data_parallel().loading)) {
+  switch (workload.stack.loading) {
     case Loading::each_rank: return real(scenario.cluster->gpus_in_use_per_node()) * persistent.loaded;
     case Loading::one_rank: return persistent.loaded;
     case Loading::shards: break;
@@ -43,7 +43,7 @@ Bytes while_loading(const Scenario& scenario, const PersistentMemory& persistent
 
 double communicators(const Workload& workload) {
   const Mesh mesh = workload.mesh();
-  const bool has_experts = workload.model->find<Experts>() != nullptr;
+  const bool has_experts = workload.model().find<Experts>() != nullptr;
   double count = 0;
   for (const Axis axis : {Axis::tensor, Axis::context, Axis::data, Axis::replica, Axis::expert_tensor,
                           Axis::expert, Axis::next_stage, Axis::world}) {
@@ -82,7 +82,7 @@ Ledger keep_ledger(const Workload& workload, const ModelWork& work, const StageP
   };
   for (const Action& action : stage.actions) {
     if (const auto* compute = std::get_if<Compute>(&action)) {
-      const int kind = workload.model->blocks[compute->block];
+      const int kind = workload.model().blocks[compute->block];
       const Footprint& footprint = work[kind].footprint;
       const bool forward = compute->pass == Pass::forward;
       reach(forward ? totals[kind].forward_peak : totals[kind].backward_peak[compute->write],
@@ -110,14 +110,14 @@ MemoryUse memory_use(const Scenario& scenario, const PersistentMemory& persisten
   MemoryUse use{.at_peak = peak, .persistent = persistent.device.total()};
   // Sums of fractions of bytes leave dust where a part has been freed.
   for (Bytes& part : use.at_peak.values) part = part < kByte ? Bytes() : part;
-  const Framework& framework = *scenario.workload.framework;
+  const Stack& stack = scenario.workload.stack;
   const Node& node = cluster.node;
   const Generation& generation = node.gpu.generation;
   const Bytes awaiting = awaiting_reuse(scenario.workload);
   const Bytes churn = (use.allocated() - use.persistent) * node.fragmentation_factor;
-  use.reserved = use.allocated() + framework.fragmentation * (churn + awaiting);
+  use.reserved = use.allocated() + stack.fragmentation * (churn + awaiting);
   use.device = use.reserved + generation.context + communicators(scenario.workload) * generation.communicator;
-  use.cached = std::min(framework.caching * churn + (1 - framework.fragmentation) * awaiting,
+  use.cached = std::min(stack.caching * churn + (1 - stack.fragmentation) * awaiting,
                         std::max(Bytes(), node.gpu.memory - use.device));
   const double ranks = real(cluster.gpus_in_use_per_node());
   use.host =

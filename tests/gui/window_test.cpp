@@ -139,7 +139,7 @@ TEST_F(WindowTest, TakesADroppedConfigAndShowsItsNameAsText) {
   QApplication::sendEvent(&window, &enter);
   QApplication::sendEvent(&window, &drop);
   settle();
-  EXPECT_EQ(prediction().scenario.workload.model->layers(), 3);
+  EXPECT_EQ(prediction().scenario.workload.model().layers(), 3);
   EXPECT_THAT(text("question"), HasSubstr("<b>x"));
   EXPECT_EQ(find<QLabel>("question")->textFormat(), Qt::PlainText);
 }

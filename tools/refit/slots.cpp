@@ -19,14 +19,14 @@ Bounds bounds_of(FrameworkConstant constant) {
                                               {0.01, 1.5, 0.8}}}}[constant];
 }
 
-void set_constant(Framework& framework, FrameworkConstant constant, double value) {
+void set_constant(Stack& stack, FrameworkConstant constant, double value) {
   switch (constant) {
-    case FrameworkConstant::pointwise_efficiency: framework.pointwise_efficiency = value; break;
-    case FrameworkConstant::launch_us: framework.launch = value * kMicrosecond; break;
-    case FrameworkConstant::collective_launch_us: framework.collective_launch = value * kMicrosecond; break;
-    case FrameworkConstant::step_overhead_ms: framework.step_overhead = value * kMillisecond; break;
-    case FrameworkConstant::fragmentation: framework.fragmentation = value; break;
-    case FrameworkConstant::caching: framework.caching = value; break;
+    case FrameworkConstant::pointwise_efficiency: stack.pointwise_efficiency = value; break;
+    case FrameworkConstant::launch_us: stack.launch = value * kMicrosecond; break;
+    case FrameworkConstant::collective_launch_us: stack.collective_launch = value * kMicrosecond; break;
+    case FrameworkConstant::step_overhead_ms: stack.step_overhead = value * kMillisecond; break;
+    case FrameworkConstant::fragmentation: stack.fragmentation = value; break;
+    case FrameworkConstant::caching: stack.caching = value; break;
   }
 }
 
@@ -98,12 +98,10 @@ Node adjusted(Node node, const Slots& slots, std::span<const double> values) {
 }
 
 Scenario adjusted(Scenario scenario, const Slots& slots, std::span<const double> values) {
-  const auto framework = std::make_shared<Framework>(*scenario.workload.framework);
   for (std::size_t j = 0; j < slots.size(); ++j) {
-    if (slots[j].bears_on(*framework))
-      set_constant(*framework, std::get<FrameworkConstant>(slots[j].constant), values[j]);
+    if (slots[j].bears_on(*scenario.workload.framework))
+      set_constant(scenario.workload.stack, std::get<FrameworkConstant>(slots[j].constant), values[j]);
   }
-  scenario.workload.framework = framework;
   scenario.cluster = std::make_shared<Cluster>(
       Cluster{adjusted(scenario.cluster->node, slots, values), scenario.cluster->gpus});
   return scenario;

@@ -229,7 +229,7 @@ ModulePtr residual(ModulePtr branch, ModulePtr shortcut) {
 }
 
 ModulePtr make_norm(const Builder& builder, std::string_view name, const std::optional<Norm>& kind) {
-  const Norm norm = kind.value_or(builder.rank.workload.model->norm);
+  const Norm norm = kind.value_or(builder.rank.workload.model().norm);
   Weight& scale = *builder.find(name, Role::scale);
   if (norm.kind == NormKind::rmsnorm) return std::make_unique<RmsNorm>(scale, norm.epsilon);
   return std::make_unique<LayerNorm>(scale, builder.find(name, Role::bias), norm.epsilon);

@@ -103,7 +103,7 @@ class SimilarityLoss final : public Module {
 
 // Made on the device, since a host could not hash images as fast as a GPU trains on them.
 Tensor features_of(const Rank& rank, const Tensor& keys) {
-  const Architecture& model = *rank.workload.model;
+  const Architecture& model = rank.workload.model();
   const Count width = model.kinds[model.blocks.front()].stream.value_or(Stream()).width;
   const ImageSize image = rank.workload.recipe.image;
   const bool is_image = model.sample == SampleKind::image;

@@ -92,14 +92,14 @@ std::vector<Count> positions_of(const Workload& workload, Count context_index) {
 
 Count scored_in_a_sample(const Workload& workload) {
   const Count length = workload.recipe.seq_len;
-  const HeadKind kind = head_of(*workload.model).kind;
+  const HeadKind kind = head_of(workload.model()).kind;
   if (kind == HeadKind::masked_lm) return std::max<Count>(1, std::llround(kMaskedShare * real(length)));
   return kind == HeadKind::lm ? length : 1;
 }
 
 Data::Data(const WorkerRequest& order, Count rank, std::string text)
     : order_(order),
-      head_(head_of(*order.workload.model)),
+      head_(head_of(order.workload.model())),
       batch_index_(order.workload.mesh().batch().index_of(rank)),
       positions_(positions_of(order.workload, order.workload.mesh().group(Axis::context).index_of(rank))),
       text_(std::move(text)) {}
@@ -130,7 +130,7 @@ void Data::add_tokens(Batch& batch, std::uint64_t key, Count vocab) const {
       mask_of(mix(hash_of("mask"), key), length,
               head_.kind == HeadKind::masked_lm ? scored_in_a_sample(workload) : 0);
   // A classifier reads a token that has seen all the others.
-  const Count pooled = workload.model->splits.causal ? length - 1 : 0;
+  const Count pooled = workload.model().splits.causal ? length - 1 : 0;
   for (const Count position : positions_) {
     // The vocabulary's last token stands for the mask.
     batch.inputs.push_back(masked[position] ? vocab - 1 : token(position));
@@ -142,7 +142,7 @@ void Data::add_tokens(Batch& batch, std::uint64_t key, Count vocab) const {
 }
 
 Batch Data::batch(Count step, Count micro_batch) const {
-  const auto* embedding = order_.workload.model->find<Embedding>();
+  const auto* embedding = order_.workload.model().find<Embedding>();
   Batch batch;
   for (const std::uint64_t key : keys(step, micro_batch)) {
     if (embedding != nullptr) {

@@ -147,7 +147,7 @@ namespace {
 
 std::vector<Axis> axes_in_use(const Workload& workload) {
   std::vector<Axis> axes{Axis::world, Axis::tensor, Axis::context, Axis::data, Axis::replica};
-  if (workload.model->find<Experts>() != nullptr) axes.insert(axes.end(), {Axis::expert, Axis::expert_data});
+  if (workload.model().find<Experts>() != nullptr) axes.insert(axes.end(), {Axis::expert, Axis::expert_data});
   return axes;
 }
 
@@ -171,7 +171,7 @@ ProcessGroups make_process_groups(const WorkerRequest& order, const RankConfig& 
   if (pipeline.size == 1) return groups;
   const Count stage = pipeline.index_of(place.rank);
   const Count column = pipeline.first(place.rank);
-  if (order.workload.model->is_tied() && (stage == 0 || stage == pipeline.size - 1)) {
+  if (order.workload.model().is_tied() && (stage == 0 || stage == pipeline.size - 1)) {
     groups.axes[Axis::tied] = connector.connect(c10::str("tied/", column), stage == 0 ? 0 : 1, 2);
     groups[Axis::tied].all_reduce(token);
   }

@@ -26,7 +26,7 @@ TableMap::TableMap(const Tables& tables, TableSharding sharding, Count ranks)
 }
 
 TableState::TableState(const Rank& rank, Weight& weight) : rank_(rank), weight_(weight) {
-  const Tables& tables = *rank.workload.model->find<Tables>();
+  const Tables& tables = rank.workload.model()->find<Tables>();
   const Communicator& world = rank.groups[Axis::world];
   const bool by_row = rank.workload.layout.tables == TableSharding::row;
   const TableMap map(tables, rank.workload.layout.tables, world.size());

@@ -46,8 +46,8 @@ Draw draw_of(const Weight& weight, int member, const Rank& rank) {
   return {
       mix(mix(place, static_cast<std::uint64_t>(parameter.role)),
           static_cast<std::uint64_t>(parameter.group)),
-      rank.workload.model->is_transformer() ? kTransformerDeviation : 1 / std::sqrt(real(parameter.columns)),
-      sections_of(parameter, *rank.workload.model)};
+      rank.workload.model().is_transformer() ? kTransformerDeviation : 1 / std::sqrt(real(parameter.columns)),
+      sections_of(parameter, rank.workload.model())};
 }
 
 }  // namespace
@@ -114,7 +114,7 @@ void Slab::initialise(const Tensor& part, Count first, const Rank& rank) const {
 std::deque<Weight> weights_of(const Rank& rank, const std::vector<int>& blocks) {
   std::deque<Weight> weights;
   for (const int block : blocks) {
-    const std::vector<Parameter>& parameters = rank.work[rank.workload.model->blocks[block]].parameters;
+    const std::vector<Parameter>& parameters = rank.work[rank.workload.model().blocks[block]].parameters;
     for (int i = 0; i < std::ssize(parameters); ++i) {
       if (parameters[i].tie == Tie::borrowed) continue;
       if (!parameters[i].packed) {

@@ -2,6 +2,7 @@
 
 #include "base/documents/fields.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "tests/support/jobs.hpp"
 
 namespace meshplan {
@@ -38,9 +39,9 @@ TEST(Numbers, PrintWithThreeFigures) {
 
 TEST(Suggest, NamesTheNearestOrAllThatMatch) {
   const std::vector<std::string> known{"a100-40gb", "a100-80gb", "seq_len", "tokens"};
-  EXPECT_EQ(suggest("seq_lne", known), "Did you mean seq_len?");
-  EXPECT_EQ(suggest("A100", known), "Did you mean a100-40gb or a100-80gb?");
-  EXPECT_EQ(suggest("zebra", known), "Use a100-40gb, a100-80gb, seq_len or tokens.");
+  EXPECT_EQ(wording(suggest("seq_lne", known)), "Did you mean seq_len?");
+  EXPECT_EQ(wording(suggest("A100", known)), "Did you mean a100-40gb or a100-80gb?");
+  EXPECT_EQ(wording(suggest("zebra", known)), "Use a100-40gb, a100-80gb, seq_len or tokens.");
 }
 
 TEST(Documents, RememberLinesInYamlAndJson) {

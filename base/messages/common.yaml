@@ -1,0 +1,13 @@
+# The words that join other messages. In every catalogue, %1 to %9 stand for a message's arguments.
+verbatim: "%1"
+quoted: "'%1'"
+comma: "%1, %2"
+list_and: "%1 and %2"
+list_or: "%1 or %2"
+colon: "%1: %2"
+space: "%1 %2"
+sentence: "%1."
+use: "Use %1."
+remove_it: "Remove it."
+did_you_mean: "Did you mean %1?"
+use_one_of_known: "Use one of the %1 known names, such as %2."

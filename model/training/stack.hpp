@@ -1,0 +1,184 @@
+// How the software does a job. A framework's profile and that of its data parallelism set every switch, and a
+// job may override some. A new switch is a member of `Stack` and a row of `visit_switches`.
+#pragma once
+
+#include "base/documents/fields.hpp"
+#include "base/messages/stack.hpp"
+#include "base/partial.hpp"
+#include "model/training/recipe.hpp"
+
+namespace meshplan {
+
+// `bf16` stands for either 16-bit type.
+enum class ReduceDtype : std::uint8_t { fp32, bf16 };
+constexpr auto enum_names(ReduceDtype /*tag*/) { return names("fp32", "bf16"); }
+
+// Which processes of a node hold the whole model in host memory while it is read or made.
+enum class Loading : std::uint8_t { each_rank, one_rank, shards };
+constexpr auto enum_names(Loading /*tag*/) { return names("each-rank", "one-rank", "shards"); }
+
+// Where mixed precision keeps its fp32 weights.
+enum class MasterWeights : std::uint8_t {
+  autocast,  // they are the model's weights, cast at every use
+  copy,      // in the optimizer, beside a 16-bit model
+  shards,    // they are the shards, cast when gathered
+};
+constexpr auto enum_names(MasterWeights /*tag*/) { return names("autocast", "copy", "shards"); }
+
+enum class GradientStore : std::uint8_t {
+  fresh,   // made by backward and dropped after the step
+  buffer,  // made by backward and added into a resident buffer
+  fused,   // accumulated into a resident buffer by the product itself
+};
+constexpr auto enum_names(GradientStore /*tag*/) { return names("fresh", "buffer", "fused"); }
+
+enum class TensorParallelKind : std::uint8_t {
+  plain,      // blocking collectives; a gathered input is saved whole
+  async,      // backward overlaps them with the weight gradient, and gathers its input again
+  pipelined,  // with sequence parallelism, every collective also runs under its own product
+};
+constexpr auto enum_names(TensorParallelKind /*tag*/) { return names("plain", "async", "pipelined"); }
+
+enum class LossKernel : std::uint8_t {
+  upcast,     // fp32 logits, their log-softmax and two fp32 gradients
+  in_place,   // one fp32 copy, overwritten by the softmax and then by its gradient
+  streaming,  // reads the 16-bit logits and overwrites them with their gradient
+  chunked,    // fused with the projection, a few rows at a time
+};
+constexpr auto enum_names(LossKernel /*tag*/) { return names("upcast", "in-place", "streaming", "chunked"); }
+
+// Kernels that a framework may lack even when it fuses the rest.
+enum class Fusion : std::uint8_t { gate, rope };
+constexpr auto enum_names(Fusion /*tag*/) { return names("gate", "rope"); }
+
+enum class StageSplit : std::uint8_t {
+  even,    // refuses layers that do not divide
+  uneven,  // as even as they go
+  cost,    // by FLOPs, so that the head displaces layers
+};
+constexpr auto enum_names(StageSplit /*tag*/) { return names("even", "uneven", "cost"); }
+
+struct Stack {
+  // Kernels.
+  AttentionKind attention = AttentionKind::flash2;
+  bool fused_kernels = false;
+  bool fused_loss = false;
+  EnumMap<Fusion, bool> unfused;
+  LossKernel plain_loss_kernel = LossKernel::upcast;
+  LossKernel fused_loss_kernel = LossKernel::chunked;
+  bool packs_projections = false;  // q, k and v are one product, and so are gate and up.
+  bool skips_dropout = false;
+  bool peft = false;  // Adapters take their input through fp32, and QLoRA raises unquantised weights to it.
+  bool foreach_optimizer = false;   // Unless kernels are fused, the update is a kernel for each operation.
+  double pointwise_efficiency = 1;  // This is a share of the GPU's streaming rate.
+
+  // Model parallelism.
+  TensorParallelKind tensor_parallel = TensorParallelKind::plain;
+  StageSplit stage_split = StageSplit::even;
+  bool scatters_messages = false;  // Each tp rank sends its share of a pipeline message.
+  bool records_streams = false;    // A collective's buffers are reused only once the device has caught up.
+
+  // Data parallelism. The counts are in elements.
+  MasterWeights master = MasterWeights::autocast;
+  GradientStore gradients = GradientStore::fresh;
+  ReduceDtype reduce_dtype = ReduceDtype::fp32;
+  ReduceDtype fp16_reduce_dtype = ReduceDtype::fp32;  // It replaces `reduce_dtype` in fp16-mixed.
+  bool overlap = true;
+  Count bucket = 0;           // A bucket is closed once it holds this many.
+  Count bucket_per_rank = 0;  // Or this many for each rank of the group, if that is more.
+  Count staging = 0;          // Gradients are copied through a resident buffer of this size.
+  Count upcast = 0;           // The optimizer raises at most this many 16-bit gradients to fp32 at once.
+  Count live = 0;             // This many stay gathered, because they will be used again soon.
+  Count prefetch = 0;         // The weights of this many blocks are fetched ahead.
+  bool flattens = false;      // The gradients are copied into one tensor before they are raised to fp32.
+  bool placeholders = false;  // A product that accumulates in place still hands autograd an empty gradient.
+  bool root_unit = false;     // The embedding and the head stay gathered from forward to backward.
+  bool copies_out = false;    // Gathered weights are copied out of the collective's buffer.
+  Loading loading = Loading::shards;
+
+  // The host's time for each kernel, collective, parameter tensor in a pass, micro-batch and step.
+  Seconds launch;
+  Seconds collective_launch;
+  Seconds hook;
+  Seconds micro_batch_overhead;
+  Seconds step_overhead;
+
+  // The allocator, as shares of what a step allocates.
+  double fragmentation = 0;  // It can neither reuse this nor give it back.
+  double caching = 0;        // It also holds this while there is room.
+
+  bool operator==(const Stack&) const = default;
+};
+
+// The two kinds of profile. One framework hands its strategies to different libraries.
+enum class StackProfile : std::uint8_t { framework, data_parallel };
+
+struct Switch {
+  std::string_view name;  // Its key in the profile, and in the job if it has `help`.
+  StackProfile profile = StackProfile::framework;
+  bool required = false;
+  Range range = kNotNegative;
+  Seconds unit = kMicrosecond;        // It applies to a time.
+  const MessageKind* help = nullptr;  // With one, a job may set the switch under `training`.
+};
+
+// Calls `row(member, Switch)` for every switch. Profiles, job keys and the worker's request all follow it.
+template <class Row>
+void visit_switches(Row row) {
+  using enum StackProfile;
+  constexpr bool kRequired = true;
+  row(&Stack::attention, Switch{"attention", framework, kRequired, {}, {}, &msg::help_attention});
+  row(&Stack::fused_loss, Switch{"fused_loss", framework, kRequired, {}, {}, &msg::help_fused_loss});
+  row(&Stack::fused_kernels, Switch{"fused_kernels", framework, kRequired, {}, {}, &msg::help_fused_kernels});
+  row(&Stack::overlap, Switch{"overlap", data_parallel, kRequired, {}, {}, &msg::help_overlap});
+  row(&Stack::reduce_dtype,
+      Switch{"reduce_dtype", data_parallel, kRequired, {}, {}, &msg::help_reduce_dtype});
+  row(&Stack::loading, Switch{"loading", data_parallel, !kRequired, {}, {}, &msg::help_loading});
+  row(&Stack::unfused, Switch{"unfused", framework});
+  row(&Stack::plain_loss_kernel, Switch{"plain_loss_kernel", framework, kRequired});
+  row(&Stack::fused_loss_kernel, Switch{"fused_loss_kernel", framework, kRequired});
+  row(&Stack::packs_projections, Switch{"packs_projections", framework, kRequired});
+  row(&Stack::skips_dropout, Switch{"skips_dropout", framework});
+  row(&Stack::peft, Switch{"peft", framework});
+  row(&Stack::foreach_optimizer, Switch{"foreach_optimizer", framework});
+  row(&Stack::pointwise_efficiency, Switch{"pointwise_efficiency", framework, kRequired, kShare});
+  row(&Stack::tensor_parallel, Switch{"tensor_parallel", framework, kRequired});
+  row(&Stack::stage_split, Switch{"stage_split", framework, kRequired});
+  row(&Stack::scatters_messages, Switch{"scatters_messages", framework});
+  row(&Stack::records_streams, Switch{"records_streams", framework});
+  row(&Stack::master, Switch{"master", data_parallel, kRequired});
+  row(&Stack::gradients, Switch{"gradients", data_parallel, kRequired});
+  row(&Stack::fp16_reduce_dtype, Switch{"fp16_reduce_dtype", data_parallel});
+  row(&Stack::bucket, Switch{"bucket", data_parallel});
+  row(&Stack::bucket_per_rank, Switch{"bucket_per_rank", data_parallel});
+  row(&Stack::staging, Switch{"staging", data_parallel});
+  row(&Stack::upcast, Switch{"upcast", data_parallel});
+  row(&Stack::live, Switch{"live", data_parallel});
+  row(&Stack::prefetch, Switch{"prefetch", data_parallel});
+  row(&Stack::flattens, Switch{"flattens", data_parallel});
+  row(&Stack::placeholders, Switch{"placeholders", data_parallel});
+  row(&Stack::root_unit, Switch{"root_unit", data_parallel});
+  row(&Stack::copies_out, Switch{"copies_out", data_parallel});
+  row(&Stack::hook, Switch{"hook_us", data_parallel, kRequired});
+  row(&Stack::launch, Switch{"launch_us", framework, kRequired});
+  row(&Stack::collective_launch, Switch{"collective_launch_us", framework, kRequired});
+  row(&Stack::micro_batch_overhead,
+      Switch{"micro_batch_overhead_ms", framework, kRequired, kNotNegative, kMillisecond});
+  row(&Stack::step_overhead, Switch{"step_overhead_ms", framework, kRequired, kNotNegative, kMillisecond});
+  row(&Stack::fragmentation, Switch{"fragmentation", framework, kRequired, {0, 1}});
+  row(&Stack::caching, Switch{"caching", framework, kRequired, {0, 2}});
+}
+
+// The switches that a job sets.
+using StackChoices = Partial<Stack>;
+
+// The keys that a kind of profile may hold.
+std::vector<std::string_view> switch_names(StackProfile profile);
+
+// `stack` with the switches that one profile sets.
+Stack read_switches(const Fields& fields, StackProfile profile, Stack stack);
+
+// A profile's stack as it runs in some precision, with a job's own choices on top.
+Stack resolve(Stack stack, Precision precision, const StackChoices& choices);
+
+}  // namespace meshplan
