@@ -14,6 +14,10 @@
 #include "base/enums.hpp"
 #include "base/units.hpp"
 
+#ifndef TRANSITIONAL
+#define TRANSITIONAL
+#endif
+
 namespace meshplan {
 
 struct MessageKind {
@@ -35,9 +39,9 @@ class Message {
   Message() = default;
   Message(const MessageKind& kind, std::initializer_list<Argument> arguments);
 
-  Message(const std::string& words);  // TRANSITIONAL
-  Message(const char* words);         // TRANSITIONAL
-  operator std::string() const;       // TRANSITIONAL
+  TRANSITIONAL Message(const std::string& words);
+  TRANSITIONAL Message(const char* words);
+  TRANSITIONAL operator std::string() const;
 
   [[nodiscard]] bool empty() const { return kind_ == nullptr; }
   [[nodiscard]] bool is(const MessageKind& kind) const { return kind_ == &kind; }
@@ -56,8 +60,9 @@ class Message {
 // TRANSITIONAL: this becomes `using Messages = std::vector<Message>`.
 struct Messages : std::vector<Message> {
   using std::vector<Message>::vector;
-  Messages(const std::vector<std::string>& words) : std::vector<Message>(words.begin(), words.end()) {}
-  operator std::vector<std::string>() const { return {begin(), end()}; }
+  Messages(std::vector<Message> all) : std::vector<Message>(std::move(all)) {}
+  TRANSITIONAL Messages(const std::vector<std::string>& words) : std::vector<Message>(words.begin(), words.end()) {}
+  TRANSITIONAL operator std::vector<std::string>() const { return {begin(), end()}; }
 };
 
 // A string is a name or a user's own text, and is never translated. An enum stands for its name.
@@ -117,16 +122,16 @@ Message joined(const Items& items, const MessageKindOf<2>& last) {
 
 // TRANSITIONAL, to the end of the file: these let code that still expects strings take messages.
 template <std::same_as<Message> M>
-std::string operator+(const std::string& a, const M& b) {
+TRANSITIONAL std::string operator+(const std::string& a, const M& b) {
   return a + std::string(b);
 }
 template <std::same_as<Message> M, class T>
-std::string operator+(const M& a, const T& b) {
+TRANSITIONAL std::string operator+(const M& a, const T& b) {
   return std::string(a) + b;
 }
 template <class Out, std::same_as<Message> M>
   requires requires(Out& out) { out.flush(); }
-Out& operator<<(Out& out, const M& message) {
+TRANSITIONAL Out& operator<<(Out& out, const M& message) {
   return out << std::string(message);
 }
 
