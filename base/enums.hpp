@@ -60,7 +60,7 @@ struct EnumMap {
   }
 };
 
-// For std::visit with one lambda for each alternative.
+// This lets std::visit take one lambda for each alternative.
 template <class... F>
 struct Overloaded : F... {
   using F::operator()...;

@@ -5,7 +5,7 @@
 
 namespace meshplan {
 
-// Empty where it is not set.
+// A variable that is not set reads as empty.
 inline std::string environment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";

@@ -11,21 +11,22 @@
 #include <system_error>
 
 #include "base/error.hpp"
+#include "base/messages/documents.hpp"
 
 namespace meshplan {
 namespace {
 
 // The largest real input is a config.json with a table of labels, about 1 MiB.
-constexpr std::size_t kLargestText = std::size_t{4} << 20;
+constexpr Bytes kLargestText = 4 * kMiB;
 
-[[noreturn]] void refuse(const std::filesystem::path& path, const std::string& reason,
-                         const std::string& hint) {
+[[noreturn]] void refuse(const std::filesystem::path& path, const Message& reason, const Message& hint) {
   throw InputError({path.string()}, {.reason = reason, .hint = hint});
 }
 
 std::string to_utf8(std::string bytes, const std::filesystem::path& path) {
   const bool utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+  // Two bytes of UTF-16 become at most three of UTF-8.
   std::string text(2 * bytes.size(), '\0');
   char* in = bytes.data();
   char* out = text.data();
@@ -35,9 +36,8 @@ std::string to_utf8(std::string bytes, const std::filesystem::path& path) {
   iconv(converter, &in, &in_left, &out, &out_left);
   iconv_close(converter);
   text.resize(text.size() - out_left);
-  if (in_left > 0 || text.find('\0') != std::string::npos) {
-    refuse(path, "is not UTF-8 or UTF-16 text", "Save it as UTF-8.");
-  }
+  if (in_left > 0 || text.find('\0') != std::string::npos)
+    refuse(path, msg::file_not_text, msg::file_save_as_utf8);
   // yaml-cpp does not end a line at a lone CR, so a comment would swallow the rest of the file.
   for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
     if (text[at + 1] != '\n') text[at] = '\n';
@@ -65,14 +65,16 @@ int write_and_close(int file, std::string_view contents) {
 
 std::string read_text(const std::filesystem::path& path) {
   std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) refuse(path, "is a folder", "Name a file in it.");
+  if (std::filesystem::is_directory(path, ignored))
+    refuse(path, msg::file_is_a_folder, msg::file_name_one_in_folder);
   std::ifstream file(path, std::ios::binary);
-  if (!file) refuse(path, "cannot be read: " + std::generic_category().message(errno), "Check the path.");
+  if (!file) refuse(path, msg::file_unreadable(std::generic_category().message(errno)), msg::file_check_path);
   std::string bytes;
   std::array<char, 16384> piece{};
   while (file.read(piece.data(), piece.size()) || file.gcount() > 0) {
     bytes.append(piece.data(), static_cast<std::size_t>(file.gcount()));
-    if (bytes.size() > kLargestText) refuse(path, "is larger than 4 MiB", "Check that it is the right file.");
+    if (real(std::ssize(bytes)) * kByte > kLargestText)
+      refuse(path, msg::file_too_large(kLargestText / kMiB), msg::file_check_it_is_right);
   }
   return to_utf8(std::move(bytes), path);
 }
@@ -90,7 +92,7 @@ void write_file(const std::filesystem::path& path, std::string_view contents) {
     if (error == 0 && ::rename(draft.c_str(), target.c_str()) != 0) error = errno;
     if (error != 0) ::unlink(draft.c_str());
   }
-  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot write " + path.string());
+  if (error != 0) throw Error(msg::file_unwritable(path.string(), std::generic_category().message(error)));
 }
 
 }  // namespace meshplan

@@ -10,7 +10,7 @@ namespace meshplan {
 // A text file as UTF-8, whether it was saved so, with a byte-order mark, or as UTF-16.
 std::string read_text(const std::filesystem::path& path);
 
-// Replaces the file whole or not at all. Throws std::system_error.
+// Replaces the file whole or not at all. Throws Error.
 void write_file(const std::filesystem::path& path, std::string_view contents);
 
 // A data file compiled into the program by cmake/Embed.cmake. `folder` is its parent, `name` its stem.

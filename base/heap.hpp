@@ -8,10 +8,10 @@
 namespace meshplan {
 
 // A search frees and takes the same megabytes thousands of times, and glibc would hand them back to the
-// kernel each time. For a program's main().
+// kernel each time. Only a program's main() should call this.
 inline void keep_freed_memory() {
 #ifdef __GLIBC__
-  constexpr int kKept = 32 << 20;
+  constexpr int kKept = 32 << 20;  // In bytes, this is glibc's limit on M_MMAP_THRESHOLD.
   ::mallopt(M_MMAP_THRESHOLD, kKept);
   ::mallopt(M_TRIM_THRESHOLD, kKept);
 #endif

@@ -9,19 +9,21 @@
 #include <memory>
 
 #include "base/environment.hpp"
+#include "base/messages/common.hpp"
+#include "base/messages/documents.hpp"
 #include "base/text.hpp"
 
 namespace meshplan {
 namespace {
 
 constexpr int kMostRedirects = 10;
-constexpr std::size_t kLargestBody = std::size_t{4} << 20;
+constexpr Bytes kLargestBody = 4 * kMiB;
 // However slowly an answer trickles in, it ends within this many timeouts.
 constexpr long kMostTimeouts = 30;
 
 void* open_curl() {
   void* library = ::dlopen("libcurl.so.4", RTLD_NOW);
-  if (library == nullptr) throw HttpError("libcurl is not installed (Debian calls it libcurl4)");
+  if (library == nullptr) throw HttpError(msg::http_no_libcurl);
   return library;
 }
 
@@ -42,9 +44,13 @@ struct Curl {
   decltype(curl_slist_free_all)* free_list = find<decltype(curl_slist_free_all)>("curl_slist_free_all");
 };
 
+bool is_too_large(const HttpResponse& response) {
+  return real(std::ssize(response.body)) * kByte > kLargestBody;
+}
+
 std::size_t take_body(char* data, std::size_t /*one*/, std::size_t size, HttpResponse* response) {
   response->body.append(data, size);
-  return response->body.size() > kLargestBody ? 0 : size;
+  return is_too_large(*response) ? 0 : size;
 }
 
 std::size_t take_header(char* data, std::size_t /*one*/, std::size_t size, HttpResponse* response) {
@@ -58,14 +64,12 @@ std::size_t take_header(char* data, std::size_t /*one*/, std::size_t size, HttpR
 // Leaves in `next` where the answer points, if it is a redirect.
 HttpResponse ask_once(const HttpRequest& request, std::string& next) {
   static const Curl curl;
-  if (!request.url.starts_with("http://") && !request.url.starts_with("https://")) {
-    throw HttpError("the address starts with neither http:// nor https://");
-  }
+  if (!request.url.starts_with("http://") && !request.url.starts_with("https://"))
+    throw HttpError(msg::http_bad_scheme);
   const std::unique_ptr<CURL, decltype(curl.cleanup)> handle(curl.init(), curl.cleanup);
   std::unique_ptr<curl_slist, decltype(curl.free_list)> headers(nullptr, curl.free_list);
   const auto add_header = [&](std::string_view name, const std::string& value) {
-    if (printable(value) != value)
-      throw HttpError(fmt::format("the {} header is not one line of text", name));
+    if (printable(value) != value) throw HttpError(msg::http_bad_header(name));
     if (!value.empty())
       headers.reset(curl.append(headers.release(), fmt::format("{}: {}", name, value).c_str()));
   };
@@ -93,7 +97,7 @@ HttpResponse ask_once(const HttpRequest& request, std::string& next) {
     set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
     set(CURLOPT_POSTFIELDS, request.body.data());
   }
-  // The certificates that Python's clients would trust. The last one that is set wins.
+  // These name the certificates that Python's clients would trust. The last one that is set wins.
   for (const char* name : {"CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE"}) {
     if (const std::string file = environment(name); !file.empty()) set(CURLOPT_CAINFO, file.c_str());
   }
@@ -103,8 +107,8 @@ HttpResponse ask_once(const HttpRequest& request, std::string& next) {
     if (request.insecure) set(check, 0L);
   }
   if (const CURLcode code = curl.perform(handle.get()); code != CURLE_OK) {
-    throw HttpError(response.body.size() > kLargestBody ? "the answer is larger than 4 MiB"
-                                                        : curl.describe(code));
+    throw HttpError(is_too_large(response) ? msg::http_answer_too_large(kLargestBody / kMiB)
+                                           : msg::verbatim(curl.describe(code)));
   }
   long status = 0;
   char* location = nullptr;
@@ -125,7 +129,7 @@ HttpResponse fetch(HttpRequest request) {
     if (origin_of(next) != origin_of(request.url)) request.authorization.clear();
     request.url = next;
   }
-  throw HttpError("it redirects without end");
+  throw HttpError(msg::http_endless_redirects);
 }
 
 std::string percent_encode(std::string_view text) {

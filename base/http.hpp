@@ -3,41 +3,41 @@
 #pragma once
 
 #include <map>
-#include <stdexcept>
 #include <string>
 
-#include "base/units.hpp"
+#include "base/error.hpp"
 
 namespace meshplan {
 
 struct HttpRequest {
   std::string url;
-  std::string authorization;  // follows a redirect only to the same scheme, host and port
-  Seconds timeout{10};        // to connect, and for any pause after that
+  std::string authorization;  // It follows a redirect only to the same scheme, host and port.
+  Seconds timeout{10};        // It limits the time to connect, and any pause after that.
   std::string method = "GET";
   std::string content_type;
   std::string body;
   std::map<std::string, std::string> headers;
-  std::string trusted_certificates;  // a file
-  std::string own_certificate;       // a file, with its key
+  std::string trusted_certificates;  // This is the path of a file.
+  std::string own_certificate;       // So is this, and the file holds the key too.
   bool insecure = false;
 };
 
 struct HttpResponse {
   int status = 0;
-  std::map<std::string, std::string> headers;  // by name as fold() spells it
+  std::map<std::string, std::string> headers;  // Their names are as fold() spells them.
   std::string body;
 };
 
 // No answer came. The message holds nothing of the request's headers.
-class HttpError : public std::runtime_error {
-  using std::runtime_error::runtime_error;
+class HttpError : public Error {
+ public:
+  using Error::Error;
 };
 
 // Follows redirects. Any status is an answer.
 HttpResponse fetch(HttpRequest request);
 
-// For one segment of a path.
+// Encodes one segment of a path, or one value of a query.
 std::string percent_encode(std::string_view text);
 
 // The scheme, host and port, without any user name or password.

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
-#include <thread>
-#include <vector>
+
+#include "base/messages/documents.hpp"
 
 namespace meshplan {
+
+Cancelled::Cancelled() : Error(msg::progress_cancelled) {}
 
 void Progress::check() const {
   if (stop.stop_requested()) throw Cancelled();

@@ -1,31 +1,30 @@
 // How a front end follows and stops a long answer, and the threads that work on it.
 #pragma once
 
-#include <functional>
-#include <stdexcept>
-#include <stop_token>
-
 #include <condition_variable>
 #include <deque>
+#include <functional>
 #include <future>
+#include <stop_token>
 #include <thread>
 #include <vector>
-#include "base/units.hpp"
+
+#include "base/error.hpp"
 
 namespace meshplan {
 
 struct Progress {
-  std::function<void(Count done, Count total)> report;  // from any thread, one call at a time
+  std::function<void(Count done, Count total)> report;  // Any thread may call it, but only one at a time.
   std::stop_token stop;
-  unsigned threads = 0;  // 0 for every core. No answer depends on it
+  unsigned threads = 0;  // Zero means every core. No answer depends on the number.
 
-  void check() const;  // throws Cancelled once a stop is requested
+  void check() const;  // Throws Cancelled once a stop is requested.
   [[nodiscard]] Count thread_count() const;
 };
 
-class Cancelled : public std::runtime_error {
+class Cancelled : public Error {
  public:
-  Cancelled() : std::runtime_error("the search was cancelled") {}
+  Cancelled();
 };
 
 // Threads that take tasks in order. Those that have not begun when it ends are dropped.

@@ -16,15 +16,26 @@
 namespace meshplan {
 namespace {
 
+// A hint lists every known name up to this many. Of more, it gives a few examples.
 constexpr std::size_t kLongestListedChoice = 24;
+constexpr std::size_t kExampleChoices = 3;
+
+// A name is taken for a misspelling if one letter in this many is wrong. Only its start is compared, since
+// the edit distance takes quadratic time.
+constexpr std::size_t kLettersPerTypo = 3;
+constexpr std::size_t kLongestComparedName = 100;
+
+// With three significant figures, this rounds to 1, as 9.995 does to 10 and 99.95 to 100.
+constexpr double kRoundsToOne = 0.9995;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 struct Character {
   char32_t code = 0;
-  std::size_t bytes = 0;  // none where the text is not UTF-8
+  std::size_t bytes = 0;  // It is zero where the text is not UTF-8.
 };
 
+// Decodes UTF-8, refusing overlong forms and surrogates as RFC 3629 does.
 Character first_character(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text.front());
   const auto bytes = static_cast<std::size_t>(std::countl_one(lead));
@@ -69,11 +80,11 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 std::vector<std::string> nearest(std::string_view name, std::span<const std::string> known) {
-  const std::string typed = fold(name.substr(0, 100));
+  const std::string typed = fold(name.substr(0, kLongestComparedName));
   std::vector<std::string> same;
   std::vector<std::string> containing;
   std::vector<std::string> closest;
-  std::size_t least = std::max<std::size_t>(1, typed.size() / 3);
+  std::size_t least = std::max<std::size_t>(1, typed.size() / kLettersPerTypo);
   for (const std::string& candidate : known) {
     const std::string folded = fold(candidate);
     if (folded == typed) same.push_back(candidate);
@@ -189,7 +200,7 @@ Message suggest(std::string_view name, std::span<const std::string> known) {
   const std::vector<std::string> near = nearest(name, known);
   if (!near.empty()) return msg::did_you_mean(joined(near, msg::list_or));
   if (known.size() <= kLongestListedChoice) return msg::use(joined(known, msg::list_or));
-  return msg::use_one_of_known(known.size(), joined(known.first(3), msg::list_or));
+  return msg::use_one_of_known(known.size(), joined(known.first(kExampleChoices), msg::list_or));
 }
 
 std::optional<double> parse_number(std::string_view text, double thousand) {
@@ -216,7 +227,7 @@ std::optional<Seconds> parse_duration(std::string_view text) {
 
 std::string format_number(double number) {
   const double size = std::abs(number);
-  if (size < 0.9995) return fmt::format("{:.3g}", number);
+  if (size < kRoundsToOne) return fmt::format("{:.3g}", number);
   if (size < 9.995) return fmt::format("{:.2f}", number);
   if (size < 99.95) return fmt::format("{:.1f}", number);
   std::string digits = fmt::format("{:.0f}", size);
@@ -227,13 +238,13 @@ std::string format_number(double number) {
 std::string format_count(double count) {
   const std::array<std::pair<double, std::string_view>, 3> scales{{{1e12, "T"}, {1e9, "B"}, {1e6, "M"}}};
   for (const auto& [scale, unit] : scales) {
-    if (count >= 0.9995 * scale) return fmt::format("{:.3g}{}", count / scale, unit);
+    if (count >= kRoundsToOne * scale) return fmt::format("{:.3g}{}", count / scale, unit);
   }
   return count < 100 ? fmt::format("{:.0f}", count) : format_number(count);
 }
 
 std::string format_duration(Seconds time) {
-  if (time < 0.9995 * kSecond) return format_number(time / kMillisecond) + " ms";
+  if (time < kRoundsToOne * kSecond) return format_number(time / kMillisecond) + " ms";
   if (time < 10 * kMinute) return format_number(time / kSecond) + " s";
   if (time < kHour) return format_number(time / kMinute) + " min";
   if (time < 4 * kDay) return format_number(time / kHour) + " h";

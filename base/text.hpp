@@ -11,7 +11,7 @@
 
 namespace meshplan {
 
-// With ASCII for full-width characters, and for the spaces and dashes of typography.
+// Puts ASCII in place of full-width characters, and of the spaces and dashes of typography.
 std::string as_typed(std::string_view text);
 
 std::string_view trim(std::string_view text);
@@ -22,8 +22,7 @@ std::string lower_case(std::string_view text);
 // Lower case without `-`, `_` or spaces, so that `ZeRO-3` matches `zero3`.
 std::string fold(std::string_view name);
 
-// The text with control characters and broken UTF-8 replaced, so that a user's file cannot drive the
-// terminal.
+// Replaces control characters and broken UTF-8, so that a user's file cannot drive the terminal.
 std::string printable(std::string_view text);
 
 // "a, b or c".
@@ -39,7 +38,7 @@ std::optional<double> parse_number(std::string_view text, double thousand = 1000
 // Reads `90s`, `30m`, `24h`, `2d` and `1w`. A bare number has no unit and is refused.
 std::optional<Seconds> parse_duration(std::string_view text);
 
-// Three significant figures with a unit that suits the magnitude.
+// These write three significant figures, with a unit that suits the magnitude.
 std::string format_number(double number);
 std::string format_count(double count);
 std::string format_duration(Seconds time);

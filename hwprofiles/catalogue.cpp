@@ -1,9 +1,11 @@
 #include "hwprofiles/catalogue.hpp"
 
-#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
-#include "base/text.hpp"
+
+#include "base/messages/catalogue.hpp"
+#include "base/messages/common.hpp"
+#include "base/messages/documents.hpp"
 #include "hwprofiles/constants.hpp"
 
 namespace meshplan {
@@ -12,16 +14,23 @@ EmbeddedFiles hardware_profiles();
 
 namespace {
 
-// A PCIe 3 slot of 16 lanes, one direction. Each generation doubles it.
+// A PCIe 3 slot of 16 lanes carries this in one direction, and each generation doubles it.
 constexpr ByteRate kPcie3 = 16 * kGBPerSecond;
+
+// These are assumed around a GPU whose node is not named. An SXM or OAM part sits on a board, and others are
+// cards.
+constexpr ByteRate kBoardInfinibandPerGpu = 200 * kGbitPerSecond;
+constexpr ByteRate kCardEthernetPerNode = 25 * kGbitPerSecond;
+constexpr Bytes kBoardHostMemoryPerGpu = 200 * kGiB;
+constexpr Bytes kCardHostMemoryPerGpu = 96 * kGiB;
+constexpr Count kVcpusPerGpu = 12;  // AWS's p4d and g5.12xlarge have as many.
 
 constexpr const char* kCpu = "cpu";
 
 void check_format(const Value& document) {
   const Fields fields(document);
-  if (fields.maybe_count("format", kPositive).value_or(kProfileFormat) > kProfileFormat) {
-    fields.at("format").refuse("is newer than this program", "Update meshplan.");
-  }
+  if (fields.maybe_count("format", kPositive).value_or(kProfileFormat) > kProfileFormat)
+    fields.at("format").refuse(msg::file_format_too_new, msg::file_update_meshplan);
 }
 
 std::string reference_to(const Profile& profile) {
@@ -58,28 +67,13 @@ void read_generation(const Value& name, Gpu& gpu) {
   for (const Value& entry : common.items) {
     if (Fields(profile.document).find(entry.key) == nullptr) profile.document.items.push_back(entry);
   }
-  const Fields fields(profile.document, {"sustained",
-                                         "straggler_spread",
-                                         "fp8_efficiency",
-                                         "fp32_efficiency",
-                                         "half_speed_tile",
-                                         "tile_ramp_bytes",
-                                         "wave_loss",
-                                         "memory_efficiency",
-                                         "attention_efficiency",
-                                         "attention_backward",
-                                         "half_speed_keys",
-                                         "head_size_exponent",
-                                         "optimizer_efficiency",
-                                         "host_copy_efficiency",
-                                         "most_drag",
-                                         "kernel_overhead_us",
-                                         "low_latency_gb_s",
-                                         "nvls_efficiency",
-                                         "context_gib",
-                                         "communicator_gib",
-                                         "process_gib",
-                                         "guessed"});
+  constexpr auto kKeys =
+      names("sustained", "straggler_spread", "fp8_efficiency", "fp32_efficiency", "half_speed_tile",
+            "tile_ramp_bytes", "wave_loss", "memory_efficiency", "attention_efficiency", "attention_backward",
+            "half_speed_keys", "head_size_exponent", "optimizer_efficiency", "host_copy_efficiency",
+            "most_drag", "kernel_overhead_us", "low_latency_gb_s", "nvls_efficiency", "context_gib",
+            "communicator_gib", "process_gib", "guessed");
+  const Fields fields(profile.document, {kKeys.begin(), kKeys.end()});
   const auto share = [&](std::string_view key) { return fields.number(key, kShare); };
   const auto amount = [&](std::string_view key) { return fields.number(key, kNotNegative); };
   gpu.generation = {.name = profile.name,
@@ -142,7 +136,7 @@ void read_constants(const Value& section, Node& node) {
     name.kind = Value::Kind::scalar;
     name.text = entry.key;
     const auto constant = read_enum<Constant>(name);
-    if (!value_of(node, constant)) entry.refuse("describes something that this node lacks", "Remove it.");
+    if (!value_of(node, constant)) entry.refuse(msg::catalogue_constant_unused, msg::remove_it);
     set_constant(node, constant, read_number(entry, {bounds_of(constant).least, bounds_of(constant).most}));
     node.calibrated[constant] = true;
   }
@@ -171,7 +165,8 @@ Gpu read_gpu(const Profile& profile) {
           .sm_count = fields.count("sm_count", {1, 1e5}),
           .memory = fields.number("memory_mib", {1, 1e9}) * kMiB,
           .memory_rate = fields.number("memory_gb_s", kRateRange) * kGBPerSecond,
-          .gemm_efficiency = fields.number("gemm_efficiency", {kShare.least, 1.2}),
+          .gemm_efficiency =
+              fields.number("gemm_efficiency", {kShare.least, bounds_of(Constant::gemm_efficiency).most}),
           .pcie_rate = kPcie3 * std::exp2(real(fields.count("pcie_gen", {1, 8}) - 3)),
           .device_names = fields.strings("device_names"),
           .note = fields.maybe_string("note").value_or(""),
@@ -203,7 +198,8 @@ Gpu Catalogue::gpu(const Value& reference) const {
     if (meant.size() == 1) return meant.front();
     std::vector<std::string> choices;
     std::ranges::transform(meant, std::back_inserter(choices), &Gpu::name);
-    if (!meant.empty()) reference.refuse("could be more than one GPU", fmt::format("Use {}.", join(choices)));
+    if (!meant.empty())
+      reference.refuse(msg::catalogue_ambiguous_gpu, msg::use(joined(choices, msg::list_or)));
   }
   return read_gpu(gpus_.get(reference));
 }
@@ -217,19 +213,18 @@ std::vector<Gpu> Catalogue::gpus_like(const std::string& name) const {
 Gpu Catalogue::cpu() { return read_gpu(ProfileRegistry(hardware_profiles(), "cpus").get(scalar(kCpu, {}))); }
 
 Node Catalogue::local(std::optional<Count> ranks) const {
-  if (!detect_)
-    throw InputError({},
-                     {"cluster.node", "'local'", "cannot be looked at from here", "Name a node or a GPU."});
-  return detect_(*this, ranks);
+  if (detect_) return detect_(*this, ranks);
+  throw InputError({}, {"cluster.node", msg::quoted(kLocalNode), msg::catalogue_cannot_detect,
+                        msg::catalogue_name_node_or_gpu});
 }
 
 Node Catalogue::node(const Value& reference) const {
   const std::string name = read_string(reference);
-  if (!ProfileRegistry::is_path(name) && !nodes_.find(name) && !gpus_like(name).empty()) {
-    reference.refuse("is a GPU, not a node",
-                     "Give it as gpu, or as gpu_types to search the nodes that have it.");
-  }
-  const Profile profile = nodes_.get(reference);
+  const bool is_name = !ProfileRegistry::is_path(name);
+  std::optional<Profile> named = is_name ? nodes_.find(name) : std::nullopt;
+  if (is_name && !named && !gpus_like(name).empty())
+    reference.refuse(msg::catalogue_gpu_not_node, msg::catalogue_give_as_gpu);
+  const Profile profile = named ? std::move(*named) : nodes_.get(reference);
   check_format(profile.document);
   const Fields fields(profile.document,
                       {"format", "provider", "gpu", "gpus", "intra_node", "network", "host_memory_gib",
@@ -259,10 +254,11 @@ Node node_around(const Gpu& gpu, Count gpus) {
             .gpus = gpus,
             .intra_node = gpu.board.value_or(pcie_of(gpu)),
             .pcie = fabric_named("pcie"),
-            .network = on_board ? network_of(NetworkKind::infiniband, 200 * real(gpus) * kGbitPerSecond, gpus)
-                                : network_of(NetworkKind::ethernet, 25 * kGbitPerSecond, gpus),
-            .host_memory = (on_board ? 200 : 96) * real(gpus) * kGiB,
-            .vcpus = 12 * gpus,  // as on AWS's p4d and g5.12xlarge
+            .network = on_board
+                           ? network_of(NetworkKind::infiniband, real(gpus) * kBoardInfinibandPerGpu, gpus)
+                           : network_of(NetworkKind::ethernet, kCardEthernetPerNode, gpus),
+            .host_memory = real(gpus) * (on_board ? kBoardHostMemoryPerGpu : kCardHostMemoryPerGpu),
+            .vcpus = kVcpusPerGpu * gpus,
             .guessed = {"network", "host_memory_gib", "vcpus"}};
   if (!on_board) node.guessed.emplace_back("intra_node");
   return node;

@@ -23,7 +23,7 @@ inline constexpr const char* kLocalNode = "local";
 
 class Catalogue {
  public:
-  // Describes this machine, given the ranks wanted on it. Looking is the driver's business.
+  // Describes this machine, given the ranks wanted on it. exec/ supplies it.
   using Detect = std::function<Node(const Catalogue&, std::optional<Count>)>;
 
   explicit Catalogue(const ProfileFolders& folders = {}, Detect detect = {});
@@ -31,7 +31,7 @@ class Catalogue {
   [[nodiscard]] std::vector<std::string> gpu_names() const { return gpus_.names(); }
   [[nodiscard]] std::vector<std::string> node_names() const { return nodes_.names(); }
 
-  // By name or by path.
+  // A reference is a name or a path.
   [[nodiscard]] Gpu gpu(const Value& reference) const;
   [[nodiscard]] Node node(const Value& reference) const;
 

@@ -5,16 +5,17 @@
 
 namespace meshplan {
 
-// What physics allows, and how far one machine strays from its kind: a standard deviation, in logarithms.
+// The range that physics allows, and how far one machine strays from its kind.
 struct Bounds {
   double least = 0;
   double most = 0;
-  double doubt = 0;
+  double doubt = 0;  // This is the standard deviation of the constant's logarithm.
 };
 
 Bounds bounds_of(Constant constant);
 
-// None where the node lacks what it describes, such as flash3 on an A100. Setting that does nothing.
+// A node may lack what a constant describes, as an A100 lacks flash3. It then has no value, and cannot be
+// set.
 std::optional<double> value_of(const Node& node, Constant constant);
 void set_constant(Node& node, Constant constant, double value);
 

@@ -18,7 +18,7 @@ bool remove_word(std::string& text, std::string_view word) {
   return at != std::string::npos;
 }
 
-// Whether the name is made of pieces of the profile's, and of its memory.
+// Whether the name is made of pieces of the profile's name, and perhaps the size of its memory.
 bool is_called(const Gpu& gpu, const std::string& name) {
   std::string rest = fold(name);
   for (const std::string_view maker : {"nvidia", "tesla", "geforce", "amd", "instinct"})

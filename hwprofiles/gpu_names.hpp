@@ -12,8 +12,8 @@ namespace meshplan {
 // Whether nvidia-smi or NCCL gives a GPU this name. Older drivers leave out the maker.
 bool is_device(const Gpu& gpu, const std::string& name);
 
-// Those that `H100`, `A100 80GB` or a driver's name may mean. A name that leaves the form open means the SXM
-// part, as it does in the clouds' lists.
+// The GPUs that `H100`, `A100 80GB` or a driver's name may mean. A name that leaves the form open means the
+// SXM part, as it does in the clouds' lists.
 std::vector<Gpu> gpus_called(const std::string& name, std::vector<Gpu> known);
 
 struct CountedGpu {

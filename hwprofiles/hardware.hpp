@@ -19,7 +19,7 @@ constexpr auto enum_names(NetworkKind /*tag*/) {
   return names("infiniband", "efa", "roce", "tcpx", "tcpxo", "ethernet");
 }
 
-// NCCL's: lower latency, or higher bandwidth.
+// NCCL's protocols go from the lowest latency to the highest bandwidth.
 enum class Protocol : std::uint8_t { ll, ll128, simple };
 constexpr auto enum_names(Protocol /*tag*/) { return names("LL", "LL128", "Simple"); }
 
@@ -28,74 +28,73 @@ struct Fabric {
   std::string name;
   std::string title;
   double efficiency = 1;
-  double all_to_all_efficiency = 1;  // of that, when every rank sends to every other
-  Seconds latency;                   // of the transport, on top of NCCL's own hop
-  std::optional<ByteRate> most;      // for a whole node, where the host carries the traffic
+  double all_to_all_efficiency = 1;  // It multiplies `efficiency` when every rank sends to every other.
+  Seconds latency;                   // The transport adds this to NCCL's own hop.
+  std::optional<ByteRate> most;      // It caps a whole node's rate where the host carries the traffic.
   EnumMap<Protocol, Seconds> ring_hop;
   EnumMap<Protocol, Seconds> tree_hop;
 };
 
 struct IntraNode {
   IntraNodeKind kind = IntraNodeKind::pcie;
-  ByteRate rate;                // one direction, for each GPU
-  std::optional<Count> island;  // GPUs that these links join, where they are fewer than the node's
-  bool p2p = false;             // whether PCIe traffic between GPUs bypasses host memory
+  ByteRate rate;                // Each GPU has this in one direction.
+  std::optional<Count> island;  // The links join this many GPUs, if not all of the node's.
+  bool p2p = false;             // PCIe traffic between GPUs bypasses host memory.
   Fabric fabric;
 };
 
 struct Network {
   NetworkKind kind = NetworkKind::ethernet;
-  ByteRate rate;  // one direction, for a node
+  ByteRate rate;  // A node has this in one direction.
   Count nics = 1;
   bool gpudirect = false;
-  std::optional<ByteRate> measured_all_reduce;  // bus bandwidth over the whole job
+  std::optional<ByteRate> measured_all_reduce;  // It is the bus bandwidth over the whole job.
   Fabric fabric;
 };
 
 // How kernels run on a family of chips.
 struct Generation {
   std::string name;
-  double sustained = 1;         // of a benchmark's rate, once the GPU has been at its power limit for minutes
-  double straggler_spread = 0;  // the standard deviation of speed among GPUs of one kind
-  double fp8_efficiency = 1;    // of the 16-bit share of peak
-  double fp32_efficiency = 1;   // of peak, without tensor cores
-  double half_speed_tile =
-      0;            // a tile with this many FLOPs for each operand byte runs at half an endless one's speed
-  Bytes tile_ramp;  // a tile's prologue and epilogue cost as much as this much more of k
-  double wave_loss = 0;  // the share of a last, partial wave's idle SMs that is really lost
+  double sustained = 1;  // After minutes at its power limit, a GPU keeps this share of a benchmark's rate.
+  double straggler_spread = 0;  // Speed has this standard deviation among GPUs of one kind.
+  double fp8_efficiency = 1;    // It multiplies the share of peak that 16-bit products reach.
+  double fp32_efficiency = 1;   // Without tensor cores, products reach this share of peak.
+  double half_speed_tile = 0;   // A tile with this many FLOPs for each operand byte runs at half speed.
+  Bytes tile_ramp;              // A tile's prologue and epilogue cost as much as this much more of k.
+  double wave_loss = 0;         // This share of the idle SMs in a last, partial wave is really lost.
   double memory_efficiency = 1;
-  EnumMap<AttentionKind, std::optional<double>> attention_efficiency;  // of a large GEMM's rate
-  double attention_backward = 1;    // of forward's rate, in the generation's newest kernel
-  double half_speed_keys = 0;       // attention runs at half speed when a query sees this many
-  double head_size_exponent = 0;    // how its rate falls with heads narrower than 128
-  double optimizer_efficiency = 1;  // of the streaming rate
-  double host_copy_efficiency = 1;  // of the PCIe slot's rate
-  double most_drag = 0;             // the share of the GPU that a collective at full rate takes from compute
+  EnumMap<AttentionKind, std::optional<double>> attention_efficiency;  // It multiplies a large GEMM's rate.
+  double attention_backward = 1;    // The newest kernel's backward pass has this share of its forward rate.
+  double half_speed_keys = 0;       // Attention runs at half speed when a query sees this many keys.
+  double head_size_exponent = 0;    // Its rate falls by this power of the size of heads narrower than 128.
+  double optimizer_efficiency = 1;  // It multiplies the rate at which memory streams.
+  double host_copy_efficiency = 1;  // It multiplies the PCIe slot's rate.
+  double most_drag = 0;             // A collective at full rate takes this share of the GPU from compute.
   Seconds kernel_overhead;
   ByteRate low_latency_rate;
-  std::optional<double> nvls_efficiency;  // algorithm bandwidth over link rate, reducing in the switch
+  std::optional<double> nvls_efficiency;  // Reducing in the switch gives this share of the link's rate.
   Bytes context;
-  Bytes communicator;  // NCCL's buffers for each
-  Bytes process;       // of host memory, for each rank
+  Bytes communicator;  // NCCL's buffers take this for each communicator.
+  Bytes process;       // Each rank takes this much host memory.
 };
 
-// A figure that no source confirmed, by its key in the profile.
+// The figures that no source confirmed, by their keys in the profile.
 using Guesses = std::vector<std::string>;
 
 struct Gpu {
-  std::string name;  // or the absolute path of its profile
+  std::string name;  // For a user's profile, it is the absolute path.
   std::string title;
   bool is_cpu = false;
-  bool timed_in_runs = false;  // of the reference data
+  bool timed_in_runs = false;  // The reference data has runs on it.
   Count sm_count = 0;
   Bytes memory;
   ByteRate memory_rate;
   EnumMap<Dtype, std::optional<FlopRate>> peak;
-  double gemm_efficiency = 1;  // of peak, for a large 16-bit product in a benchmark
+  double gemm_efficiency = 1;  // A large 16-bit product reaches this share of peak in a benchmark.
   ByteRate pcie_rate;
-  std::optional<IntraNode> board;  // the switch or mesh that an SXM or OAM part sits on
+  std::optional<IntraNode> board;  // An SXM or OAM part sits on this switch or mesh.
   Generation generation;
-  std::vector<std::string> device_names;  // as nvidia-smi gives them
+  std::vector<std::string> device_names;  // nvidia-smi calls it by these.
   std::string note;
   Guesses guessed;
 };
@@ -144,25 +143,25 @@ constexpr auto enum_names(Constant /*tag*/) {
 }
 
 struct Price {
-  UsdRate rate;      // for a node
-  std::string date;  // "undated" where its source gives none; empty for the user's own
+  UsdRate rate;      // It is the price of a whole node.
+  std::string date;  // It is "undated" where the source gives none, and empty for the user's own price.
 };
 
 struct Node {
-  std::string name;  // or the absolute path of its profile; empty for one made around a GPU
+  std::string name;  // It is a user's profile's absolute path, or empty for a node made around a GPU.
   std::string provider;
   Gpu gpu;
   Count gpus = 1;
   IntraNode intra_node;
-  Fabric pcie;  // for groups that leave an island
+  Fabric pcie;  // Groups that leave an island use this.
   Network network;
   Bytes host_memory;
   Count vcpus = 0;
-  double host_slowdown = 1;  // of launches, hooks and bookkeeping, against the hosts of the reference runs
-  double fragmentation_factor = 1;  // on what a framework's allocator wastes
+  double host_slowdown = 1;         // It scales the time of launches and hooks on the reference runs' hosts.
+  double fragmentation_factor = 1;  // It scales what a framework's allocator wastes.
   EnumMap<Constant, bool> calibrated;
   std::optional<Price> on_demand;
-  std::optional<Price> spot;  // the dearest zone's
+  std::optional<Price> spot;  // It is that of the dearest zone.
   std::string note;
   Guesses guessed;
 };

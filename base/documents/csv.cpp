@@ -8,6 +8,8 @@
 #include <optional>
 
 #include "base/files.hpp"
+#include "base/messages/common.hpp"
+#include "base/messages/documents.hpp"
 #include "base/text.hpp"
 
 namespace meshplan {
@@ -25,12 +27,12 @@ struct Record {
 struct Sheet {
   char separator = ',';
   std::vector<Record> records;
-  std::optional<int> open_quote;  // the line of one that is never closed
+  std::optional<int> open_quote;  // It holds the line of a quote that is not yet closed.
   std::size_t header = 0;
-  std::ptrdiff_t known = 0;  // columns that the header names
+  std::ptrdiff_t known_columns = 0;
 };
 
-// Without no-break spaces, which come with text that was pasted from a page.
+// Text that was pasted from a web page brings no-break spaces with it.
 std::string tidy(std::string cell) {
   for (const std::string_view space : {"\xC2\xA0", "\xE2\x80\xAF"}) {
     for (std::size_t at = cell.find(space); at != std::string::npos; at = cell.find(space, at))
@@ -92,11 +94,11 @@ Sheet find_table(std::string_view text, Columns columns) {
       const auto known = std::ranges::count_if(sheet.records[i].cells, [&](const std::string& cell) {
         return column_named(cell, columns).has_value();
       });
-      if (known <= sheet.known) continue;
-      sheet.known = known;
+      if (known <= sheet.known_columns) continue;
+      sheet.known_columns = known;
       sheet.header = i;
     }
-    if (sheet.known > best.known) best = std::move(sheet);
+    if (sheet.known_columns > best.known_columns) best = std::move(sheet);
   }
   return best;
 }
@@ -141,10 +143,8 @@ void use_decimal_point(Value& cell, char usual) {
   const std::string_view figure = figure_in(cell.text);
   const char own = decimal_mark_of(figure);
   const auto commas = std::ranges::count(figure, ',');
-  if (own == 0 && usual == 0 && commas == 1) {
-    cell.refuse("could have a decimal comma or a thousands separator",
-                "Write it with a decimal point, or with no separator.");
-  }
+  if (own == 0 && usual == 0 && commas == 1)
+    cell.refuse(msg::csv_ambiguous_comma, msg::csv_use_decimal_point);
   // Several points that do not group thousands are a date or a version.
   const bool groups = figure.size() > 4 && figure[figure.size() - 4] == '.';
   if ((own != 0 ? own : usual) != ',' || commas > 1 || (commas == 0 && !groups)) return;
@@ -158,9 +158,9 @@ std::string csv_cell(std::string cell) {
   double number = 0;
   const char* end = cell.data() + cell.size();
   const std::size_t first = cell.find_first_not_of(" \n");
-  const bool runs =
+  const bool is_formula =
       first != std::string::npos && std::string_view("=+-@\t\r").find(cell[first]) != std::string_view::npos;
-  if (runs && std::from_chars(cell.data(), end, number).ptr != end) cell.insert(0, "'");
+  if (is_formula && std::from_chars(cell.data(), end, number).ptr != end) cell.insert(0, "'");
   if (cell.find_first_of(",;\t\"\r\n") == std::string::npos) return cell;
   return fmt::format("\"{}\"", fmt::join(split(cell, '"'), "\"\""));
 }
@@ -169,18 +169,19 @@ std::string csv_cell(std::string cell) {
 
 Value parse_csv(std::string_view text, const std::string& file, Columns columns) {
   const Sheet sheet = find_table(text, columns);
-  if (sheet.known == 0) {
-    throw InputError({file}, {.reason = "has no header row",
-                              .hint = fmt::format("Name its columns, from {}.", fmt::join(columns, ", "))});
-  }
+  if (sheet.known_columns == 0)
+    throw InputError(
+        {file}, {.reason = msg::csv_no_header, .hint = msg::csv_name_columns(joined(columns, msg::comma))});
   if (sheet.open_quote)
-    throw InputError({file, *sheet.open_quote}, {.reason = "has an unclosed quote", .hint = "Close it."});
+    throw InputError({file, *sheet.open_quote},
+                     {.reason = msg::csv_unclosed_quote, .hint = msg::csv_close_quote});
   const Record& header = sheet.records[sheet.header];
   std::vector<std::string> keys;
   for (const std::string& name : header.cells) {
     const std::optional<std::string_view> known = column_named(name, columns);
     if (known && std::ranges::find(keys, *known) != keys.end())
-      throw InputError({file, header.line}, {name, "", "heads two columns", "Keep one of them."});
+      throw InputError({file, header.line},
+                       {.key = name, .reason = msg::csv_repeated_column, .hint = msg::csv_keep_one_column});
     keys.emplace_back(known.value_or(name));
   }
   const char usual = usual_decimal_mark(sheet);
@@ -190,8 +191,8 @@ Value parse_csv(std::string_view text, const std::string& file, Columns columns)
     if (record.cells == header.cells) continue;
     Value row{.kind = Value::Kind::map, .origin = {file, record.line}};
     if (record.cells.size() > keys.size()) {
-      throw InputError(row.origin, {"", "'" + record.cells.back() + "'", "stands under no column",
-                                    "Name its column, or quote a cell that holds the separator."});
+      throw InputError(row.origin, {"", msg::quoted(record.cells.back()), msg::csv_cell_without_column,
+                                    msg::csv_name_or_quote});
     }
     for (std::size_t column = 0; column < record.cells.size(); ++column) {
       if (record.cells[column].empty()) continue;

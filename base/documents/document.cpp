@@ -1,12 +1,12 @@
 #include "base/documents/document.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 #include <utility>
 
 #include "base/files.hpp"
+#include "base/messages/common.hpp"
+#include "base/messages/documents.hpp"
 #include "base/text.hpp"
 
 namespace meshplan {
@@ -14,15 +14,15 @@ namespace {
 
 constexpr std::size_t kLongestQuotedValue = 200;
 
-std::string shown(const Value& value) {
+Message shown(const Value& value) {
   switch (value.kind) {
-    case Value::Kind::null: return "an empty value";
-    case Value::Kind::list: return "a list";
-    case Value::Kind::map: return value.path.empty() ? "this file" : "this section";
+    case Value::Kind::null: return msg::doc_empty_value;
+    case Value::Kind::list: return msg::doc_a_list;
+    case Value::Kind::map: return value.path.empty() ? msg::doc_this_file : msg::doc_this_section;
     case Value::Kind::scalar: break;
   }
   const bool cut = value.text.size() > kLongestQuotedValue;
-  return "'" + value.text.substr(0, kLongestQuotedValue) + (cut ? "...'" : "'");
+  return msg::quoted(value.text.substr(0, kLongestQuotedValue) + (cut ? "..." : ""));
 }
 
 void make_keys_plain(Value& value) {
@@ -46,9 +46,9 @@ void refuse_repeated_keys(const Value& value) {
   for (const Value& item : value.items) {
     const auto [first, is_new] = lines.emplace(item.key, item.origin.line);
     if (is_new) continue;
-    throw InputError(item.origin, {.key = item.key,
-                                   .reason = fmt::format("is also given on line {}", first->second),
-                                   .hint = "Keep one of the two."});
+    throw InputError(
+        item.origin,
+        {.key = item.key, .reason = msg::doc_repeated_key(first->second), .hint = msg::doc_keep_one_of_two});
   }
 }
 
@@ -69,24 +69,23 @@ const Value& Value::nearest(std::string_view dotted) const {
 }
 
 void Value::set(std::string_view dotted, Value value) {
-  Value* place = this;
+  Value* target = this;
   for (const std::string& name : split(dotted, '.')) {
-    if (place->kind == Kind::null) place->kind = Kind::map;
-    if (!place->is_map()) {
+    if (target->kind == Kind::null) target->kind = Kind::map;
+    if (!target->is_map())
       throw InputError(value.origin,
-                       {place->path, shown(*place), "has no keys to set", "Set it as a whole."});
+                       {target->path, shown(*target), msg::doc_has_no_keys, msg::doc_set_whole});
+    auto found = std::ranges::find(target->items, name, &Value::key);
+    if (found == target->items.end()) {
+      found = target->items.insert(found, {.key = name, .origin = value.origin});
+      assign_paths(*found, target->path);
     }
-    auto found = std::ranges::find(place->items, name, &Value::key);
-    if (found == place->items.end()) {
-      found = place->items.insert(found, {.key = name, .origin = value.origin});
-      assign_paths(*found, place->path);
-    }
-    place = &*found;
+    target = &*found;
   }
-  value.key = place->key;
-  value.path = place->path;
+  value.key = target->key;
+  value.path = target->path;
   for (Value& item : value.items) assign_paths(item, value.path);
-  *place = std::move(value);
+  *target = std::move(value);
 }
 
 void Value::refuse(const Message& reason, const Message& hint) const {

@@ -15,10 +15,10 @@ struct Value {
   enum class Kind : std::uint8_t { null, scalar, list, map };
 
   Kind kind = Kind::null;
-  std::string text;          // of a scalar; its type is up to the reader
-  std::vector<Value> items;  // of a list or a map
-  std::string key;           // in the parent map
-  std::string path;          // from the root: "layout.tp"
+  std::string text;          // A scalar is kept as text, since its type is up to the reader.
+  std::vector<Value> items;  // These are a list's items or a map's entries.
+  std::string key;           // The parent map holds it under this key.
+  std::string path;          // The keys from the root are joined with dots, as in "layout.tp".
   Origin origin;
 
   [[nodiscard]] bool is_map() const { return kind == Kind::map; }
@@ -48,10 +48,10 @@ Value parse_yaml(std::string_view text, const std::string& file);
 // Also takes the bare `Infinity` and `NaN` that Python writes.
 Value parse_json(std::string_view text, const std::string& file);
 
-// For our own formats, whose keys are in lower case however they were typed.
+// Puts the keys in lower case, as our own formats have them however they were typed.
 Value with_plain_keys(Value document);
 
-// One of our own: JSON if the name ends in .json, else YAML. `-` is standard input.
+// Reads a file in one of our own formats: JSON if the name ends in .json, else YAML. `-` is standard input.
 Value read_document(const std::filesystem::path& path);
 
 }  // namespace meshplan

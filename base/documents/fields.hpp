@@ -17,7 +17,7 @@ namespace meshplan {
 struct Range {
   double least = 0;
   double most = 0;
-  double thousand = 1000;  // what the suffix `k` stands for
+  double thousand = 1000;  // The suffix `k` stands for this.
 };
 
 inline constexpr Range kPositive{1e-9, 1e18};
@@ -30,7 +30,7 @@ double read_number(const Value& value, Range range);
 Count read_count(const Value& value, Range range);
 Seconds read_duration(const Value& value);
 
-// The place of a value among `choices`, whatever its letter case and hyphens.
+// The index of a value among `choices`, whatever its letter case and hyphens.
 std::size_t read_choice(const Value& value, std::span<const std::string_view> choices);
 
 // The items of a list; a lone value is a list of one.
@@ -44,10 +44,10 @@ E read_enum(const Value& value) {
 // The entries of a map. The plain getters require their key; the `maybe_` ones do not.
 class Fields {
  public:
-  // For other people's formats, which hold keys that mean nothing to us.
+  // Takes any keys, since other people's formats hold some that mean nothing to us.
   explicit Fields(const Value& map);
 
-  // For our own formats: any other key is an error.
+  // Refuses any other key, as our own formats do.
   Fields(const Value& map, const std::vector<std::string_view>& keys);
 
   [[nodiscard]] const Value& map() const { return map_; }

@@ -4,9 +4,13 @@
 
 #include "base/documents/document.hpp"
 #include "base/documents/tree_builder.hpp"
+#include "base/messages/documents.hpp"
 
 namespace meshplan {
 namespace {
+
+// The parser's account of an error quotes the input, which may be of any length.
+constexpr std::size_t kLongestDetail = 200;
 
 // Python's json module writes these bare; in quotes they are JSON.
 std::string quote_non_finite(std::string_view text) {
@@ -47,10 +51,12 @@ class JsonEvents final : public nlohmann::json_sax<nlohmann::json> {
   bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
                    const nlohmann::json::exception& error) override {
     const std::string_view what = error.what();
-    const std::size_t dash = what.find(" - ");
-    const std::string_view detail = what.substr(dash == std::string_view::npos ? 0 : dash + 3, 200);
-    tree_.refuse(line(), "is not valid JSON: " + std::string(detail),
-                 "Check the commas, quotes and brackets.");
+    // The library's own id and position come before the dash.
+    constexpr std::string_view kDash = " - ";
+    const std::size_t dash = what.find(kDash);
+    const std::string_view detail =
+        what.substr(dash == std::string_view::npos ? 0 : dash + kDash.size(), kLongestDetail);
+    tree_.refuse(line(), msg::doc_invalid("JSON", detail), msg::doc_check_json);
   }
 
  private:

@@ -2,24 +2,19 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <map>
+#include <mutex>
 #include <set>
 #include <utility>
 
-#include <map>
-#include <mutex>
 #include "base/documents/fields.hpp"
+#include "base/messages/documents.hpp"
 #include "base/text.hpp"
 
 namespace meshplan {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_document(const fs::path& path) {
-  const std::string extension = fold(path.extension().string());
-  return extension == ".yaml" || extension == ".yml" || extension == ".json";
-}
 
 // Every node names a GPU, a generation and fabrics, so each is parsed once.
 const Value& parsed(const EmbeddedFile& file, const std::string& origin) {
@@ -45,7 +40,7 @@ std::vector<fs::path> ProfileRegistry::user_files() const {
     std::error_code absent;
     std::set<fs::path> sorted;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder / kind_, absent)) {
-      if (is_document(entry.path())) sorted.insert(entry.path());
+      if (is_path(entry.path())) sorted.insert(entry.path());
     }
     files.insert(files.end(), sorted.begin(), sorted.end());
   }
@@ -74,19 +69,22 @@ std::optional<Profile> ProfileRegistry::find(std::string_view name) const {
   return std::nullopt;
 }
 
-bool ProfileRegistry::is_path(const std::string& reference) { return is_document(reference); }
+bool ProfileRegistry::is_path(const std::string& reference) {
+  const std::string extension = fold(fs::path(reference).extension().string());
+  return extension == ".yaml" || extension == ".yml" || extension == ".json";
+}
 
 Profile ProfileRegistry::get(const Value& reference) const {
   const std::string name = read_string(reference);
-  if (is_document(name)) {
+  if (is_path(name)) {
     const fs::path path = read_path(reference);
     std::error_code absent;
     if (!fs::exists(path, absent))
-      reference.refuse("does not exist", fmt::format("Check {}.", path.string()));
+      reference.refuse(msg::registry_no_such_file, msg::registry_check_path(path.string()));
     return load(path);
   }
   if (std::optional<Profile> profile = find(name)) return std::move(*profile);
-  reference.refuse(fmt::format("is not among the known {}", kind_), suggest(name, names()));
+  reference.refuse(msg::registry_unknown_name(kind_), suggest(name, names()));
 }
 
 fs::path read_path(const Value& value) {

@@ -17,7 +17,7 @@ using ProfileFolders = std::vector<std::filesystem::path>;
 struct Profile {
   std::string name;
   Value document;
-  std::filesystem::path file;  // absolute; empty for a built-in profile
+  std::filesystem::path file;  // It is absolute, or empty for a built-in profile.
 };
 
 class ProfileRegistry {
@@ -43,8 +43,7 @@ class ProfileRegistry {
   ProfileFolders folders_;
 };
 
-// A value read as a path: relative to the file that holds it, or to the working folder if it came from a
-// flag.
+// A path in a file is relative to that file, and one in a flag is relative to the working folder.
 std::filesystem::path read_path(const Value& value);
 
 }  // namespace meshplan

@@ -20,6 +20,7 @@
 #include <algorithm>
 
 #include "base/documents/tree_builder.hpp"
+#include "base/messages/documents.hpp"
 #include "base/text.hpp"
 
 namespace meshplan {
@@ -57,13 +58,13 @@ Value parse_toml(std::string_view text, const std::string& file) {
   for (const std::string& line : split(text, '\n')) {
     ++number;
     if (std::ranges::count(line, '.') > kMostDotsInLine)
-      tree.refuse(number, "nests too deeply", "Check that it is the right file.");
+      tree.refuse(number, msg::doc_too_deep, msg::file_check_it_is_right);
   }
   try {
     add(tree, toml::parse(text));
   } catch (const toml::parse_error& error) {
-    tree.refuse(static_cast<int>(error.source().begin.line),
-                "is not valid TOML: " + std::string(error.description()), "Check the brackets and quotes.");
+    tree.refuse(static_cast<int>(error.source().begin.line), msg::doc_invalid("TOML", error.description()),
+                msg::doc_check_toml);
   }
   return tree.finish();
 }

@@ -1,15 +1,15 @@
 #include "base/documents/tree_builder.hpp"
 
-#include <fmt/core.h>
-
 #include <utility>
+
+#include "base/messages/documents.hpp"
 
 namespace meshplan {
 namespace {
 
 constexpr std::size_t kDeepestNesting = 32;
 constexpr std::size_t kLongestKey = 256;
-// Bytes that a document may take once read, YAML aliases expanded.
+// A document may take this many bytes once it is read and its YAML aliases are expanded.
 constexpr std::size_t kLargestTree = std::size_t{32} << 20;
 
 }  // namespace
@@ -18,29 +18,26 @@ void TreeBuilder::refuse(int line, const Message& reason, const Message& hint) c
   throw InputError({file_, line}, {.reason = reason, .hint = hint});
 }
 
-void TreeBuilder::count(const Value& value) {
-  weight_ += sizeof(Value) + value.text.size() + file_.size();
-  if (weight_ > kLargestTree) {
-    refuse(value.origin.line, "holds too many values", "Check that it is the right file.");
-  }
-  for (const Value& item : value.items) count(item);
+void TreeBuilder::charge(const Value& value) {
+  bytes_ += sizeof(Value) + value.text.size() + file_.size();
+  if (bytes_ > kLargestTree) refuse(value.origin.line, msg::doc_too_many_values, msg::file_check_it_is_right);
+  for (const Value& item : value.items) charge(item);
 }
 
 const Value& TreeBuilder::add(Value value, int line) {
   value.origin = {file_, line};
-  count(value);
-  return place(std::move(value));
+  charge(value);
+  return attach(std::move(value));
 }
 
-const Value& TreeBuilder::place(Value value) {
+const Value& TreeBuilder::attach(Value value) {
   if (levels_.empty()) return root_ = std::move(value);
   Level& level = levels_.back();
   value.key.clear();
   if (level.value.is_map()) {
     if (level.key.kind == Value::Kind::null) {
-      if (value.kind != Value::Kind::scalar || value.text.size() > kLongestKey) {
-        refuse(value.origin.line, "has a key that is not a short name", "Write `key: value`.");
-      }
+      if (value.kind != Value::Kind::scalar || value.text.size() > kLongestKey)
+        refuse(value.origin.line, msg::doc_bad_key, msg::doc_write_key_and_value);
       return level.key = std::move(value);
     }
     Value key = std::exchange(level.key, {});
@@ -51,18 +48,17 @@ const Value& TreeBuilder::place(Value value) {
 }
 
 void TreeBuilder::open(Value::Kind kind, int line) {
-  if (levels_.size() == kDeepestNesting) {
-    refuse(line, fmt::format("nests deeper than {} levels", kDeepestNesting), "Check the brackets.");
-  }
+  if (levels_.size() == kDeepestNesting)
+    refuse(line, msg::doc_deeper_than(kDeepestNesting), msg::doc_check_brackets);
   levels_.push_back({.value = {.kind = kind, .origin = {file_, line}}});
-  count(levels_.back().value);
+  charge(levels_.back().value);
 }
 
 const Value& TreeBuilder::close() {
   Value value = std::move(levels_.back().value);
   levels_.pop_back();
   refuse_repeated_keys(value);
-  return place(std::move(value));
+  return attach(std::move(value));
 }
 
 Value TreeBuilder::finish() {

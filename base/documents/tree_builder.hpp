@@ -1,4 +1,4 @@
-// Turns a parser's events into a Value, within limits on depth and size. Shared by the YAML and JSON readers.
+// Turns a parser's events into a Value, within limits on depth and size.
 #pragma once
 
 #include <string>
@@ -23,16 +23,16 @@ class TreeBuilder {
  private:
   struct Level {
     Value value;
-    Value key;  // null until a map's next key has been seen
+    Value key;  // It is null until a map's next key has been seen.
   };
 
-  const Value& place(Value value);
-  void count(const Value& value);
+  const Value& attach(Value value);
+  void charge(const Value& value);
 
   std::string file_;
   std::vector<Level> levels_;
   Value root_;
-  std::size_t weight_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace meshplan

@@ -8,6 +8,8 @@
 
 #include "base/documents/document.hpp"
 #include "base/documents/tree_builder.hpp"
+#include "base/messages/common.hpp"
+#include "base/messages/documents.hpp"
 
 namespace meshplan {
 namespace {
@@ -36,7 +38,7 @@ class YamlEvents final : public YAML::EventHandler {
   explicit YamlEvents(TreeBuilder& tree) : tree_(tree) {}
 
   void OnDocumentStart(const YAML::Mark& mark) override {
-    if (started_) tree_.refuse(line_of(mark), "starts a second YAML document", "Keep one in a file.");
+    if (started_) tree_.refuse(line_of(mark), msg::doc_second_document, msg::doc_keep_one_document);
     started_ = true;
   }
   void OnDocumentEnd() override {}
@@ -45,7 +47,7 @@ class YamlEvents final : public YAML::EventHandler {
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
-    if (found == anchors_.end()) tree_.refuse(line_of(mark), "has an alias inside itself", "Remove it.");
+    if (found == anchors_.end()) tree_.refuse(line_of(mark), msg::doc_recursive_alias, msg::remove_it);
     tree_.add(found->second, line_of(mark));
   }
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
@@ -87,7 +89,7 @@ class YamlEvents final : public YAML::EventHandler {
 Value parse_yaml(std::string_view text, const std::string& file) {
   TreeBuilder tree(file);
   if (std::ranges::count_if(text, [](char c) { return c == ',' || c == '[' || c == '{'; }) > kMostFlowMarks)
-    tree.refuse(0, "holds too many values", "Check that it is the right file.");
+    tree.refuse(0, msg::doc_too_many_values, msg::file_check_it_is_right);
   YamlEvents events(tree);
   std::istringstream stream(with_plain_spaces(text));
   try {
@@ -95,8 +97,7 @@ Value parse_yaml(std::string_view text, const std::string& file) {
     while (parser.HandleNextDocument(events)) {
     }
   } catch (const YAML::Exception& error) {
-    tree.refuse(line_of(error.mark), "is not valid YAML: " + error.msg,
-                "Check the brackets and quotes, and indent with spaces.");
+    tree.refuse(line_of(error.mark), msg::doc_invalid("YAML", error.msg), msg::doc_check_yaml);
   }
   return tree.finish();
 }

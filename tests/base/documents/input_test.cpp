@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "base/documents/fields.hpp"
+#include "base/messages/documents.hpp"
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "tests/support/jobs.hpp"
@@ -74,6 +75,19 @@ TEST(Documents, RefuseWhatWouldExhaustMemory) {
   }
   EXPECT_THAT(refusal([&] { parse_yaml(bomb, "f"); }), HasSubstr("too many values"));
   EXPECT_THAT(refusal([] { parse_json(std::string(1000, '['), "f"); }), HasSubstr("nests deeper"));
+}
+
+TEST(Documents, AreRefusedInWordsThatCanBeTranslated) {
+  const Translation german = [](const MessageKind& kind) {
+    if (&kind == &msg::field_too_large) return std::string("ist zu groß");
+    return std::string(&kind == &msg::field_use_at_most ? "Höchstens %1." : kind.english);
+  };
+  try {
+    read_count(parse_yaml("a: 9", "f").nearest("a"), {1, 8});
+    FAIL();
+  } catch (const InputError& error) {
+    EXPECT_EQ(wording(error.message(), german), "f:1: a: '9' ist zu groß. Höchstens 8.");
+  }
 }
 
 TEST(Messages, CannotDriveTheTerminal) {

@@ -1,0 +1,92 @@
+# What is wrong with a file or with a value in it. A reason follows the value that it is about, and a hint follows it.
+
+# Files.
+file_is_a_folder: "is a folder"
+file_name_one_in_folder: "Name a file in it."
+file_unreadable: "cannot be read: %1"
+file_check_path: "Check the path."
+file_too_large: "is larger than %1 MiB"
+file_check_it_is_right: "Check that it is the right file."
+file_not_text: "is not UTF-8 or UTF-16 text"
+file_save_as_utf8: "Save it as UTF-8."
+file_unwritable: "cannot write %1: %2"
+file_format_too_new: "is newer than this program"
+file_update_meshplan: "Update meshplan."
+
+# YAML, JSON and TOML.
+doc_invalid: "is not valid %1: %2"
+doc_check_json: "Check the commas, quotes and brackets."
+doc_check_toml: "Check the brackets and quotes."
+doc_check_yaml: "Check the brackets and quotes, and indent with spaces."
+doc_second_document: "starts a second YAML document"
+doc_keep_one_document: "Keep one in a file."
+doc_recursive_alias: "has an alias inside itself"
+doc_too_many_values: "holds too many values"
+doc_too_deep: "nests too deeply"
+doc_deeper_than: "nests deeper than %1 levels"
+doc_check_brackets: "Check the brackets."
+doc_bad_key: "has a key that is not a short name"
+doc_write_key_and_value: "Write `key: value`."
+doc_repeated_key: "is also given on line %1"
+doc_keep_one_of_two: "Keep one of the two."
+doc_has_no_keys: "has no keys to set"
+doc_set_whole: "Set it as a whole."
+
+# What stands for a value that cannot be quoted.
+doc_empty_value: "an empty value"
+doc_a_list: "a list"
+doc_this_file: "this file"
+doc_this_section: "this section"
+
+# Keys and their values.
+field_not_single: "is not a single value"
+field_give_one: "Give one name or number."
+field_not_boolean: "is not a boolean"
+field_use_boolean: "Use true or false."
+field_not_number: "is not a number"
+field_write_number: "Write it like 128, 1.5e9, 500M or 2B."
+field_too_small: "is too small"
+field_use_positive: "Use more than 0."
+field_use_at_least: "Use %1 or more."
+field_too_large: "is too large"
+field_use_at_most: "Use %1 or less."
+field_not_whole: "is not a whole number"
+field_not_duration: "is not a length of time"
+field_write_duration: "Write it like 90m, 24h or 3d."
+field_unknown_choice: "is not known"
+field_not_list: "is not a list"
+field_write_list: "Write it like [a, b]."
+field_not_map: "stands where keys are expected"
+field_write_pairs: "Write `key: value` pairs."
+field_unknown_key: "is not a known key"
+field_unknown_key_set_to: "is not a known key (set to '%1')"
+field_missing: "is missing"
+field_add_it: "Add it."
+field_excluded_by: "is given together with %1"
+
+# Spreadsheets.
+csv_no_header: "has no header row"
+csv_name_columns: "Name its columns, from %1."
+csv_unclosed_quote: "has an unclosed quote"
+csv_close_quote: "Close it."
+csv_repeated_column: "heads two columns"
+csv_keep_one_column: "Keep one of them."
+csv_cell_without_column: "stands under no column"
+csv_name_or_quote: "Name its column, or quote a cell that holds the separator."
+csv_ambiguous_comma: "could have a decimal comma or a thousands separator"
+csv_use_decimal_point: "Write it with a decimal point, or with no separator."
+
+# Profiles. %1 of registry_unknown_name is the name of a folder of profiles, such as gpus.
+registry_no_such_file: "does not exist"
+registry_check_path: "Check %1."
+registry_unknown_name: "is not among the known %1"
+
+# Why a server gave no answer.
+http_no_libcurl: "libcurl is not installed (Debian calls it libcurl4)"
+http_bad_scheme: "the address starts with neither http:// nor https://"
+http_bad_header: "the %1 header is not one line of text"
+http_answer_too_large: "the answer is larger than %1 MiB"
+http_endless_redirects: "it redirects without end"
+
+# Work that a front end stopped.
+progress_cancelled: "the search was cancelled"
