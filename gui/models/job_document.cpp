@@ -161,6 +161,12 @@ void JobDocument::type(const std::string& key, const std::string& text) {
   push(std::move(next), key);
 }
 
+void JobDocument::edit(const JobEdits& edits) {
+  Value next = value_;
+  apply_edits(next, edits);
+  push(std::move(next), "");
+}
+
 void JobDocument::apply(const std::vector<std::string>& settings) {
   Value next = value_;
   for (const std::string& setting : settings) apply_setting(next, setting);

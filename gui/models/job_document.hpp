@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "base/documents/document.hpp"
+#include "planner/job/job_edit.hpp"
 
 namespace meshplan::gui {
 
@@ -26,6 +26,9 @@ class JobDocument {
 
   // An empty text leaves the key open. Keystrokes in one field are undone together.
   void type(const std::string& key, const std::string& text);
+
+  // The edits are undone together.
+  void edit(const JobEdits& edits);
 
   // Each is KEY=VALUE, as `--set` takes it.
   void apply(const std::vector<std::string>& settings);

@@ -1,8 +1,5 @@
 #include "gui/models/outcome.hpp"
 
-#include <fmt/format.h>
-#include "planner/export/template.hpp"
-#include "planner/job/job_file.hpp"
 #include "planner/search/plan_search.hpp"
 #include "report/commands/json.hpp"
 
@@ -18,31 +15,26 @@ Outcome plan_document(const Value& document, const Catalogue& catalogue, const s
   return outcome;
 }
 
-std::vector<std::string> pins_of(const Cluster& cluster) {
-  std::vector<std::string> settings{cluster.gpus % cluster.node.gpus == 0
-                                        ? "cluster.nodes=" + std::to_string(cluster.nodes())
-                                        : "cluster.gpus=" + std::to_string(cluster.gpus)};
-  settings.push_back(cluster.node.name.empty() ? "cluster.gpus_per_node=" + std::to_string(cluster.node.gpus)
-                                               : "cluster.node=" + quote(cluster.node.name, Syntax::data));
-  if (cluster.node.gpu.is_cpu) settings.front() = "cluster.gpus=" + std::to_string(cluster.gpus);
-  return settings;
+JobEdits pinning_edits(const Cluster& cluster) {
+  const Node& node = cluster.node;
+  const bool fills_nodes = cluster.gpus % node.gpus == 0 && !node.gpu.is_cpu;
+  return {
+      fills_nodes ? JobEdit("cluster.nodes", cluster.nodes()) : JobEdit("cluster.gpus", cluster.gpus),
+      node.name.empty() ? JobEdit("cluster.gpus_per_node", node.gpus) : JobEdit("cluster.node", node.name)};
 }
 
-std::vector<std::string> pins_of(const Job& job, const Forecast& forecast) {
+JobEdits pinning_edits(const Job& job, const Forecast& forecast) {
   const Scenario& scenario = forecast.prediction.scenario;
-  std::vector<std::string> settings{"training.framework=" +
-                                    quote(scenario.workload.framework->name, Syntax::data)};
+  JobEdits edits{{"training.framework", scenario.workload.framework->name}};
   for (const auto& [key, value] : filled_in(job, scenario, "layout"))
-    settings.push_back(fmt::format("layout.{}={}", key, value));
-  return settings;
+    edits.emplace_back("layout." + key, value);
+  return edits;
 }
 
 Value Selection::document() const {
   Value pinned = outcome->document;
-  for (const std::string& setting : pins_of(*outcome->job().cluster)) apply_setting(pinned, setting);
-  if (index == 0) return pinned;
-  for (const std::string& setting : pins_of(outcome->job(), outcome->forecasts.at(index)))
-    apply_setting(pinned, setting);
+  apply_edits(pinned, pinning_edits(*outcome->job().cluster));
+  if (index > 0) apply_edits(pinned, pinning_edits(outcome->job(), outcome->forecasts.at(index)));
   return pinned;
 }
 

@@ -12,17 +12,20 @@ namespace meshplan::gui {
 struct Outcome {
   Value document;
   Capacity capacity;
-  std::vector<Forecast>
-      forecasts;  // of the plan's choices, or else of the layout that comes nearest to fitting
+  // These are the plan's choices, or else the layout that comes nearest to fitting.
+  std::vector<Forecast> forecasts;
 
   [[nodiscard]] const Job& job() const { return capacity.job; }
 };
 
 Outcome plan_document(const Value& document, const Catalogue& catalogue, const std::stop_token& stop);
 
-// The settings that pin a job to a cluster, or to a forecast's framework and layout.
-std::vector<std::string> pins_of(const Cluster& cluster);
-std::vector<std::string> pins_of(const Job& job, const Forecast& forecast);
+// The edits that pin a job to a cluster, or to a forecast's framework and layout.
+JobEdits pinning_edits(const Cluster& cluster);
+JobEdits pinning_edits(const Job& job, const Forecast& forecast);
+
+// TRANSITIONAL: the views move to pinning_edits and JobDocument::edit.
+std::vector<std::string> pins_of(const auto&... what) { return as_settings(pinning_edits(what...)); }
 
 // One of an outcome's forecasts.
 struct Selection {

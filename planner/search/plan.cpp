@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/messages/plan.hpp"
 #include "planner/forecast/explain.hpp"
 
 namespace meshplan {
@@ -11,8 +12,11 @@ namespace {
 
 using FrameworkPtr = PlanSearch::FrameworkPtr;
 
-// A family is judged in the chosen framework if that runs it, and otherwise in the others.
-std::vector<FrameworkPtr> judges(PlanSearch& plan_search, const FrameworkPtr& chosen, Family family) {
+// A smaller difference in speed would be worded as 0%.
+constexpr double kLeastShownShare = 0.005;
+
+// A family is searched in the chosen framework if that runs it, and otherwise in the others.
+std::vector<FrameworkPtr> frameworks_for(PlanSearch& plan_search, const FrameworkPtr& chosen, Family family) {
   if (plan_search.search(chosen, family).has_layouts()) return {chosen};
   std::vector<FrameworkPtr> others = plan_search.alternatives();
   others.push_back(plan_search.home());
@@ -39,48 +43,44 @@ Rejection reject(const Job& job, PlanSearch& plan_search, const std::vector<Fram
     if (found && (!least || fullness(found->memory, node) < fullness(least->memory, node))) least = found;
   }
   if (!least) return {family, describe_absence(job, plan_search.home(), family)};
-  if (!limit_of(least->memory, node)) {
-    return {family, fmt::format("fits only under {}", least->scenario.workload.framework->name)};
-  }
-  const bool offloads = least->scenario.workload.layout.offload != Offload::none;
-  return {family,
-          fmt::format("does not fit: {}{}", offloads ? "with offload, " : "",
-                      describe_overflow(least->memory, node)),
-          least->memory};
+  const Workload& workload = least->scenario.workload;
+  if (!limit_of(least->memory, node)) return {family, msg::plan_fits_only_under(workload.framework->name)};
+  const auto& does_not_fit =
+      workload.layout.offload == Offload::none ? msg::plan_does_not_fit : msg::plan_does_not_fit_with_offload;
+  return {family, does_not_fit(describe_overflow(least->memory, node)), least->memory};
 }
 
-std::string why_it_lost(const SearchResult& loser, const SearchResult& winner) {
-  const std::string& framework = loser.scenario.workload.framework->name;
-  const bool elsewhere = framework != winner.scenario.workload.framework->name;
+const std::string& framework_name(const SearchResult& result) {
+  return result.scenario.workload.framework->name;
+}
+
+Message why_it_lost(const SearchResult& loser, const SearchResult& winner) {
   const double ratio = loser.step / winner.step;
-  if (ratio >= 1.005) return fmt::format("is {:.0f}% slower", 100 * (ratio - 1));
-  const std::string speed =
-      ratio > 0.995 ? "is as fast" : fmt::format("is {:.0f}% faster", 100 * (1 / ratio - 1));
-  if (loser.tight && !winner.tight) return speed + ", but a tight fit";
-  return elsewhere ? fmt::format("{}, but needs {}", speed, framework) : speed + ", but less simple";
+  if (ratio >= 1 + kLeastShownShare) return msg::verdict_slower(Percent{ratio - 1});
+  const Message speed =
+      ratio > 1 - kLeastShownShare ? msg::verdict_as_fast() : msg::verdict_faster(Percent{1 / ratio - 1});
+  if (loser.tight && !winner.tight) return msg::verdict_but_tight(speed);
+  if (framework_name(loser) == framework_name(winner)) return msg::verdict_but_less_simple(speed);
+  return msg::verdict_but_needs(speed, framework_name(loser));
 }
 
-std::string why_it_won(const SearchResult& winner, const std::vector<SearchResult>& others,
-                       PlanSearch& plan_search) {
-  const FrameworkPtr& framework = winner.scenario.workload.framework;
-  if (framework->name != plan_search.home()->name) {
-    const std::optional<SearchResult> at_home = plan_search.pick(plan_search.home());
-    if (!at_home)
-      return fmt::format("needs {}: nothing fits under {}", framework->name, plan_search.home()->name);
-    if (at_home->tight && !winner.tight) {
-      return fmt::format("needs {}: every fit under {} is tight", framework->name, plan_search.home()->name);
-    }
-    return fmt::format("is {:.1f} times as fast under {} as the best under {}", at_home->step / winner.step,
-                       framework->name, plan_search.home()->name);
+Message why_it_won(const SearchResult& winner, const std::vector<SearchResult>& others,
+                   PlanSearch& plan_search) {
+  const std::string& framework = framework_name(winner);
+  if (const FrameworkPtr home = plan_search.home(); framework != home->name) {
+    const std::optional<SearchResult> at_home = plan_search.pick(home);
+    if (!at_home) return msg::verdict_nothing_fits_under(framework, home->name);
+    if (at_home->tight && !winner.tight) return msg::verdict_only_tight_under(framework, home->name);
+    return msg::verdict_times_as_fast(fmt::format("{:.1f}", at_home->step / winner.step), framework,
+                                      home->name);
   }
-  if (others.empty()) return "is the only family that fits";
-  const auto is_faster_here = [&](const SearchResult& other) {
-    return other.step < winner.step && other.scenario.workload.framework->name == framework->name;
-  };
-  const auto faster = std::ranges::find_if(others, is_faster_here);
-  if (faster == others.end()) return fmt::format("is the fastest that fits under {}", framework->name);
-  if (faster->tight && !winner.tight) return "is the fastest that fits with room to spare";
-  return fmt::format("is the simplest within {:.0f}% of the fastest", 100 * (kSimplerWithin - 1));
+  if (others.empty()) return msg::verdict_only_family;
+  const auto faster = std::ranges::find_if(others, [&](const SearchResult& other) {
+    return other.step < winner.step && framework_name(other) == framework;
+  });
+  if (faster == others.end()) return msg::verdict_fastest_under(framework);
+  if (faster->tight && !winner.tight) return msg::verdict_fastest_with_room;
+  return msg::verdict_simplest_within(Percent{kSimplerWithin - 1});
 }
 
 void explain_failure(const Job& job, const PlanSearch& plan_search, Plan& result) {
@@ -92,11 +92,8 @@ void explain_failure(const Job& job, const PlanSearch& plan_search, Plan& result
     nearest = &rejection;
     least = fullness(*rejection.memory, node);
   }
-  result.shortfall =
-      nearest != nullptr
-          ? fmt::format("Nothing fits. {} comes nearest, at {:.0f}% of the memory there is.",
-                        title_of(nearest->family), 100 * least)
-          : fmt::format("{} runs no layout that keeps the job's choices.", plan_search.home()->name);
+  result.shortfall = nearest != nullptr ? msg::plan_nothing_fits(title_of(nearest->family), Percent{least})
+                                        : msg::plan_no_layout(plan_search.home()->name);
   result.remedies = find_remedies(job, plan_search);
 }
 
@@ -110,7 +107,7 @@ Plan plan(const Job& job, OnOneNode one_node, const std::stop_token& stop) {
   std::vector<SearchResult> others;
   for (const Family family : all_of<Family>()) {
     if (winner && family == family_of(winner->scenario.workload.layout)) continue;
-    const std::vector<FrameworkPtr> frameworks = judges(plan_search, chosen, family);
+    const std::vector<FrameworkPtr> frameworks = frameworks_for(plan_search, chosen, family);
     const std::optional<SearchResult> found =
         winner ? best_of(plan_search, frameworks, family) : std::nullopt;
     if (found) {
@@ -128,16 +125,16 @@ Plan plan(const Job& job, OnOneNode one_node, const std::stop_token& stop) {
     return result;
   }
   if (problem && problem->key == "training.global_batch") {
-    result.notes.push_back("The batch rules out plain data parallelism. " + describe({}, *problem));
+    result.notes.push_back(msg::plan_batch_rules_out_ddp(describe({}, *problem)));
   }
   std::ranges::stable_sort(others, &SearchResult::beats);
   result.choices.push_back({forecast(job, winner->scenario), why_it_won(*winner, others, plan_search)});
   for (const SearchResult& other : others)
     result.choices.push_back({forecast(job, other.scenario), why_it_lost(other, *winner)});
   if (job.cluster->nodes() > 1 && one_node == OnOneNode::plan) {
-    result.on_one_node =
-        try_settings(job, {"cluster.nodes=1", "training.framework=" + chosen->name,
-                           fmt::format("training.global_batch={}", job.recipe.global_batch)});
+    result.on_one_node = safe_forecast(edited(job, {{"cluster.nodes", 1},
+                                                    {"training.framework", chosen->name},
+                                                    {"training.global_batch", job.recipe.global_batch}}));
   }
   return result;
 }

@@ -7,20 +7,20 @@ namespace meshplan {
 
 struct Choice {
   Forecast forecast;
-  Message verdict;  // why it won or lost
+  Message verdict;  // It says why the layout won or lost.
 };
 
 struct Rejection {
   Family family = Family::ddp;
   Message reason;
-  std::optional<MemoryUse> memory;  // of its smallest layout, where memory is the reason
+  std::optional<MemoryUse> memory;  // Its smallest layout needs this, where memory is the reason.
 };
 
 struct Plan {
-  std::vector<Choice> choices;  // the best of each family that fits, the recommended one first
+  std::vector<Choice> choices;  // Each family that fits has its best here, the recommended one first.
   std::vector<Rejection> rejected;
-  Message shortfall;             // when nothing fits, by how much
-  std::vector<Remedy> remedies;  // and what would
+  Message shortfall;  // When nothing fits, this says by how much, and the remedies say what would.
+  std::vector<Remedy> remedies;
   std::optional<Forecast> on_one_node;
   Messages notes;
   SearchEffort effort;

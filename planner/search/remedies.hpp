@@ -2,19 +2,21 @@
 #pragma once
 
 #include "planner/forecast/forecast.hpp"
+#include "planner/job/job_edit.hpp"
 #include "planner/search/plan_search.hpp"
 
 namespace meshplan {
 
 struct Remedy {
-  Message change;                     // in words
-  std::vector<std::string> settings;  // as `--set` takes them
+  Message change;
+  JobEdits edits;
+  std::vector<std::string> settings;  // TRANSITIONAL: callers move to `edits`, or as_settings(edits).
   Forecast forecast;
 };
 
 std::vector<Remedy> find_remedies(const Job& job, const PlanSearch& plan_search);
 
-// The job with some settings changed, and what would be recommended for it, if that is a safe fit.
-std::optional<Forecast> try_settings(const Job& job, const std::vector<std::string>& settings);
+// What would be recommended for the job, if that is a safe fit.
+std::optional<Forecast> safe_forecast(const Job& job);
 
 }  // namespace meshplan

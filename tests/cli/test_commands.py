@@ -67,6 +67,15 @@ def test_the_suggested_command_shows_the_recommendation(meshplan, root, tmp_path
     assert meshplan.json(*words[3:]) == meshplan.json("plan", job)["plans"][0]
 
 
+@pytest.mark.parametrize("folder", ["a #b", "a: b", "[a], {b}"])
+def test_a_path_is_never_read_as_yaml(meshplan, root, tmp_path, folder):
+    (tmp_path / folder).mkdir()
+    job = ["--model", "gpt2", "--node", "g5.xlarge", "--nodes", 2, "--framework"]
+    original = root / "model/profiles/frameworks/torchtitan.yaml"
+    result = meshplan.json("plan", *job, shutil.copy(original, tmp_path / folder))
+    assert result["on_one_node"]["step_seconds"] == meshplan.json("plan", *job, original)["on_one_node"]["step_seconds"]
+
+
 def test_when_nothing_fits_every_remedy_does(meshplan):
     job = ["--model", "llama-3.1-70b", "--gpu", "a100-sxm-80gb", "--gpus", 4]
     result = meshplan.json("plan", *job, status=1)

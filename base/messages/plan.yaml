@@ -1,0 +1,40 @@
+# Why a family of layouts is rejected. The family's title goes before each.
+plan_fits_only_under: "fits only under %1"
+plan_does_not_fit: "does not fit: %1"
+plan_does_not_fit_with_offload: "does not fit: with offload, %1"
+
+# Why a layout lost or won.
+verdict_slower: "is %1 slower"
+verdict_as_fast: "is as fast"
+verdict_faster: "is %1 faster"
+verdict_but_tight: "%1, but a tight fit"
+verdict_but_needs: "%1, but needs %2"
+verdict_but_less_simple: "%1, but less simple"
+verdict_nothing_fits_under: "needs %1: nothing fits under %2"
+verdict_only_tight_under: "needs %1: every fit under %2 is tight"
+verdict_times_as_fast: "is %1 times as fast under %2 as the best under %3"
+verdict_only_family: "is the only family that fits"
+verdict_fastest_under: "is the fastest that fits under %1"
+verdict_fastest_with_room: "is the fastest that fits with room to spare"
+verdict_simplest_within: "is the simplest within %1 of the fastest"
+
+# The plan as a whole.
+plan_nothing_fits: "Nothing fits. %1 comes nearest, at %2 of the memory there is."
+plan_no_layout: "%1 runs no layout that keeps the job's choices."
+plan_batch_rules_out_ddp: "The batch rules out plain data parallelism. %1"
+
+# Changes that would make a job fit.
+remedy_lora: "LoRA"
+remedy_qlora: "QLoRA"
+remedy_offload: "Offload"
+remedy_open_key: "Leaving %1 open"
+remedy_open_layout: "Leaving the layout open"
+remedy_host_memory: "Offload, with %1 GiB of host memory a node"
+remedy_gpus: "%1 GPUs"
+remedy_nodes: "%1 nodes"
+remedy_seq_len: "Sequences of %1 tokens"
+remedy_flash_attention: "Flash attention"
+remedy_freeze_vision: "A frozen vision tower"
+remedy_fused_loss: "A fused loss"
+remedy_adamw_8bit: "8-bit AdamW"
+remedy_framework: "Under %1"
