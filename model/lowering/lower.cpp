@@ -13,12 +13,12 @@ class StageLowering {
   StageLowering(const StageWriter& out, const SendRecvPlan& post, Count stage, Count micro_batches)
       : out_(out), weights_(out), gradients_(out, micro_batches), messages_(out, post, stage) {}
 
-  void lower(const std::vector<ScheduleAction>& turns, const std::vector<Chunk>& chunks,
+  void lower(const std::vector<TimedAction>& turns, const std::vector<Chunk>& chunks,
              const ParameterShards& shards) {
     out_.add(Overhead{.host = out_.workload.stack.step_overhead});
     gradients_.begin_step();
     weights_.begin_step();
-    for (const ScheduleAction& turn : turns) {
+    for (const TimedAction& turn : turns) {
       messages_.before(turn);
       if (turn.pass == Pass::forward) {
         forward(turn, chunks[turn.chunk]);
@@ -44,7 +44,7 @@ class StageLowering {
     weights_.after(compute.pass, compute.block);
   }
 
-  void forward(const ScheduleAction& turn, Chunk chunk) {
+  void forward(const TimedAction& turn, Chunk chunk) {
     out_.add(Overhead{.host = out_.workload.stack.micro_batch_overhead});
     // Autocast caches each cast weight until forward ends, even those of blocks that save nothing.
     const bool caches =
@@ -60,7 +60,7 @@ class StageLowering {
     }
   }
 
-  void backward(const ScheduleAction& turn, Chunk chunk) {
+  void backward(const TimedAction& turn, Chunk chunk) {
     const GradientWrite write = out_.rules.gradient_write(turn.micro_batch == 0);
     for (int block = chunk.end - 1; block >= chunk.first; --block) {
       const Compute compute{Pass::backward, write, block, turn.micro_batch};
@@ -96,7 +96,7 @@ class StageLowering {
 StepProgram lower(const Workload& workload, const ModelWork& work, Count micro_batches) {
   const Layout& layout = workload.layout;
   const StateRules rules(workload);
-  const std::vector<std::vector<ScheduleAction>> turns = schedule_turns(layout, micro_batches);
+  const std::vector<std::vector<TimedAction>> turns = schedule_turns(layout, micro_batches);
   const SendRecvPlan post(layout, turns, micro_batches);
   StepProgram program{split_into_chunks(workload, work), post.messages(),
                       std::vector<StageProgram>(layout.pp)};

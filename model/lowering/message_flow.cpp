@@ -7,21 +7,21 @@
 namespace meshplan {
 namespace {
 
-P2PMessage following(const ScheduleAction& turn) {
+P2PMessage following(const TimedAction& turn) {
   return {turn.pass, turn.chunk + (turn.pass == Pass::forward ? 1 : -1), turn.micro_batch};
 }
 
 }  // namespace
 
-SendRecvPlan::SendRecvPlan(const Layout& layout, const std::vector<std::vector<ScheduleAction>>& turns,
+SendRecvPlan::SendRecvPlan(const Layout& layout, const std::vector<std::vector<TimedAction>>& turns,
                            Count micro_batches)
     : chunks_(layout.chunks()),
       micro_batches_(micro_batches),
       by_slot_(2 * (chunks_ - 1) * micro_batches),
       inboxes_(layout.pp) {
-  std::vector<std::pair<const ScheduleAction*, Count>> senders;
-  for (const std::vector<ScheduleAction>& stage : turns) {
-    for (const ScheduleAction& turn : stage) {
+  std::vector<std::pair<const TimedAction*, Count>> senders;
+  for (const std::vector<TimedAction>& stage : turns) {
+    for (const TimedAction& turn : stage) {
       if (const std::optional<Count> place = slot(following(turn))) senders.emplace_back(&turn, *place);
     }
   }
@@ -41,12 +41,12 @@ std::optional<Count> SendRecvPlan::slot(const P2PMessage& message) const {
   return 2 * (boundary * micro_batches_ + message.micro_batch) + (forward ? 0 : 1);
 }
 
-std::optional<int> SendRecvPlan::input_of(const ScheduleAction& turn) const {
+std::optional<int> SendRecvPlan::input_of(const TimedAction& turn) const {
   const std::optional<Count> place = slot({turn.pass, turn.chunk, turn.micro_batch});
   return place ? std::optional(by_slot_[*place]) : std::nullopt;
 }
 
-std::optional<int> SendRecvPlan::output_of(const ScheduleAction& turn) const {
+std::optional<int> SendRecvPlan::output_of(const TimedAction& turn) const {
   return input_of({turn.pass, following(turn).chunk, turn.micro_batch});
 }
 
@@ -57,7 +57,7 @@ MessageFlow::MessageFlow(const StageWriter& out, const SendRecvPlan& post, Count
       bytes_(stream_bytes(out.workload)),
       comms_{{send_comms(out.workload, Pass::forward), send_comms(out.workload, Pass::backward)}} {}
 
-void MessageFlow::before(const ScheduleAction& turn) {
+void MessageFlow::before(const TimedAction& turn) {
   for (; next_ < inbox_.size() && post_.sent_at(inbox_[next_]) <= turn.start; ++next_) {
     receiving_.push_back(post(Purpose::receive, inbox_[next_], {}));
   }
@@ -74,7 +74,7 @@ void MessageFlow::before(const ScheduleAction& turn) {
   if (!overlap && (input || just_sent_)) out_.add(Overhead{.synchronises = true});
 }
 
-void MessageFlow::after(const ScheduleAction& turn) {
+void MessageFlow::after(const TimedAction& turn) {
   const std::optional<int> output = post_.output_of(turn);
   just_sent_ = output.has_value();
   if (output) sending_.push_back(post(Purpose::send, *output, comms_[turn.pass]));

@@ -15,12 +15,11 @@ namespace meshplan {
 // Numbers the messages in the order of the dry run.
 class SendRecvPlan {
  public:
-  SendRecvPlan(const Layout& layout, const std::vector<std::vector<ScheduleAction>>& turns,
-               Count micro_batches);
+  SendRecvPlan(const Layout& layout, const std::vector<std::vector<TimedAction>>& turns, Count micro_batches);
 
   // The message that a turn takes, or gives. None at the ends of the model, or without a pipeline.
-  [[nodiscard]] std::optional<int> input_of(const ScheduleAction& turn) const;
-  [[nodiscard]] std::optional<int> output_of(const ScheduleAction& turn) const;
+  [[nodiscard]] std::optional<int> input_of(const TimedAction& turn) const;
+  [[nodiscard]] std::optional<int> output_of(const TimedAction& turn) const;
 
   [[nodiscard]] const std::vector<P2PMessage>& messages() const { return messages_; }
   [[nodiscard]] Count sent_at(int message) const { return ticks_[message]; }
@@ -41,8 +40,8 @@ class MessageFlow {
  public:
   MessageFlow(const StageWriter& out, const SendRecvPlan& post, Count stage);
 
-  void before(const ScheduleAction& turn);
-  void after(const ScheduleAction& turn);
+  void before(const TimedAction& turn);
+  void after(const TimedAction& turn);
   void end_backward();
 
  private:

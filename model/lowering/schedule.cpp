@@ -13,22 +13,22 @@ Count longest_round(const Layout& layout, Count micro_batches) {
   return micro_batches < layout.pp ? micro_batches : layout.pp + micro_batches % layout.pp;
 }
 
-std::vector<ScheduleAction> stage_turns(const Layout& layout, Count micro_batches, Count stage) {
-  const std::vector<ScheduleAction> forwards = turns_of(Pass::forward, layout, micro_batches);
-  const std::vector<ScheduleAction> backwards = turns_of(Pass::backward, layout, micro_batches);
+std::vector<TimedAction> stage_turns(const Layout& layout, Count micro_batches, Count stage) {
+  const std::vector<TimedAction> forwards = turns_of(Pass::forward, layout, micro_batches);
+  const std::vector<TimedAction> backwards = turns_of(Pass::backward, layout, micro_batches);
   auto forward = forwards.begin() + turns_in_flight(layout, micro_batches, stage);
-  std::vector<ScheduleAction> turns;
+  std::vector<TimedAction> turns;
   turns.reserve(2 * forwards.size());
   turns.assign(forwards.begin(), forward);
-  for (const ScheduleAction& backward : backwards) {
+  for (const TimedAction& backward : backwards) {
     turns.push_back(backward);
     if (forward != forwards.end()) turns.push_back(*forward++);
   }
-  for (ScheduleAction& turn : turns) turn.chunk += static_cast<int>(stage);
+  for (TimedAction& turn : turns) turn.chunk += static_cast<int>(stage);
   return turns;
 }
 
-void dry_run(std::vector<std::vector<ScheduleAction>>& stages, Count chunks, Count micro_batches) {
+void dry_run(std::vector<std::vector<TimedAction>>& stages, Count chunks, Count micro_batches) {
   // A micro-batch goes down the chunks and back: its steps are numbered 0 to 2 x chunks - 1.
   std::vector<Count> steps_done(micro_batches);
   std::vector<Count> ready(micro_batches);
@@ -37,7 +37,7 @@ void dry_run(std::vector<std::vector<ScheduleAction>>& stages, Count chunks, Cou
     moved = false;
     for (std::size_t stage = 0; stage < stages.size(); ++stage) {
       for (std::size_t& i = next[stage]; i < stages[stage].size(); ++i) {
-        ScheduleAction& turn = stages[stage][i];
+        TimedAction& turn = stages[stage][i];
         const bool forward = turn.pass == Pass::forward;
         if (steps_done[turn.micro_batch] != (forward ? turn.chunk : 2 * chunks - 1 - turn.chunk)) break;
         turn.start = std::max(ready[turn.micro_batch], i > 0 ? stages[stage][i - 1].finish : 0);
@@ -49,7 +49,7 @@ void dry_run(std::vector<std::vector<ScheduleAction>>& stages, Count chunks, Cou
   }
   for (std::size_t stage = 0; stage < stages.size(); ++stage) {
     if (next[stage] == stages[stage].size()) continue;
-    const ScheduleAction& turn = stages[stage][next[stage]];
+    const TimedAction& turn = stages[stage][next[stage]];
     throw std::logic_error(
         fmt::format("the schedule is stuck: stage {} waits for {} of chunk {}, micro-batch {}", stage,
                     name_of(turn.pass), turn.chunk, turn.micro_batch));
@@ -58,8 +58,8 @@ void dry_run(std::vector<std::vector<ScheduleAction>>& stages, Count chunks, Cou
 
 }  // namespace
 
-std::vector<ScheduleAction> turns_of(Pass pass, const Layout& layout, Count micro_batches) {
-  std::vector<ScheduleAction> turns;
+std::vector<TimedAction> turns_of(Pass pass, const Layout& layout, Count micro_batches) {
+  std::vector<TimedAction> turns;
   turns.reserve(micro_batches * layout.virtual_stages);
   const Count last_round = micro_batches - longest_round(layout, micro_batches);
   for (Count first = 0; first <= last_round; first += layout.pp) {
@@ -83,8 +83,8 @@ Count turns_in_flight(const Layout& layout, Count micro_batches, Count stage) {
                   2 * later_stages + (layout.virtual_stages - 1) * longest_round(layout, micro_batches) + 1);
 }
 
-std::vector<std::vector<ScheduleAction>> schedule_turns(const Layout& layout, Count micro_batches) {
-  std::vector<std::vector<ScheduleAction>> stages;
+std::vector<std::vector<TimedAction>> schedule_turns(const Layout& layout, Count micro_batches) {
+  std::vector<std::vector<TimedAction>> stages;
   stages.reserve(layout.pp);
   for (Count stage = 0; stage < layout.pp; ++stage)
     stages.push_back(stage_turns(layout, micro_batches, stage));

@@ -7,8 +7,7 @@
 
 namespace meshplan {
 
-// One pass of one micro-batch through one chunk.
-struct ScheduleAction {
+struct TimedAction {
   Pass pass = Pass::forward;
   int chunk = 0;
   int micro_batch = 0;
@@ -21,9 +20,9 @@ struct ScheduleAction {
 Count turns_in_flight(const Layout& layout, Count micro_batches, Count stage);
 
 // Those of one pass on the first stage, in order. Stage s has the same, with each chunk s further on.
-std::vector<ScheduleAction> turns_of(Pass pass, const Layout& layout, Count micro_batches);
+std::vector<TimedAction> turns_of(Pass pass, const Layout& layout, Count micro_batches);
 
 // A list for each stage.
-std::vector<std::vector<ScheduleAction>> schedule_turns(const Layout& layout, Count micro_batches);
+std::vector<std::vector<TimedAction>> schedule_turns(const Layout& layout, Count micro_batches);
 
 }  // namespace meshplan

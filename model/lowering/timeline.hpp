@@ -16,7 +16,7 @@ enum class TimePart : std::uint8_t {
   recompute,
   optimizer,
   copies,
-  host,  // the device waits for kernels to be launched
+  host,  // The device waits for kernels to be launched.
   data_parallel,
   tensor_parallel,
   context_parallel,
@@ -33,9 +33,22 @@ constexpr auto enum_names(TimePart /*tag*/) {
 
 using TimeParts = EnumMap<TimePart, Seconds>;
 
-constexpr bool waits_for_others(TimePart part) {
-  return part >= TimePart::data_parallel && part != TimePart::offload;
+enum class Activity : std::uint8_t { block_pass, other_kernels, waits_for_host, waits_for_ranks, offload };
+
+constexpr Activity activity_of(TimePart part) {
+  switch (part) {
+    case TimePart::forward:
+    case TimePart::backward:
+    case TimePart::recompute: return Activity::block_pass;
+    case TimePart::optimizer:
+    case TimePart::copies: return Activity::other_kernels;
+    case TimePart::host: return Activity::waits_for_host;
+    case TimePart::offload: return Activity::offload;
+    default: return Activity::waits_for_ranks;
+  }
 }
+
+constexpr bool waits_for_others(TimePart part) { return activity_of(part) == Activity::waits_for_ranks; }
 
 // The part that a wait on an axis counts toward.
 constexpr TimePart exposed_as(Axis axis) {
@@ -54,17 +67,17 @@ constexpr TimePart exposed_as(Axis axis) {
 }
 
 struct Span {
-  std::optional<Axis> lane;  // a communicator, or else the compute stream
+  std::optional<Axis> lane;  // It is a communicator, or else the compute stream.
   TimePart part = TimePart::forward;
-  int action = 0;  // in the stage's program
+  int action = 0;  // It indexes the stage's program.
   Seconds start;
   Seconds end;
 };
 
 struct StageTimeline {
-  TimeParts parts;  // they add up to the step
+  TimeParts parts;  // They add up to the step.
   std::vector<Span> spans;
-  std::vector<Seconds> action_ends;  // this and `spans` are kept only on request
+  std::vector<Seconds> action_ends;  // This and `spans` are kept only on request.
 };
 
 struct Timeline {

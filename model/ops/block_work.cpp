@@ -141,7 +141,7 @@ BlockWork work_of(const Block& block, const OpContext& context, bool is_layer) {
     if (decisions[i].reruns) append(work.recompute, operations[i].forward);
     append(work.backward, operations[operations.size() - 1 - i].backward);
   }
-  const bool checkpoints = policy == Recompute::selective || policy == Recompute::full;
+  const bool checkpoints = traits_of(policy).checkpoints_layers;
   const Bytes checkpoint = checkpoints ? context.stream_elements() * context.storage.residual : Bytes();
   // A norm of one kernel saves only its input, which is the checkpoint itself.
   if (decisions.front().restored == checkpoint) decisions.front().restored = {};

@@ -9,9 +9,6 @@
 
 namespace meshplan {
 
-enum class Pass : std::uint8_t { forward, backward };
-constexpr auto enum_names(Pass /*tag*/) { return names("forward", "backward"); }
-
 // What backward does with a parameter's gradient.
 enum class GradientWrite : std::uint8_t {
   fresh,     // leaves it in a new tensor

@@ -1,10 +1,7 @@
 // How a step is spread over GPUs.
 #pragma once
 
-#include <cstdint>
-
-#include "base/enums.hpp"
-#include "base/units.hpp"
+#include "model/schedules/schedule.hpp"
 
 namespace meshplan {
 
@@ -13,14 +10,38 @@ constexpr auto enum_names(Strategy /*tag*/) {
   return names("ddp", "zero1", "zero2", "zero3", "fsdp", "hsdp");
 }
 
+// What a strategy shards over its data-parallel ranks.
+struct StrategyTraits {
+  bool optimizer = false;
+  bool gradients = false;
+  bool weights = false;
+};
+
+constexpr StrategyTraits traits_of(Strategy strategy) {
+  switch (strategy) {
+    case Strategy::ddp: return {};
+    case Strategy::zero1: return {.optimizer = true};
+    case Strategy::zero2: return {.optimizer = true, .gradients = true};
+    case Strategy::zero3:
+    case Strategy::fsdp:
+    case Strategy::hsdp: break;
+  }
+  return {.optimizer = true, .gradients = true, .weights = true};
+}
+
 enum class ContextKind : std::uint8_t { ring, ulysses };
 constexpr auto enum_names(ContextKind /*tag*/) { return names("ring", "ulysses"); }
 
-enum class Schedule : std::uint8_t { gpipe, one_f_one_b, interleaved };
-constexpr auto enum_names(Schedule /*tag*/) { return names("gpipe", "1f1b", "interleaved"); }
-
 enum class Recompute : std::uint8_t { none, attention, selective, full };
 constexpr auto enum_names(Recompute /*tag*/) { return names("none", "attention", "selective", "full"); }
+
+struct RecomputeTraits {
+  bool checkpoints_layers = false;  // A layer keeps its input, and backward runs it again from there.
+};
+
+constexpr RecomputeTraits traits_of(Recompute policy) {
+  return {.checkpoints_layers = policy == Recompute::selective || policy == Recompute::full};
+}
 
 enum class Offload : std::uint8_t { none, optimizer, all };
 constexpr auto enum_names(Offload /*tag*/) { return names("none", "optimizer", "all"); }
@@ -30,7 +51,7 @@ constexpr auto enum_names(TableSharding /*tag*/) { return names("replicated", "t
 
 struct Layout {
   Strategy strategy = Strategy::ddp;
-  Count shard_group = 0;  // hsdp only
+  Count shard_group = 0;  // Only hsdp has one.
   Count tp = 1;
   Count pp = 1;
   Count cp = 1;
@@ -50,5 +71,10 @@ struct Layout {
 
   friend bool operator==(const Layout&, const Layout&) = default;
 };
+
+// A lone stage runs each backward straight after its forward, whichever schedule is named.
+inline const PipelineSchedule& schedule_of(const Layout& layout) {
+  return layout.pp > 1 ? *kSchedules[layout.schedule] : kOneFOneB;
+}
 
 }  // namespace meshplan

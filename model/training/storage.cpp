@@ -74,13 +74,13 @@ Bytes table_state(Optimizer optimizer, const Storage& storage, Count dim) {
 }
 
 Sharding sharding_of(const Workload& workload) {
-  const Strategy strategy = workload.layout.strategy;
-  const bool stage3 = strategy >= Strategy::zero3;
-  const bool gathers = workload.stack.master == MasterWeights::shards;
-  return {.optimizer = strategy >= Strategy::zero1,
-          .gradients = strategy >= Strategy::zero2,
-          .weights = stage3 || (strategy == Strategy::zero2 && gathers),
-          .reshards = stage3 && workload.layout.pp == 1,
+  const StrategyTraits shards = traits_of(workload.layout.strategy);
+  // FSDP's counterpart of ZeRO-2 shards the weights too, and keeps them gathered from forward to backward.
+  const bool gathers = shards.gradients && workload.stack.master == MasterWeights::shards;
+  return {.optimizer = shards.optimizer,
+          .gradients = shards.gradients,
+          .weights = shards.weights || gathers,
+          .reshards = shards.weights && workload.layout.pp == 1,
           .once_per_step = workload.layout.pp > 1};
 }
 

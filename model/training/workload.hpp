@@ -23,6 +23,12 @@ struct Workload {
   [[nodiscard]] Count micro_batches() const {
     return recipe.global_batch / (mesh().dp() * layout.micro_batch);
   }
+  [[nodiscard]] const PipelineSchedule& schedule() const {
+    return recipe.relaxed.async_pipeline ? kPipeDream : schedule_of(layout);
+  }
+  [[nodiscard]] Pipeline pipeline() const {
+    return {&schedule(), layout.pp, layout.virtual_stages, micro_batches()};
+  }
 };
 
 }  // namespace meshplan

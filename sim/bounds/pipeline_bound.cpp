@@ -113,7 +113,7 @@ class PipelineBound {
   }
 
   // The turn's own work, and the state that goes with the first and the last micro-batch.
-  void run(Clock& clock, const ScheduleAction& turn, const ChunkCost& chunk, Count micro_batches) const {
+  void run(Clock& clock, const TimedAction& turn, const ChunkCost& chunk, Count micro_batches) const {
     const bool forward = turn.pass == Pass::forward;
     const bool overlap = workload_.stack.overlap;
     Seconds work = chunk.blocks.time[turn.pass];
@@ -131,7 +131,7 @@ class PipelineBound {
 
   // Returns false if the turn's input has not been sent yet. `arrivals` has each micro-batch's next chunk in
   // its way down and back, and when its input is there.
-  bool take(Clock& clock, Count stage, ScheduleAction turn, Count micro_batches,
+  bool take(Clock& clock, Count stage, TimedAction turn, Count micro_batches,
             std::vector<std::pair<Count, Seconds>>& arrivals) const {
     const Count chunk = turn.chunk + stage;
     const Count last = layout_.chunks() - 1;
@@ -156,7 +156,7 @@ class PipelineBound {
   }
 
   [[nodiscard]] Seconds play(Count micro_batches) const {
-    const EnumMap<Pass, std::vector<ScheduleAction>> turns{
+    const EnumMap<Pass, std::vector<TimedAction>> turns{
         {turns_of(Pass::forward, layout_, micro_batches), turns_of(Pass::backward, layout_, micro_batches)}};
     const Count count = micro_batches * layout_.virtual_stages;
     std::vector<std::pair<Count, Seconds>> arrivals(micro_batches);

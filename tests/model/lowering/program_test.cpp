@@ -18,7 +18,7 @@ StepProgram program_of(const std::string& yaml) {
 std::string order(const Layout& layout, Count micro_batches, Count stage) {
   std::string text;
   const auto turns = schedule_turns(layout, micro_batches);
-  for (const ScheduleAction& turn : turns.at(stage)) {
+  for (const TimedAction& turn : turns.at(stage)) {
     text += fmt::format("{}{}{} ", turn.pass == Pass::forward ? "F" : "B", turn.micro_batch,
                         turn.chunk >= layout.pp ? "'" : "");
   }
