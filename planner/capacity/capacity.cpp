@@ -1,21 +1,17 @@
 #include "planner/capacity/capacity.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
+#include "base/messages/capacity.hpp"
+#include "base/messages/common.hpp"
 #include "base/text.hpp"
 
 namespace meshplan {
 namespace {
 
-bool has_prices(const ClusterSpace& space) {
-  return std::ranges::any_of(space.kinds, [](const Job& job) { return job.price().has_value(); });
-}
-
 Goal checkable_goal(const ClusterSpace& space) {
   Goal goal = space.job().goal;
-  if (!has_prices(space)) goal.budget.reset();
+  if (!space.has_prices()) goal.budget.reset();
   return goal;
 }
 
@@ -23,34 +19,26 @@ std::vector<ClusterPlan> nearest_plans(ClusterSearch& search, const Goal& goal) 
   std::vector<ClusterPlan> nearest;
   for (const Goal& half : {Goal{.minimize = Minimize::time, .budget = goal.budget},
                            Goal{.minimize = Minimize::cost, .deadline = goal.deadline}}) {
-    const std::optional<ClusterPlan> cluster_plan = search.best(half);
-    const bool is_new = cluster_plan && (nearest.empty() || nearest[0].order != cluster_plan->order ||
-                                         nearest[0].nodes != cluster_plan->nodes);
-    if (is_new) nearest.push_back(*cluster_plan);
+    const std::optional<ClusterPlan> best = search.best(half);
+    if (best && (nearest.empty() || !nearest.front().is_same_cluster(*best))) nearest.push_back(*best);
   }
   return nearest;
 }
 
 Messages notes_on(const ClusterSpace& space) {
-  std::vector<std::string> notes;
+  Messages notes;
   const Job& job = space.job();
-  const std::string_view kind = job.spot ? "spot" : "on-demand";
   if (!space.unpriced.empty()) {
-    notes.push_back(fmt::format("Left out for want of {} price: {}. cluster.prices gives them one.",
-                                job.spot ? "a spot" : "an on-demand", join(space.unpriced, "and")));
+    const auto& note = job.spot ? msg::note_no_spot_price_left_out : msg::note_no_on_demand_price_left_out;
+    notes.push_back(note(joined(space.unpriced, msg::list_and)));
   }
-  if (!has_prices(space)) {
-    if (space.kinds.size() > 1 || !space.sizes.empty()) {
-      notes.push_back(fmt::format("No {} price is known, so GPU-hours stand in for cost{}.", kind,
-                                  job.goal.budget ? ", and the budget is not checked" : ""));
-    }
-  } else if (!std::ranges::all_of(space.kinds, [](const Job& each) { return each.price().has_value(); })) {
-    notes.push_back(fmt::format("A node with no {} price counts as dearer than any that has one.", kind));
+  if (space.has_prices() && !std::ranges::all_of(space.kinds, is_priced))
+    notes.push_back(msg::note_unpriced_is_dearest(price_kind(job)));
+  if (!space.has_prices() && space.has_several_clusters()) {
+    const auto& note = job.goal.budget ? msg::note_gpu_hours_and_no_budget : msg::note_gpu_hours_for_cost;
+    notes.push_back(note(price_kind(job)));
   }
-  if (!job.length) {
-    notes.push_back(fmt::format("The job gives no length, so clusters are compared over {} steps.",
-                                format_count(real(kNominalLength.amount))));
-  }
+  if (!job.length) notes.push_back(msg::note_nominal_length(format_count(real(kNominalLength.amount))));
   return notes;
 }
 
@@ -64,7 +52,7 @@ Capacity plan_capacity(const ClusterSpace& space, const Progress& progress) {
   }
   const Goal goal = checkable_goal(space);
   ClusterSearch search(space, progress);
-  search.survey(goal);
+  search.plan_shown_sizes(goal);
   const std::optional<ClusterPlan> best = search.best(goal);
   if (best && overshoot(*best, goal) <= 1) {
     result.chosen = best;
@@ -79,7 +67,7 @@ Capacity plan_capacity(const ClusterSpace& space, const Progress& progress) {
   result.searched = search.searched();
   result.effort = search.effort();
   progress.check();
-  result.job = best ? *best->job : roomiest(space);
+  result.job = best ? *best->job : on_largest_cluster(space);
   if (result.chosen || !best) result.plan = plan(result.job, OnOneNode::skip, progress.stop);
   result.effort += result.plan.effort;
   return result;

@@ -19,31 +19,36 @@ namespace {
 // there are and whichever finishes first. So every machine does the same work.
 constexpr std::size_t kInFlight = 8;
 
-// Up to this many sizes are all landmarks.
+// Up to this many sizes are all shown.
 constexpr Count kFewSizes = 8;
 
-// Lets a tie through a limit, for the order to settle.
+// This lets a tie through a limit, so that the candidates' order can settle it.
 constexpr double kTie = 1 + 1e-9;
 
 Seconds time_for(Usd cost, UsdRate rate) {
   return std::isinf(cost.value()) || rate == UsdRate() ? kForever : cost / rate;
 }
 
-auto standing(const ClusterPlan& cluster_plan, const Goal& goal) {
-  const double cost = cluster_plan.rank.value();
-  const double time = cluster_plan.time.value();
+auto sort_key(const ClusterPlan& plan, const Goal& goal) {
+  const double cost = plan.ranking_cost.value();
+  const double time = plan.time.value();
   const bool by_cost = goal.minimize == Minimize::cost;
-  return std::tuple(std::max(1.0, overshoot(cluster_plan, goal)), by_cost ? cost : time,
-                    by_cost ? time : cost, cluster_plan.order, cluster_plan.nodes);
+  return std::tuple(std::max(1.0, overshoot(plan, goal)), by_cost ? cost : time, by_cost ? time : cost,
+                    plan.order, plan.nodes);
 }
 
-Seconds time_to_beat(const ClusterPlan* leader, const Goal& goal, UsdRate rate) {
-  if (leader == nullptr) return kForever;
-  const double allowed = std::max(1.0, overshoot(*leader, goal));
+Seconds time_to_beat(const ClusterPlan* best, const Goal& goal, UsdRate rate) {
+  if (best == nullptr) return kForever;
+  const double allowed = std::max(1.0, overshoot(*best, goal));
   Seconds limit = goal.deadline ? *goal.deadline * allowed : kForever;
   if (goal.budget) limit = std::min(limit, time_for(*goal.budget * allowed, rate));
   if (allowed > 1) return limit;
-  return std::min(limit, goal.minimize == Minimize::cost ? time_for(leader->rank, rate) : leader->time);
+  return std::min(limit, goal.minimize == Minimize::cost ? time_for(best->ranking_cost, rate) : best->time);
+}
+
+void set_cost(ClusterPlan& plan, UsdRate node_rate) {
+  plan.ranking_cost = node_rate * plan.time * real(plan.nodes);
+  if (plan.job->price()) plan.cost = plan.ranking_cost;
 }
 
 // Trials that share a node share its host, and any limit on their input.
@@ -68,214 +73,206 @@ Job trial_job(const Job& whole, Count gpus) {
 
 }  // namespace
 
-double overshoot(const ClusterPlan& cluster_plan, const Goal& goal) {
-  return std::max(goal.deadline ? cluster_plan.time / *goal.deadline : 0,
-                  goal.budget ? cluster_plan.rank / *goal.budget : 0);
+double overshoot(const ClusterPlan& plan, const Goal& goal) {
+  return std::max(goal.deadline ? plan.time / *goal.deadline : 0,
+                  goal.budget ? plan.ranking_cost / *goal.budget : 0);
 }
 
 ClusterSearch::ClusterSearch(const ClusterSpace& space, Progress progress)
     : progress_(std::move(progress)),
       steps_(steps_of(space.job().length.value_or(kNominalLength), space.job().recipe)) {
-  const bool any_priced =
-      std::ranges::any_of(space.kinds, [](const Job& job) { return job.price().has_value(); });
   const FrameworkCandidates first(space.job());
   for (const Job& job : space.kinds) {
     const std::optional<Price>& price = job.price();
-    const UsdRate unknown = any_priced ? UsdRate(HUGE_VAL) : real(job.cluster->node.gpus) * kUsdPerHour;
+    const UsdRate unknown =
+        space.has_prices() ? UsdRate(HUGE_VAL) : real(job.cluster->node.gpus) * kUsdPerHour;
     kinds_.push_back({&job, first.on(job), price ? price->rate : unknown});
-    add_slots(kinds_.size() - 1, space.sizes);
+    add_candidates(kinds_.size() - 1, space.sizes);
   }
   // Good answers come early and so prune the rest: fast links first, then the cheapest node for each GPU, in
   // rising sizes.
-  const auto is_undercut = [&](const Kind& kind) {
+  const auto has_cheaper_node = [&](const NodeKind& kind) {
     const Node& node = kind.job->cluster->node;
-    return std::ranges::any_of(kinds_, [&](const Kind& other) {
-      const Node& rival = other.job->cluster->node;
-      return rival.gpu.title == node.gpu.title && other.rate / real(rival.gpus) < kind.rate / real(node.gpus);
+    return std::ranges::any_of(kinds_, [&](const NodeKind& other) {
+      const Node& other_node = other.job->cluster->node;
+      return other_node.gpu.title == node.gpu.title &&
+             other.rate / real(other_node.gpus) < kind.rate / real(node.gpus);
     });
   };
-  std::vector<bool> undercut;
-  std::ranges::transform(kinds_, std::back_inserter(undercut), is_undercut);
-  std::ranges::stable_sort(slots_, {}, [&](const Slot& slot) {
-    const Node& node = kinds_[slot.kind].job->cluster->node;
-    const bool is_slow = slot.gpus > node.gpus && (!node.network.gpudirect || !node.gpu.board);
-    return std::tuple(!slot.is_landmark, is_slow, static_cast<bool>(undercut[slot.kind]), slot.gpus);
+  std::vector<bool> is_dearer;
+  std::ranges::transform(kinds_, std::back_inserter(is_dearer), has_cheaper_node);
+  std::ranges::stable_sort(candidates_, {}, [&](const Candidate& candidate) {
+    const Node& node = kinds_[candidate.kind].job->cluster->node;
+    const bool is_slow = candidate.gpus > node.gpus && (!node.network.gpudirect || !node.gpu.board);
+    return std::tuple(!candidate.is_shown, is_slow, static_cast<bool>(is_dearer[candidate.kind]),
+                      candidate.gpus);
   });
 }
 
-void ClusterSearch::add_slots(std::size_t kind, const std::vector<Count>& sizes) {
+void ClusterSearch::add_candidates(std::size_t kind, const std::vector<Count>& sizes) {
   const Job& job = *kinds_[kind].job;
   const Count per_node = job.cluster->node.gpus;
-  std::vector<Count> clusters;  // in GPUs
-  clusters.reserve(sizes.size());
-  for (const Count nodes : sizes) clusters.push_back(nodes * per_node);
-  if (sizes.empty()) clusters = {job.cluster->gpus};
+  std::vector<Count> cluster_gpus;
+  cluster_gpus.reserve(sizes.size());
+  for (const Count nodes : sizes) cluster_gpus.push_back(nodes * per_node);
+  if (sizes.empty()) cluster_gpus = {job.cluster->gpus};
   std::set<Count> shown;
-  for (const Count nodes : landmarks(job, sizes, kFewSizes)) shown.insert(nodes * per_node);
-  std::set<Count> widths(clusters.begin(), clusters.end());
+  for (const Count nodes : shown_sizes(job, sizes, kFewSizes)) shown.insert(nodes * per_node);
+  std::set<Count> widths(cluster_gpus.begin(), cluster_gpus.end());
   if (job.trials > 1) {
     // A trial takes an even share of a node, or whole nodes.
-    shown = {clusters.back()};
-    for (const Count gpus : divisors(std::min(per_node, clusters.back()))) shown.insert(gpus);
-    for (Count gpus = per_node; gpus < clusters.back(); gpus += per_node) {
+    shown = {cluster_gpus.back()};
+    for (const Count gpus : divisors(std::min(per_node, cluster_gpus.back()))) shown.insert(gpus);
+    for (Count gpus = per_node; gpus < cluster_gpus.back(); gpus += per_node) {
       const bool doubles = std::has_single_bit(static_cast<std::uint64_t>(gpus / per_node));
       if (doubles || job.recipe.global_batch % gpus == 0) shown.insert(gpus);
     }
     widths = shown;
   }
-  Cluster cluster_of = *job.cluster;
+  Cluster share = *job.cluster;
   for (const Count gpus : widths) {
-    cluster_of.gpus = gpus;
-    Slot slot{kind,
-              gpus,
-              {},
-              sizes.empty() || shown.contains(gpus),
-              kinds_[kind].candidates.floor(job, cluster_of)};
-    for (const Count cluster : clusters) {
+    share.gpus = gpus;
+    Candidate candidate{kind, gpus, sizes.empty() || shown.contains(gpus),
+                        kinds_[kind].frameworks.floor(job, share)};
+    for (const Count cluster : cluster_gpus) {
       if (job.trials == 1 ? cluster != gpus : cluster < gpus) continue;
       const Count at_once = std::min(job.trials, cluster / gpus);
       const Count rounds = ceil_div(job.trials, at_once);
       // More nodes that save no round only stand idle.
-      if (slot.packings.empty() || rounds < slot.packings.back().rounds)
-        slot.packings.push_back({ceil_div(cluster, per_node), at_once, rounds});
+      if (candidate.packings.empty() || rounds < candidate.packings.back().rounds)
+        candidate.packings.push_back({ceil_div(cluster, per_node), at_once, rounds});
     }
-    slots_.push_back(std::move(slot));
+    candidates_.push_back(std::move(candidate));
   }
 }
 
-Seconds ClusterSearch::step_limit(const Slot& slot, const Interest& interest) const {
+Seconds ClusterSearch::step_limit(const Candidate& candidate, const TimeLimit& time_limit) const {
   Seconds limit;
-  for (const Packing& packing : slot.packings) {
-    const Seconds time = interest(slot, packing, kinds_[slot.kind].rate * real(packing.nodes));
+  for (const Packing& packing : candidate.packings) {
+    const Seconds time = time_limit(candidate, packing, kinds_[candidate.kind].rate * real(packing.nodes));
     limit = std::max(limit, time * kTie / (steps_ * real(packing.rounds)));
   }
   return limit;
 }
 
-ClusterSearch::Outcome ClusterSearch::plan_slot(std::size_t index, Seconds limit) const {
-  const Slot& slot = slots_[index];
-  const Kind& kind = kinds_[slot.kind];
-  const auto job = std::make_shared<const Job>(trial_job(*kind.job, slot.gpus));
-  PlanSearch plan_search(*job, kind.candidates, progress_.stop);
+ClusterSearch::Outcome ClusterSearch::plan_candidate(std::size_t index, Seconds limit) const {
+  const Candidate& candidate = candidates_[index];
+  const NodeKind& kind = kinds_[candidate.kind];
+  const auto job = std::make_shared<const Job>(trial_job(*kind.job, candidate.gpus));
+  PlanSearch plan_search(*job, kind.frameworks, progress_.stop);
   const std::optional<SearchResult> found = plan_search.recommend_under(limit);
   Outcome outcome{.effort = plan_search.spent()};
   if (!found) return outcome;
   const RunTotal run = run_total(*job, job->length.value_or(kNominalLength), found->scenario.workload,
                                  found->step, found->step);
-  for (const auto& [nodes, at_once, rounds] : slot.packings) {
-    ClusterPlan cluster_plan{job, *found, nodes, at_once, rounds, run.time * real(rounds)};
-    cluster_plan.rank = kind.rate * cluster_plan.time * real(nodes);
-    if (job->price()) cluster_plan.cost = cluster_plan.rank;
-    cluster_plan.order = index;
-    outcome.cluster_plans.push_back(std::move(cluster_plan));
+  for (const Packing& packing : candidate.packings) {
+    ClusterPlan plan{packing, job, *found, run.time * real(packing.rounds)};
+    plan.order = index;
+    set_cost(plan, kind.rate);
+    outcome.plans.push_back(std::move(plan));
   }
   return outcome;
 }
 
-void ClusterSearch::pass(const Interest& interest) {
-  struct Flight {
-    std::size_t slot = 0;
+void ClusterSearch::search(const TimeLimit& time_limit) {
+  struct Pending {
+    std::size_t candidate = 0;
     Seconds limit;
     std::future<Outcome> outcome;
   };
   Pool pool(std::min<Count>(progress_.thread_count(), kInFlight));
-  std::deque<Flight> flights;
-  const auto land = [&] {
-    Outcome outcome = flights.front().outcome.get();
-    Slot& slot = slots_[flights.front().slot];
-    slot.floor = outcome.cluster_plans.empty() ? flights.front().limit : kForever;
-    slot.searched = true;
+  std::deque<Pending> pending;
+  const auto collect = [&] {
+    Outcome outcome = pending.front().outcome.get();
+    Candidate& candidate = candidates_[pending.front().candidate];
+    candidate.step_bound = outcome.plans.empty() ? pending.front().limit : kForever;
+    candidate.searched = true;
     effort_ += outcome.effort;
-    std::ranges::move(outcome.cluster_plans, std::back_inserter(cluster_plans_));
-    flights.pop_front();
+    std::ranges::move(outcome.plans, std::back_inserter(plans_));
+    pending.pop_front();
   };
-  for (std::size_t index = 0; index < slots_.size(); ++index) {
-    if (flights.size() == kInFlight) land();
+  for (std::size_t index = 0; index < candidates_.size(); ++index) {
+    if (pending.size() == kInFlight) collect();
     progress_.check();
-    const Seconds limit = step_limit(slots_[index], interest);
-    if (limit <= slots_[index].floor) continue;
+    const Seconds limit = step_limit(candidates_[index], time_limit);
+    if (limit <= candidates_[index].step_bound) continue;
     if (progress_.report) progress_.report(static_cast<Count>(index), clusters());
-    std::packaged_task<Outcome()> task([this, index, limit] { return plan_slot(index, limit); });
-    flights.push_back({index, limit, task.get_future()});
+    std::packaged_task<Outcome()> task([this, index, limit] { return plan_candidate(index, limit); });
+    pending.push_back({index, limit, task.get_future()});
     pool.add(std::packaged_task<void()>(std::move(task)));
   }
-  while (!flights.empty()) land();
+  while (!pending.empty()) collect();
   if (progress_.report) progress_.report(clusters(), clusters());
 }
 
-const ClusterPlan* ClusterSearch::leader(const Goal& goal, const Gpu* gpu) const {
+const ClusterPlan* ClusterSearch::best_so_far(const Goal& goal, const Gpu* gpu) const {
   const ClusterPlan* best = nullptr;
-  for (const ClusterPlan& cluster_plan : cluster_plans_) {
-    if (gpu != nullptr && cluster_plan.node().gpu.title != gpu->title) continue;
-    if (best == nullptr || standing(cluster_plan, goal) < standing(*best, goal)) best = &cluster_plan;
+  for (const ClusterPlan& plan : plans_) {
+    if (gpu != nullptr && plan.node().gpu.title != gpu->title) continue;
+    if (best == nullptr || sort_key(plan, goal) < sort_key(*best, goal)) best = &plan;
   }
   return best;
 }
 
-void ClusterSearch::survey(const Goal& goal) {
-  pass([&](const Slot& slot, const Packing&, UsdRate rate) {
-    if (!slot.is_landmark) return Seconds();
+void ClusterSearch::plan_shown_sizes(const Goal& goal) {
+  search([&](const Candidate& candidate, const Packing&, UsdRate rate) {
+    if (!candidate.is_shown) return Seconds();
     Seconds unbeaten = kForever;
-    for (const ClusterPlan& cluster_plan : cluster_plans_) {
-      const bool both_unpriced = std::isinf(rate.value()) && std::isinf(cluster_plan.rank.value());
-      unbeaten =
-          std::min(unbeaten, both_unpriced ? cluster_plan.time
-                                           : std::max(cluster_plan.time, time_for(cluster_plan.rank, rate)));
+    for (const ClusterPlan& plan : plans_) {
+      const bool both_unpriced = std::isinf(rate.value()) && std::isinf(plan.ranking_cost.value());
+      unbeaten = std::min(unbeaten,
+                          both_unpriced ? plan.time : std::max(plan.time, time_for(plan.ranking_cost, rate)));
     }
-    const Gpu& gpu = kinds_[slot.kind].job->cluster->node.gpu;
-    return std::max(unbeaten, time_to_beat(leader(goal, &gpu), goal, rate));
+    const Gpu& gpu = kinds_[candidate.kind].job->cluster->node.gpu;
+    return std::max(unbeaten, time_to_beat(best_so_far(goal, &gpu), goal, rate));
   });
 }
 
 std::optional<ClusterPlan> ClusterSearch::best(const Goal& goal) {
-  pass([&](const Slot&, const Packing&, UsdRate rate) {
-    return time_to_beat(leader(goal, nullptr), goal, rate);
+  search([&](const Candidate&, const Packing&, UsdRate rate) {
+    return time_to_beat(best_so_far(goal), goal, rate);
   });
-  const ClusterPlan* found = leader(goal, nullptr);
+  const ClusterPlan* found = best_so_far(goal);
   return found != nullptr ? std::optional(*found) : std::nullopt;
 }
 
 std::vector<ClusterPlan> ClusterSearch::frontier() const {
-  std::vector<ClusterPlan> sorted = cluster_plans_;
-  std::ranges::sort(sorted, {},
-                    [](const ClusterPlan& cluster_plan) { return standing(cluster_plan, {Minimize::cost}); });
+  std::vector<ClusterPlan> sorted = plans_;
+  std::ranges::sort(sorted, {}, [](const ClusterPlan& plan) { return sort_key(plan, {Minimize::cost}); });
   std::vector<ClusterPlan> kept;
-  for (ClusterPlan& cluster_plan : sorted) {
-    if (kept.empty() || cluster_plan.time < kept.back().time) kept.push_back(std::move(cluster_plan));
+  for (ClusterPlan& plan : sorted) {
+    if (kept.empty() || plan.time < kept.back().time) kept.push_back(std::move(plan));
   }
   return kept;
 }
 
 std::vector<ClusterPlan> ClusterSearch::best_by_gpu(const Goal& goal) const {
   std::vector<ClusterPlan> best;
-  for (const ClusterPlan& cluster_plan : cluster_plans_) {
-    if (leader(goal, &cluster_plan.node().gpu) == &cluster_plan) best.push_back(cluster_plan);
+  for (const ClusterPlan& plan : plans_) {
+    if (best_so_far(goal, &plan.node().gpu) == &plan) best.push_back(plan);
   }
-  std::ranges::sort(best, {}, [&](const ClusterPlan& cluster_plan) { return standing(cluster_plan, goal); });
+  std::ranges::sort(best, {}, [&](const ClusterPlan& plan) { return sort_key(plan, goal); });
   return best;
 }
 
-std::vector<ClusterPlan> ClusterSearch::widths_of(const ClusterPlan& cluster_plan) {
-  const std::size_t kind = slots_[cluster_plan.order].kind;
-  pass([&](const Slot& slot, const Packing& packing, UsdRate) {
-    return slot.kind == kind && packing.nodes <= cluster_plan.nodes ? kForever : Seconds();
+std::vector<ClusterPlan> ClusterSearch::widths_of(const ClusterPlan& chosen) {
+  const std::size_t kind = candidates_[chosen.order].kind;
+  search([&](const Candidate& candidate, const Packing& packing, UsdRate) {
+    return candidate.kind == kind && packing.nodes <= chosen.nodes ? kForever : Seconds();
   });
   // A width keeps the most nodes that it has a use for; the others would stand idle, and are paid for.
   std::map<Count, ClusterPlan> by_width;
-  for (const ClusterPlan& each : cluster_plans_) {
-    if (slots_[each.order].kind == kind && each.nodes <= cluster_plan.nodes)
+  for (const ClusterPlan& each : plans_) {
+    if (candidates_[each.order].kind == kind && each.nodes <= chosen.nodes)
       by_width[each.job->cluster->gpus] = each;
   }
   std::vector<ClusterPlan> widths;
   for (auto& [gpus, each] : by_width) {
-    each.rank = kinds_[kind].rate * each.time * real(cluster_plan.nodes);
-    if (each.cost) each.cost = each.rank;
-    each.nodes = cluster_plan.nodes;
+    each.nodes = chosen.nodes;
+    set_cost(each, kinds_[kind].rate);
     widths.push_back(std::move(each));
   }
   return widths;
 }
-
-Count ClusterSearch::searched() const { return std::ranges::count_if(slots_, &Slot::searched); }
 
 }  // namespace meshplan

@@ -11,90 +11,90 @@ namespace meshplan {
 // What is compared where the job gives no length.
 inline constexpr RunLength kNominalLength{LengthUnit::steps, 1000};
 
-// A cluster, its plan, and what the whole job takes on it.
-struct ClusterPlan {
-  std::shared_ptr<const Job> job;  // one trial, on its share of the cluster
-  SearchResult found;
+// How the trials fill a cluster: so many side by side, in so many rounds.
+struct Packing {
   Count nodes = 1;
-  Count at_once = 1;  // trials side by side
+  Count at_once = 1;
   Count rounds = 1;
-  Seconds time;
-  std::optional<Usd> cost;
-  Usd rank;               // its cost; infinite for an unknown one, or GPU time where no node has a price
-  std::size_t order = 0;  // settles ties
-
-  [[nodiscard]] const Node& node() const { return job->cluster->node; }
 };
 
-// Its time over the deadline or its cost over the budget, whichever is more. At most 1 where it meets the
-// goal.
-double overshoot(const ClusterPlan& cluster_plan, const Goal& goal);
+// A cluster, its plan, and what the whole job takes on it.
+struct ClusterPlan : Packing {
+  std::shared_ptr<const Job> job;  // This is one trial, on its share of the cluster.
+  SearchResult found;
+  Seconds time;
+  std::optional<Usd> cost;
+  Usd ranking_cost;       // It is infinite for an unknown cost, or GPU-hours where no node has a price.
+  std::size_t order = 0;  // Its candidate's place in the search settles ties.
+
+  [[nodiscard]] const Node& node() const { return job->cluster->node; }
+  [[nodiscard]] bool is_same_cluster(const ClusterPlan& other) const {
+    return order == other.order && nodes == other.nodes;
+  }
+};
+
+// The larger of time over deadline and cost over budget, which is at most 1 where the goal is met.
+double overshoot(const ClusterPlan& plan, const Goal& goal);
 
 class ClusterSearch {
  public:
   ClusterSearch(const ClusterSpace& space, Progress progress);
 
-  // Plans the landmark sizes, as far as frontier() and best_by_gpu() need them.
-  void survey(const Goal& goal);
+  // Plans the sizes that are shown, as far as frontier() and best_by_gpu() need them.
+  void plan_shown_sizes(const Goal& goal);
 
   // The best of every cluster, or if none meets the goal, the one that overshoots least.
   std::optional<ClusterPlan> best(const Goal& goal);
 
-  // Of those planned so far: the ones that no other beats on both time and cost, cheapest first.
+  // The clusters planned so far that no other beats on both time and cost, cheapest first.
   [[nodiscard]] std::vector<ClusterPlan> frontier() const;
 
-  // Likewise the best with each GPU, best first.
+  // The best planned so far with each GPU, best first.
   [[nodiscard]] std::vector<ClusterPlan> best_by_gpu(const Goal& goal) const;
 
   // Every way to share one cluster among the trials, narrowest first.
-  std::vector<ClusterPlan> widths_of(const ClusterPlan& cluster_plan);
+  std::vector<ClusterPlan> widths_of(const ClusterPlan& chosen);
 
-  [[nodiscard]] Count clusters() const { return std::ssize(slots_); }
-  [[nodiscard]] Count searched() const;
+  [[nodiscard]] Count clusters() const { return std::ssize(candidates_); }
+  [[nodiscard]] Count searched() const { return std::ranges::count_if(candidates_, &Candidate::searched); }
   [[nodiscard]] const SearchEffort& effort() const { return effort_; }
 
  private:
-  struct Kind {
+  struct NodeKind {
     const Job* job = nullptr;
-    FrameworkCandidates candidates;
-    UsdRate rate;  // of a node, as ClusterPlan::rank counts it
-  };
-
-  struct Packing {
-    Count nodes = 1;
-    Count at_once = 1;
-    Count rounds = 1;
+    FrameworkCandidates frameworks;
+    UsdRate rate;  // A node costs this much, as ranking_cost counts it.
   };
 
   // The GPUs of one trial, and the clusters that can be made of such shares.
-  struct Slot {
+  struct Candidate {
     std::size_t kind = 0;
     Count gpus = 1;
+    bool is_shown = false;
+    Seconds step_bound;  // No step on it is shorter. This is infinite once it has its plan.
     std::vector<Packing> packings;
-    bool is_landmark = false;
-    Seconds floor;  // on its step; infinite once it is settled
     bool searched = false;
   };
 
   struct Outcome {
-    std::vector<ClusterPlan> cluster_plans;
+    std::vector<ClusterPlan> plans;
     SearchEffort effort;
   };
 
-  // The time below which a cluster matters, given its kind, its nodes and what it costs to hold.
-  using Interest = std::function<Seconds(const Slot&, const Packing&, UsdRate)>;
+  // The time below which a cluster matters to the question at hand, given what all its nodes cost.
+  using TimeLimit = std::function<Seconds(const Candidate&, const Packing&, UsdRate)>;
 
-  void add_slots(std::size_t kind, const std::vector<Count>& sizes);
-  [[nodiscard]] Seconds step_limit(const Slot& slot, const Interest& interest) const;
-  [[nodiscard]] Outcome plan_slot(std::size_t index, Seconds limit) const;
-  void pass(const Interest& interest);
-  [[nodiscard]] const ClusterPlan* leader(const Goal& goal, const Gpu* gpu) const;
+  void add_candidates(std::size_t kind, const std::vector<Count>& sizes);
+  [[nodiscard]] Seconds step_limit(const Candidate& candidate, const TimeLimit& time_limit) const;
+  [[nodiscard]] Outcome plan_candidate(std::size_t index, Seconds limit) const;
+  void search(const TimeLimit& time_limit);
+  [[nodiscard]] const ClusterPlan* best_so_far(const Goal& goal, const Gpu* gpu = nullptr) const;
 
   Progress progress_;
   double steps_ = 0;
-  std::vector<Kind> kinds_;
-  std::vector<Slot> slots_;
-  std::vector<ClusterPlan> cluster_plans_;
+  std::vector<NodeKind> kinds_;
+  std::vector<Candidate> candidates_;
+  std::vector<ClusterPlan> plans_;
   SearchEffort effort_;
 };
 

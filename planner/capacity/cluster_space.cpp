@@ -7,6 +7,8 @@
 #include <numeric>
 #include <set>
 
+#include "base/messages/capacity.hpp"
+#include "base/messages/common.hpp"
 #include "base/text.hpp"
 #include "model/arch/limits.hpp"
 #include "planner/job/cluster_section.hpp"
@@ -43,7 +45,7 @@ std::vector<Value> items_of(const Value& value) {
     return items;
   }
   const std::span<const Value> items = read_list(value);
-  if (items.empty()) value.refuse("is empty", "Name at least one, or remove it.");
+  if (items.empty()) value.refuse(msg::cluster_list_empty, msg::cluster_list_empty_hint);
   return {items.begin(), items.end()};
 }
 
@@ -70,11 +72,12 @@ std::vector<Count> read_range(const Value& nodes, Count most) {
     for (const std::string& text : split(as_typed(read_string(item)), '-')) {
       Value end = item;
       end.text = text;
-      if (!parse_number(text) || ends.size() == 2) item.refuse("is not a range", "Write it like 1-8.");
+      if (!parse_number(text) || ends.size() == 2)
+        item.refuse(msg::nodes_not_a_range, msg::nodes_not_a_range_hint);
       ends.push_back(read_count(end, kOpenNodesRange));
     }
     if (ends.front() > ends.back())
-      item.refuse("runs backwards", fmt::format("Use {}-{}.", ends.back(), ends.front()));
+      item.refuse(msg::nodes_range_backwards, msg::nodes_range_backwards_hint(ends.back(), ends.front()));
     for (const Count size : span_of(ends.front(), ends.back())) sizes.insert(size);
   }
   return {sizes.begin(), sizes.end()};
@@ -88,7 +91,7 @@ std::vector<Count> read_open_sizes(const Value& document) {
     Fields(*document.find("cluster")).exclusive("nodes", "gpus");
     std::vector<Count> sizes = read_range(*nodes, most);
     if (limit != nullptr) std::erase_if(sizes, [&](Count size) { return size > most; });
-    if (sizes.empty()) limit->refuse("leaves none of the sizes", "Raise it, or remove it.");
+    if (sizes.empty()) limit->refuse(msg::max_nodes_leaves_no_size, msg::max_nodes_hint);
     return sizes;
   }
   const Value* node = entry(document, "node");
@@ -97,7 +100,7 @@ std::vector<Count> read_open_sizes(const Value& document) {
   return span_of(1, most);
 }
 
-struct Candidate {
+struct NamedNode {
   Value reference;
   Node node;
 };
@@ -113,42 +116,42 @@ bool is_of_type(const Gpu& gpu, const std::string& type) {
 }
 
 template <class Test, class Name>
-void filter(std::vector<Candidate>& candidates, const Value* wanted, Test matches, Name name) {
+void filter(std::vector<NamedNode>& candidates, const Value* wanted, Test matches, Name name) {
   if (wanted == nullptr) return;
   const std::vector<Value> items = items_of(*wanted);
   for (const Value& item : items) {
-    const auto is_it = [&](const Candidate& each) { return matches(each.node, read_string(item)); };
+    const auto is_it = [&](const NamedNode& each) { return matches(each.node, read_string(item)); };
     if (std::ranges::any_of(candidates, is_it)) continue;
     std::set<std::string> known;
-    for (const Candidate& each : candidates) known.insert(name(each.node));
+    for (const NamedNode& each : candidates) known.insert(name(each.node));
     known.erase("");
-    item.refuse("matches none of the nodes",
-                known.empty() ? "Remove it." : suggest(item.text, std::vector(known.begin(), known.end())));
+    item.refuse(
+        msg::filter_matches_no_node,
+        known.empty() ? msg::remove_it() : suggest(item.text, std::vector(known.begin(), known.end())));
   }
-  std::erase_if(candidates, [&](const Candidate& each) {
+  std::erase_if(candidates, [&](const NamedNode& each) {
     return std::ranges::none_of(items,
                                 [&](const Value& item) { return matches(each.node, read_string(item)); });
   });
 }
 
 // None where the job has a single node that needs no choosing.
-std::vector<Candidate> read_candidates(const Value& document, const Catalogue& catalogue) {
+std::vector<NamedNode> read_candidates(const Value& document, const Catalogue& catalogue) {
   std::vector<Value> references;
   const Value* node = entry(document, "node");
   const bool filters = has_any(document, {"providers", "gpu_types"});
   if (const Value* gpu = entry(document, "gpu"); gpu != nullptr && (filters || is_several(*gpu))) {
-    gpu->refuse("makes up one machine, and so leaves no nodes to choose from",
-                "To search the nodes that have some GPUs, use gpu_types instead.");
+    gpu->refuse(msg::gpu_leaves_no_nodes, msg::gpu_leaves_no_nodes_hint);
   }
   if (searches_catalogue(document)) {
     for (const std::string& name : catalogue.node_names()) references.push_back(scalar(name, {}));
   } else if (node != nullptr && (filters || is_several(*node))) {
     references = items_of(*node);
   }
-  std::vector<Candidate> candidates;
+  std::vector<NamedNode> candidates;
   for (const Value& reference : references) {
     Node each = catalogue.node(reference);
-    const auto is_same = [&](const Candidate& other) { return other.node.name == each.name; };
+    const auto is_same = [&](const NamedNode& other) { return other.node.name == each.name; };
     if (std::ranges::none_of(candidates, is_same)) candidates.push_back({reference, std::move(each)});
   }
   if (candidates.empty()) return candidates;
@@ -163,28 +166,28 @@ std::vector<Candidate> read_candidates(const Value& document, const Catalogue& c
   if (const Value* gpus = entry(document, "gpus")) {
     const Count count = read_count(*gpus, kGpuRange);
     const Value* nodes = entry(document, "nodes");
-    std::erase_if(candidates, [&](const Candidate& each) {
+    std::erase_if(candidates, [&](const NamedNode& each) {
       return (count > each.node.gpus && count % each.node.gpus != 0) ||
              (nodes != nullptr && read_count(*nodes, kGpuRange) != ceil_div(count, each.node.gpus));
     });
-    if (candidates.empty()) gpus->refuse("fills whole nodes of no kind", "Use a multiple of 8.");
+    if (candidates.empty()) gpus->refuse(msg::gpus_fill_no_node, msg::gpus_fill_no_node_hint);
   }
   return candidates;
 }
 
 // The job on each candidate. The prices are read once, since they may name any of them.
-std::vector<Job> read_kinds(Value document, const std::vector<Candidate>& candidates,
+std::vector<Job> read_kinds(Value document, const std::vector<NamedNode>& candidates,
                             const Catalogue& catalogue) {
   if (candidates.empty()) return {read_job(std::move(document), catalogue)};
   std::map<std::string, OwnPrice> prices;
   if (const Value* given = entry(document, "prices")) {
     std::vector<std::string> known = catalogue.node_names();
-    for (const Candidate& each : candidates) known.push_back(short_name(each.node));
+    for (const NamedNode& each : candidates) known.push_back(short_name(each.node));
     prices = read_prices(*given, known);
   }
   drop(document, "prices");
   std::vector<Job> kinds;
-  for (const Candidate& each : candidates) {
+  for (const NamedNode& each : candidates) {
     Value one = document;
     one.set("cluster.node", each.reference);
     Job job =
@@ -204,8 +207,8 @@ void check_goal(const ClusterSpace& space) {
   const Job& job = space.job();
   if (space.is_open() && (job.goal.deadline || job.goal.budget) && !job.length) {
     job.refuse({.key = job.goal.deadline ? "goal.deadline" : "goal.budget_usd",
-                .reason = "needs the length of the run",
-                .hint = "Add tokens, samples or steps."});
+                .reason = msg::goal_needs_length,
+                .hint = msg::goal_needs_length_hint});
   }
 }
 
@@ -213,7 +216,7 @@ void check_goal(const ClusterSpace& space) {
 
 ClusterSpace read_cluster_space(Value document, const Catalogue& catalogue) {
   spell_out_gpus(document);
-  const std::vector<Candidate> candidates = read_candidates(document, catalogue);
+  const std::vector<NamedNode> candidates = read_candidates(document, catalogue);
   ClusterSpace space{.sizes = read_open_sizes(document)};
   Value one = document;
   for (const std::string_view key : {"providers", "gpu_types", "max_nodes"}) drop(one, key);
@@ -222,10 +225,10 @@ ClusterSpace read_cluster_space(Value document, const Catalogue& catalogue) {
   if (const Value* limit = entry(document, "max_nodes")) {
     const Count most = read_count(*limit, kOpenNodesRange);
     std::erase_if(space.kinds, [&](const Job& job) { return job.cluster->nodes() > most; });
-    if (space.kinds.empty()) limit->refuse("is fewer nodes than the job's size", "Raise it, or remove it.");
+    if (space.kinds.empty()) limit->refuse(msg::max_nodes_below_size, msg::max_nodes_hint);
   }
-  const auto is_priced = [](const Job& job) { return job.price().has_value(); };
-  if (searches_catalogue(document) && std::ranges::any_of(space.kinds, is_priced)) {
+
+  if (searches_catalogue(document) && space.has_prices()) {
     for (const Job& job : space.kinds) {
       if (!is_priced(job)) space.unpriced.push_back(short_name(job.cluster->node));
     }
@@ -235,11 +238,10 @@ ClusterSpace read_cluster_space(Value document, const Catalogue& catalogue) {
   const Count batch = std::ranges::max_element(space.kinds, {}, [](const Job& job) {
                         return job.cluster->gpus;
                       })->recipe.global_batch;
-  const bool chooses = space.kinds.size() > 1 || !space.sizes.empty();
   const bool has_aim = document.nearest("goal.minimize").path == "goal.minimize";
   for (Job& job : space.kinds) {
     job.recipe.global_batch = batch;
-    if (chooses && !has_aim) job.goal.minimize = Minimize::cost;
+    if (space.has_several_clusters() && !has_aim) job.goal.minimize = Minimize::cost;
   }
   check_goal(space);
   return space;
@@ -248,7 +250,7 @@ ClusterSpace read_cluster_space(Value document, const Catalogue& catalogue) {
 ClusterSpace read_sizes(Value document, const Catalogue& catalogue) {
   const Value* node = entry(document, "node");
   if (node != nullptr && (is_any(*node) || is_several(*node)))
-    node->refuse("is more than one kind of node", "Name one; `meshplan plan` compares kinds.");
+    node->refuse(msg::scale_several_nodes, msg::scale_several_nodes_hint);
   const Value* nodes = entry(document, "nodes");
   std::vector<Count> sizes;
   if (nodes != nullptr && is_range(*nodes)) {
@@ -264,7 +266,7 @@ ClusterSpace read_sizes(Value document, const Catalogue& catalogue) {
   return {{std::move(job)}, std::move(sizes)};
 }
 
-Job roomiest(const ClusterSpace& space) {
+Job on_largest_cluster(const ClusterSpace& space) {
   const auto gpus = [&](const Job& job) {
     return space.sizes.empty() ? job.cluster->gpus : space.sizes.back() * job.cluster->node.gpus;
   };
@@ -284,7 +286,7 @@ Job resized(const Job& job, Count gpus) {
   return other;
 }
 
-std::vector<Count> landmarks(const Job& job, const std::vector<Count>& sizes, Count few) {
+std::vector<Count> shown_sizes(const Job& job, const std::vector<Count>& sizes, Count few) {
   std::vector<Count> shown = sizes;
   if (std::ssize(sizes) <= few) return shown;
   std::erase_if(shown, [&](Count size) {

@@ -8,11 +8,14 @@
 namespace meshplan {
 namespace {
 
+// Up to this many sizes are all shown.
 constexpr Count kMostShown = 16;
+// Scaling around a job reaches this multiple of its size, and at least this many nodes.
+constexpr Count kGrowthAround = 4;
 constexpr Count kFewestAround = 8;
 // A change that gains this much is worth a sentence.
 constexpr double kClearGain = 1.15;
-// For a node, from a slow office link to past the fastest that is sold.
+// A node's network is searched from a slow office link to past the fastest that is sold, to within 5%.
 constexpr ByteRate kSlowestNetwork = 0.1 * kGbitPerSecond;
 constexpr ByteRate kFastestNetwork = 12800 * kGbitPerSecond;
 constexpr double kRatePrecision = 1.05;
@@ -24,10 +27,9 @@ Job in_its_framework(const ScalePoint& point) {
   return job;
 }
 
-bool runs_within(const Job& job, const FrameworkCandidates& candidates, Seconds step) {
-  FrameworkCandidates own = candidates;
-  own.home = job.framework ? job.framework : own.home;
-  const std::optional<SearchResult> found = PlanSearch(job, own).recommend_under(step);
+bool runs_within(const Job& job, FrameworkCandidates candidates, Seconds step) {
+  if (job.framework) candidates.home = job.framework;
+  const std::optional<SearchResult> found = PlanSearch(job, candidates).recommend_under(step);
   return found && found->step <= step;
 }
 
@@ -105,7 +107,7 @@ Scaling scale(const ClusterSpace& space, const Progress& progress) {
   const FrameworkCandidates candidates(job);
   Scaling result;
   std::vector<ScalePoint>& points = result.points;
-  for (const Count nodes : landmarks(job, space.sizes, kMostShown))
+  for (const Count nodes : shown_sizes(job, space.sizes, kMostShown))
     points.push_back({resized(job, nodes * job.cluster->node.gpus)});
   in_parallel(std::ssize(points), progress, [&](Count i) {
     const std::optional<SearchResult> found =
@@ -138,7 +140,8 @@ Scaling scale(const ClusterSpace& space, const Progress& progress) {
 Scaling scale_around(const Job& job, const Progress& progress) {
   ClusterSpace space{{job}};
   const Count own = job.cluster->nodes();
-  for (Count nodes = 1; nodes <= std::max(kFewestAround, 4 * own); nodes *= 2) space.sizes.push_back(nodes);
+  for (Count nodes = 1; nodes <= std::max(kFewestAround, kGrowthAround * own); nodes *= 2)
+    space.sizes.push_back(nodes);
   if (std::ranges::count(space.sizes, own) == 0)
     space.sizes.insert(std::ranges::upper_bound(space.sizes, own), own);
   return scale(space, progress);

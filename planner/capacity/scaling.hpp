@@ -7,17 +7,17 @@
 
 namespace meshplan {
 
-// Nodes pay while each one added gives this share of what one of the first gave.
+// Nodes pay while each one added gives this share of what one of the first gave, and a second node is well
+// used from this efficiency. Both are a matter of taste.
 inline constexpr double kPayingShare = 0.5;
-// The efficiency at which a second node counts as well used.
 inline constexpr double kWellUsed = 0.8;
 
 struct ScalePoint {
   Job job;
-  std::optional<Forecast> forecast;  // none where nothing fits, or no layout divides the batch
-  double speedup = 0;                // both against the fewest nodes that fit
+  std::optional<Forecast> forecast;  // None where nothing fits, or no layout divides the batch.
+  double speedup = 0;                // This and the next compare with the fewest nodes that fit.
   double efficiency = 0;
-  bool batch_limits = false;  // with a batch that grew with the nodes, it would be clearly more efficient
+  bool batch_limits = false;  // A batch that grew with the nodes would be clearly more efficient.
 
   [[nodiscard]] Count nodes() const { return job.cluster->nodes(); }
 };
@@ -32,17 +32,17 @@ struct NetworkNeed {
 
 struct Scaling {
   std::vector<ScalePoint> points;
-  std::optional<Count> pays_until;   // nodes
-  std::vector<NetworkNeed> network;  // the job's own kind, and InfiniBand where that is not enough
-  std::optional<Forecast> unpinned;  // on several nodes, where the job's own layout costs it dearly
+  std::optional<Count> pays_until;   // Adding nodes pays up to this many.
+  std::vector<NetworkNeed> network;  // InfiniBand follows the job's own kind where that is not enough.
+  std::optional<Forecast> unpinned;  // This is clearly faster on several nodes than the job's own layout.
 
   [[nodiscard]] bool is_answered() const { return pays_until.has_value(); }
 };
 
-// The market is one of read_sizes().
+// The space comes from read_sizes().
 Scaling scale(const ClusterSpace& space, const Progress& progress = {});
 
-// Around a job's own size, for showing beside its plan.
+// Scales around a job's own size, for showing beside its plan.
 Scaling scale_around(const Job& job, const Progress& progress = {});
 
 }  // namespace meshplan

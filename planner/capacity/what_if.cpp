@@ -1,9 +1,9 @@
 #include "planner/capacity/what_if.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
+#include "base/messages/capacity.hpp"
+#include "base/messages/common.hpp"
 #include "base/text.hpp"
 #include "planner/job/job_file.hpp"
 
@@ -12,17 +12,17 @@ namespace {
 
 constexpr std::size_t kMostRows = 10'000;
 
-[[noreturn]] void refuse(const std::string& text, const std::string& reason, const std::string& hint) {
-  throw InputError({"--vary"}, {"", "'" + text + "'", reason, hint});
+[[noreturn]] void refuse(const std::string& text, const Message& reason, const Message& hint) {
+  throw InputError({"--vary"}, {"", msg::quoted(text), reason, hint});
 }
 
 std::vector<SweepRow> combinations(const std::vector<Variation>& variations) {
   std::vector<SweepRow> rows(1);
   for (const Variation& variation : variations) {
     if (std::ranges::count(variations, variation.key, &Variation::key) > 1)
-      refuse(variation.key, "is varied twice", "List its values once.");
+      refuse(variation.key, msg::vary_twice, msg::vary_twice_hint);
     if (rows.size() * variation.values.size() > kMostRows)
-      refuse(variation.key, fmt::format("makes more than {} combinations", kMostRows), "Vary less.");
+      refuse(variation.key, msg::vary_too_many(kMostRows), msg::vary_too_many_hint);
     std::vector<SweepRow> more;
     for (const SweepRow& row : rows) {
       for (const std::string& value : variation.values) more.emplace_back(row).values.push_back(value);
@@ -37,8 +37,8 @@ std::vector<SweepRow> combinations(const std::vector<Variation>& variations) {
 Job settle_cluster(const Value& document, const Catalogue& catalogue, const Progress& progress) {
   const ClusterSpace space = read_cluster_space(document, catalogue);
   if (!space.is_open()) return space.job();
-  const std::optional<ClusterPlan> cluster_plan = best_cluster_plan(space, progress);
-  return cluster_plan ? *cluster_plan->job : roomiest(space);
+  const std::optional<ClusterPlan> best = best_cluster_plan(space, progress);
+  return best ? *best->job : on_largest_cluster(space);
 }
 
 Case plan_case(std::string name, const Value& document, const Catalogue& catalogue,
@@ -52,8 +52,7 @@ Case plan_case(std::string name, const Value& document, const Catalogue& catalog
 
 Variation read_variation(const std::string& text) {
   const std::size_t equals = text.find('=');
-  if (equals == std::string::npos || equals == 0)
-    refuse(text, "is not KEY=V1,V2,...", "Write it like cluster.nodes=1,2,4.");
+  if (equals == std::string::npos || equals == 0) refuse(text, msg::vary_malformed, msg::vary_malformed_hint);
   Variation variation{std::string(trim(text.substr(0, equals))), {""}};
   int depth = 0;
   bool quoted = false;
@@ -68,7 +67,7 @@ Variation read_variation(const std::string& text) {
   }
   for (std::string& value : variation.values) value = std::string(trim(value));
   if (std::ranges::count(variation.values, "") > 0)
-    refuse(text, "has an empty value", "Write null to leave the key open.");
+    refuse(text, msg::vary_empty_value, msg::vary_empty_value_hint);
   return variation;
 }
 
@@ -84,7 +83,7 @@ Sweep sweep(const Value& document, const std::vector<Variation>& variations, con
       row.planned =
           plan_case(join(row.values, "and"), changed, catalogue, {.stop = progress.stop, .threads = 1});
     } catch (const InputError& error) {
-      row.refusal = error.what();
+      row.refusal = error.message();
     }
   });
   if (std::ranges::none_of(result.rows, [](const SweepRow& row) { return row.planned.has_value(); }))

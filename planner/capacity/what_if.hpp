@@ -20,21 +20,21 @@ Case plan_case(std::string name, const Value& document, const Catalogue& catalog
 
 struct Variation {
   std::string key;
-  std::vector<std::string> values;  // as `--set` takes them
+  std::vector<std::string> values;  // Each is the user's own text, as `--set` takes it.
 };
 
 // Reads "KEY=V1,V2". Commas inside brackets or quotes stay in their value.
 Variation read_variation(const std::string& text);
 
 struct SweepRow {
-  std::vector<std::string> values;  // one for each variation
+  std::vector<std::string> values;  // There is one for each variation.
   std::optional<Case> planned;
-  Message refusal;  // otherwise
+  Message refusal;  // This says why it is not planned.
 };
 
 struct Sweep {
   std::vector<Variation> variations;
-  std::vector<SweepRow> rows;  // every combination, the last key changing fastest
+  std::vector<SweepRow> rows;  // Every combination has one, and the last key changes fastest.
 };
 
 // A combination that cannot run is a row that says why. If none can, that is thrown.

@@ -6,29 +6,30 @@
 namespace meshplan {
 
 // A run, and what interrupts it. Failures come at random, at a steady rate, while the job is running.
-struct Exposure {
+struct RunModel {
   double steps = 0;
   Seconds step;
-  Seconds pause;    // for which a checkpoint stops training
-  Seconds lag;      // from then until the checkpoint can be restarted from
-  Seconds restart;  // from a failure until training goes on
+  Seconds pause;    // A checkpoint stops training for this long.
+  Seconds lag;      // It can be restarted from after this much more.
+  Seconds restart;  // Training goes on this long after a failure.
   double failures_per_second = 0;
 };
 
+// The failures and the lost work are means. The last three times are those of the whole run.
 struct Downtime {
-  double interval = 0;  // steps between checkpoints
+  double interval = 0;  // This many steps lie between two checkpoints.
   double checkpoints = 0;
-  double failures = 0;  // these three are means
+  double failures = 0;
   Seconds lost_work;
-  Seconds mean;  // of the whole run, as are the two below
+  Seconds mean;
   Seconds median;
   Seconds p90;
 };
 
-// With a checkpoint after every `interval` steps.
-Downtime downtime(const Exposure& exposure, double interval);
+// A checkpoint is written after every `interval` steps.
+Downtime downtime(const RunModel& run, double interval);
 
 // The interval that gives the least mean time. It is the whole run where no checkpoint pays.
-double best_interval(const Exposure& exposure);
+double best_interval(const RunModel& run);
 
 }  // namespace meshplan

@@ -4,13 +4,15 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
+#include "base/messages/common.hpp"
+#include "base/messages/forecast.hpp"
 #include "model/training/rules.hpp"
 
 namespace meshplan {
 namespace {
 
-// Compute always takes its share. Something else is the bottleneck once it takes this much of the step.
+// Compute always takes its share, so another cause is the bottleneck once it takes this much of the step.
+// Both shares are a matter of taste.
 constexpr double kBottleneckShare = 0.3;
 constexpr double kWorthMentioning = 0.03;
 
@@ -37,88 +39,83 @@ Strategy usual_strategy(Family family, const Framework& framework) {
              : Strategy::zero3;
 }
 
+Message describe_traits(const Workload& workload) {
+  const Layout& layout = workload.layout;
+  std::vector<Argument> traits;
+  if (family_of(layout) == Family::three_d && workload.mesh().size(Axis::data) > 1)
+    traits.emplace_back(title_of(layout.strategy));
+  if (layout.sequence_parallel && layout.tp > 1) traits.emplace_back(msg::trait_sequence_parallel);
+  if (layout.cp > 1)
+    traits.push_back(layout.cp_kind == ContextKind::ring ? Argument(msg::trait_context_ring) : "Ulysses");
+  if (layout.virtual_stages > 1) {
+    traits.emplace_back(msg::trait_interleaved(layout.virtual_stages));
+  } else if (layout.pp > 1) {
+    traits.emplace_back(layout.schedule == Schedule::gpipe ? "GPipe" : "1F1B");
+  }
+  traits.emplace_back(msg::trait_micro_batch(layout.micro_batch));
+  const Count passes = workload.micro_batches();
+  traits.emplace_back(passes > 1 ? msg::trait_accumulation(passes) : msg::trait_no_accumulation());
+  traits.emplace_back(layout.recompute == Recompute::none ? msg::trait_no_recomputation()
+                                                          : msg::trait_recomputation(layout.recompute));
+  if (layout.offload != Offload::none)
+    traits.emplace_back(layout.offload == Offload::all ? msg::trait_offload_all
+                                                       : msg::trait_offload_optimizer);
+  return join_items(traits, msg::list_and);
+}
+
 }  // namespace
 
 Message describe_mesh(const Workload& workload) {
   const Layout& layout = workload.layout;
   std::vector<std::string> axes;
-  const auto add = [&](std::string_view name, Count degree) {
+  for (const auto& [name, degree] :
+       {std::pair{"tp", layout.tp}, {"pp", layout.pp}, {"cp", layout.cp}, {"dp", workload.mesh().dp()}}) {
     if (degree > 1) axes.push_back(fmt::format("{} {}", name, degree));
-  };
-  add("tp", layout.tp);
-  add("pp", layout.pp);
-  add("cp", layout.cp);
-  add("dp", workload.mesh().dp());
-  std::string text = axes.empty() ? "one GPU" : fmt::format("{}", fmt::join(axes, " x "));
-  if (layout.tables != TableSharding::replicated)
-    text += fmt::format(", tables sharded by {}", name_of(layout.tables));
-  if (layout.ep > 1) text += fmt::format(", ep {}", layout.ep);
-  if (layout.expert_tp > 1) text += fmt::format(", expert tp {}", layout.expert_tp);
-  if (layout.strategy == Strategy::hsdp) text += fmt::format(", shards of {}", layout.shard_group);
-  return text;
+  }
+  Message mesh = axes.empty() ? msg::mesh_one_gpu() : msg::verbatim(fmt::to_string(fmt::join(axes, " x ")));
+  if (layout.tables != TableSharding::replicated) mesh = msg::mesh_tables_sharded(mesh, layout.tables);
+  if (layout.ep > 1) mesh = msg::mesh_expert_parallel(mesh, layout.ep);
+  if (layout.expert_tp > 1) mesh = msg::mesh_expert_tensor_parallel(mesh, layout.expert_tp);
+  return layout.strategy == Strategy::hsdp ? msg::mesh_shard_group(mesh, layout.shard_group) : mesh;
 }
 
 Message describe_layout(const Workload& workload) {
   const Layout& layout = workload.layout;
-  const bool three_d = family_of(layout) == Family::three_d;
-  std::vector<std::string> traits;
-  if (three_d && workload.mesh().size(Axis::data) > 1) traits.emplace_back(title_of(layout.strategy));
-  if (layout.sequence_parallel && layout.tp > 1) traits.emplace_back("sequence parallelism");
-  if (layout.cp > 1) traits.emplace_back(layout.cp_kind == ContextKind::ring ? "a context ring" : "Ulysses");
-  if (layout.virtual_stages > 1) {
-    traits.push_back(fmt::format("{} interleaved chunks a stage", layout.virtual_stages));
-  } else if (layout.pp > 1) {
-    traits.emplace_back(layout.schedule == Schedule::gpipe ? "GPipe" : "1F1B");
-  }
-  traits.push_back(fmt::format("micro-batch {}", layout.micro_batch));
-  const Count passes = workload.micro_batches();
-  traits.push_back(passes > 1 ? fmt::format("{} accumulation steps", passes) : "no accumulation");
-  traits.push_back(fmt::format("{} recomputation",
-                               layout.recompute == Recompute::none ? "no" : name_of(layout.recompute)));
-  if (layout.offload != Offload::none) {
-    traits.emplace_back(layout.offload == Offload::all ? "weights and optimizer on the host"
-                                                       : "the optimizer on the host");
-  }
-  const bool plain = !three_d && layout.cp == 1 && layout.ep == 1 && layout.strategy != Strategy::hsdp &&
-                     layout.tables == TableSharding::replicated;
-  return fmt::format("{}{} with {}", title_of(layout), plain ? "" : " (" + describe_mesh(workload) + ")",
-                     join(traits, "and"));
+  const bool plain = family_of(layout) != Family::three_d && layout.cp == 1 && layout.ep == 1 &&
+                     layout.strategy != Strategy::hsdp && layout.tables == TableSharding::replicated;
+  if (plain) return msg::layout_with_traits(title_of(layout), describe_traits(workload));
+  return msg::layout_on_mesh_with_traits(title_of(layout), describe_mesh(workload),
+                                         describe_traits(workload));
 }
 
 Message describe_overflow(const MemoryUse& memory, const Node& node) {
-  if (limit_of(memory, node) == Limit::host_memory) {
-    return fmt::format("it needs {} of host memory a node, {} more than the {} there is",
-                       format_bytes(memory.host), format_bytes(memory.host - node.host_memory),
-                       format_bytes(node.host_memory));
-  }
+  if (limit_of(memory, node) == Limit::host_memory)
+    return msg::overflow_host(memory.host, memory.host - node.host_memory, node.host_memory);
   const MemoryParts& parts = memory.at_peak;
   const Bytes state =
       parts[MemoryPart::weights] + parts[MemoryPart::gradients] + parts[MemoryPart::optimizer];
   const Bytes work =
       parts[MemoryPart::activations] + parts[MemoryPart::logits] + parts[MemoryPart::temporaries];
   const Bytes most = std::max({state, work, parts[MemoryPart::buffers]});
-  const char* other = most == work ? "activations" : "gathered weights and buffers";
-  return fmt::format("{} take {} a GPU; in all it needs {}, {} too much",
-                     most == state ? "weights, gradients and optimizer state" : other, format_bytes(most),
-                     format_bytes(memory.device), format_bytes(memory.device - node.gpu.memory));
+  const auto& other = most == work ? msg::overflow_activations : msg::overflow_buffers;
+  return (most == state ? msg::overflow_state : other)(most, memory.device, memory.device - node.gpu.memory);
 }
 
 Message describe_absence(const Job& job, const std::shared_ptr<const Framework>& framework, Family family) {
   LayoutChoices choices = job.layout;
   if (!choices.shard_group) choices.strategy = choices.strategy.value_or(usual_strategy(family, *framework));
   if (family == Family::three_d) {
-    if (!job.model.architecture->is_transformer()) return "is for transformers";
-    if (job.cluster->gpus == 1) return "needs more than one GPU";
-    if (choices.tp == 1 && choices.pp == 1) return "is ruled out by the job's layout";
-    if (choices.tp.value_or(1) * choices.pp.value_or(1) == 1) {
-      return "has no layout that divides the GPUs, the heads, the layers and the batch in a framework that "
-             "runs this job";
-    }
+    if (!job.model.architecture->is_transformer()) return msg::absent_not_transformer;
+    if (job.cluster->gpus == 1) return msg::absent_one_gpu;
+    if (choices.tp == 1 && choices.pp == 1) return msg::absent_ruled_out;
+    if (choices.tp.value_or(1) * choices.pp.value_or(1) == 1) return msg::absent_nothing_divides;
   }
   const Scenario scenario = scenario_of(job, framework, plain_layout(choices, *job.cluster));
-  if (family_of(scenario.workload.layout) != family) return "is ruled out by the job's layout";
-  if (const std::optional<Problem> problem = check(scenario)) return "cannot run: " + describe({}, *problem);
-  return "cannot run: " + framework_refusal(scenario.workload).value_or("no layout keeps the job's choices");
+  if (family_of(scenario.workload.layout) != family) return msg::absent_ruled_out;
+  if (const std::optional<Problem> problem = check(scenario))
+    return msg::absent_cannot_run(describe({}, *problem));
+  return msg::absent_cannot_run(
+      framework_refusal(scenario.workload).value_or(msg::absent_no_layout_keeps_choices()));
 }
 
 Bottleneck bottleneck_of(const StepTime& time) {
@@ -128,16 +125,16 @@ Bottleneck bottleneck_of(const StepTime& time) {
 }
 
 Message describe_bottleneck(const StepTime& time) {
-  constexpr EnumMap<Bottleneck, std::string_view> kCauses{
-      {"compute", "communication", "the pipeline bubble", "kernel launches", "offload"}};
+  const EnumMap<Bottleneck, Message> causes{{msg::bottleneck_compute, msg::bottleneck_communication,
+                                             msg::bottleneck_pipeline_bubble, msg::bottleneck_kernel_launches,
+                                             msg::bottleneck_offload}};
   const EnumMap<Bottleneck, double> shares = shares_of(time);
-  std::vector<std::string> losses{
-      fmt::format("{:.0f}% of the step is exposed communication", 100 * shares[Bottleneck::communication])};
+  Messages losses{msg::bottleneck_exposed_share(Percent{shares[Bottleneck::communication]})};
   for (const Bottleneck cause : {Bottleneck::pipeline_bubble, Bottleneck::host, Bottleneck::offload}) {
     if (shares[cause] >= kWorthMentioning)
-      losses.push_back(fmt::format("{:.0f}% {}", 100 * shares[cause], kCauses[cause]));
+      losses.push_back(msg::bottleneck_further_share(Percent{shares[cause]}, causes[cause]));
   }
-  return fmt::format("Bound by {}; {}.", kCauses[bottleneck_of(time)], join(losses, "and"));
+  return msg::bottleneck_verdict(causes[bottleneck_of(time)], joined(losses, msg::list_and));
 }
 
 }  // namespace meshplan

@@ -1,7 +1,5 @@
-// Reasons, in words that every front end shows as they are.
+// What a layout is, why it fails, and what limits its speed.
 #pragma once
-
-#include <string>
 
 #include "planner/job/family.hpp"
 #include "planner/job/job.hpp"
@@ -18,7 +16,7 @@ Message describe_layout(const Workload& workload);
 // What overflows, and by how much.
 Message describe_overflow(const MemoryUse& memory, const Node& node);
 
-// Why a family has no layout at all in a framework.
+// Why a layout family has no layout at all in a framework.
 Message describe_absence(const Job& job, const std::shared_ptr<const Framework>& framework, Family family);
 
 enum class Bottleneck : std::uint8_t { compute, communication, pipeline_bubble, host, offload };

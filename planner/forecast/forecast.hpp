@@ -8,10 +8,13 @@ namespace meshplan {
 
 struct Forecast {
   Prediction prediction;
-  std::optional<RunTotal> run;  // where the job says how long it is
+  std::optional<RunTotal> run;  // None where the job gives no length.
 };
 
 Forecast forecast(const Job& job, const Scenario& scenario);
+
+// "spot" or "on-demand".
+Message price_kind(const Job& job);
 
 // The job's scenario with a plain default for each open choice. Refuses one that cannot run.
 Scenario plain_scenario(const Job& job);

@@ -8,10 +8,10 @@
 namespace meshplan {
 
 struct RunReport {
-  Job job;  // as it was run
+  Job job;  // This is the job as it was run.
   Forecast forecast;
   WorkerRequest order;
-  std::string device_title;  // of the device that ran, which in a rehearsal need not be the job's
+  std::string device_title;  // In a rehearsal, the device that ran need not be the job's.
   Count rehearsed_rank = 0;
   Measurement measured;
   std::optional<Message> failure;
@@ -19,7 +19,7 @@ struct RunReport {
 
   [[nodiscard]] bool is_rehearsal() const { return order.transport == Transport::rehearsal; }
 
-  // The forecast's parts for the stage that the measured ones are of.
+  // The forecast's parts for the stage that was measured.
   [[nodiscard]] const TimeParts& predicted_parts() const;
 
   // In a rehearsal, the rank's own work as measured and its waits for others as simulated.

@@ -1,16 +1,15 @@
 #include "planner/forecast/whole_run.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 
+#include "base/messages/forecast.hpp"
 #include "base/text.hpp"
 #include "model/ops/counts.hpp"
 
 namespace meshplan {
 namespace {
 
-// Assumed of a node that writes to shared or object storage, unless its network is slower.
+// A node is assumed to write to shared or object storage at this rate, unless its network is slower.
 constexpr ByteRate kStoragePerNode = 1 * kGBPerSecond;
 
 Checkpoint checkpoint_of(const Job& job, const Workload& workload) {
@@ -53,11 +52,11 @@ double steps_of(const RunLength& length, const Recipe& recipe) {
 ByteRate storage_rate(const Job& job) {
   if (job.run.storage_rate) return *job.run.storage_rate;
   const ByteRate all = std::min(kStoragePerNode, job.cluster->node.network.rate) * real(job.cluster->nodes());
-  // A round figure, which the resolved job can repeat exactly.
+  // It is rounded up to whole MB/s, so that the resolved job can repeat it exactly.
   return std::ceil(all / kGBPerSecond * 1000) / 1000 * kGBPerSecond;
 }
 
-Seconds fed_step(const Job& job, Seconds step) {
+Seconds step_with_input(const Job& job, Seconds step) {
   return std::max({step, loading_time(job), reading_time(job)});
 }
 
@@ -65,20 +64,20 @@ RunTotal run_total(const Job& job, const RunLength& length, const Workload& work
                    Seconds slowest) {
   RunTotal run{.steps = steps_of(length, job.recipe), .checkpoint = checkpoint_of(job, workload)};
   const bool in_background = job.run.checkpoint == CheckpointMode::async;
-  const Exposure exposure{.steps = run.steps,
-                          .step = fed_step(job, step),
-                          .pause = run.checkpoint.pause,
-                          .lag = in_background ? run.checkpoint.write : Seconds(),
-                          .restart = job.run.restart + run.checkpoint.write,
-                          .failures_per_second = failures_per_second(job)};
-  run.downtime = downtime(exposure, job.run.checkpoint_interval
-                                        ? std::round(*job.run.checkpoint_interval / exposure.step)
-                                        : best_interval(exposure));
-  run.interval = run.downtime.interval * exposure.step;
+  const RunModel model{.steps = run.steps,
+                       .step = step_with_input(job, step),
+                       .pause = run.checkpoint.pause,
+                       .lag = in_background ? run.checkpoint.write : Seconds(),
+                       .restart = job.run.restart + run.checkpoint.write,
+                       .failures_per_second = failures_per_second(job)};
+  run.downtime =
+      downtime(model, job.run.checkpoint_interval ? std::round(*job.run.checkpoint_interval / model.step)
+                                                  : best_interval(model));
+  run.interval = run.downtime.interval * model.step;
   run.training = run.steps * step;
   run.time = run.downtime.median;
   // Bad luck and a wrong forecast are independent, so their margins add in quadrature.
-  const Seconds error = run.time * (fed_step(job, slowest) / exposure.step - 1);
+  const Seconds error = run.time * (step_with_input(job, slowest) / model.step - 1);
   run.time_p90 = run.time + Seconds(std::hypot(error.value(), (run.downtime.p90 - run.time).value()));
   if (const std::optional<Price>& price = job.price()) {
     run.cost = price->rate * run.time * real(job.cluster->nodes());
@@ -88,18 +87,14 @@ RunTotal run_total(const Job& job, const RunLength& length, const Workload& work
 }
 
 std::optional<Message> input_note(const Job& job, Seconds step) {
-  const Seconds fed = fed_step(job, step);
+  const Seconds fed = step_with_input(job, step);
   if (fed <= step) return std::nullopt;
-  const auto shortage = [&](std::string_view what, double given, std::string_view unit) {
-    return fmt::format(
-        "{} cannot feed the GPUs: it gives {} {} and they need {}. A step then takes {}, not {}, and the "
-        "run's time counts that.",
-        what, format_number(given), unit, format_number(given * (fed / step)), format_duration(fed),
-        format_duration(step));
+  const auto shortage = [&](const auto& note, double given) {
+    return note(format_number(given), format_number(given * (fed / step)), fed, step);
   };
   if (job.run.loader_samples_per_second && fed == loading_time(job))
-    return shortage("The loader", *job.run.loader_samples_per_second, "samples a second on a node");
-  return shortage("Storage", job.run.data_rate.value_or(ByteRate()) / kGBPerSecond, "GB/s");
+    return shortage(msg::note_slow_loader, *job.run.loader_samples_per_second);
+  return shortage(msg::note_slow_storage, job.run.data_rate.value_or(ByteRate()) / kGBPerSecond);
 }
 
 }  // namespace meshplan

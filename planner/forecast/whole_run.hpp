@@ -9,15 +9,15 @@ namespace meshplan {
 struct Checkpoint {
   Bytes size;
   Seconds write;
-  Seconds pause;  // of training; less than the write where that goes on in the background
+  Seconds pause;  // Training stops for less than the write where that goes on in the background.
 };
 
 struct RunTotal {
   double steps = 0;
-  Seconds time;             // the median, with checkpoints and failures
-  std::optional<Usd> cost;  // never zero for want of a price
-  Seconds training;         // the steps alone
-  Seconds time_p90;         // with the step forecast's own error too
+  Seconds time;             // This is the median, with checkpoints and failures.
+  std::optional<Usd> cost;  // None where the node has no price.
+  Seconds training;         // This counts the steps alone.
+  Seconds time_p90;         // This counts the step forecast's own error too.
   std::optional<Usd> cost_p90;
   Checkpoint checkpoint;
   Seconds interval;
@@ -28,11 +28,11 @@ struct RunTotal {
 
 double steps_of(const RunLength& length, const Recipe& recipe);
 
-// The job's own, or else the default for its cluster. For all nodes together.
+// The rate at which all nodes together write a checkpoint: the job's own, or else its cluster's default.
 ByteRate storage_rate(const Job& job);
 
-// The step as the input lets it be. Never shorter than `step`.
-Seconds fed_step(const Job& job, Seconds step);
+// The longer of `step` and the time that its samples take to arrive.
+Seconds step_with_input(const Job& job, Seconds step);
 
 // `slowest` is the step at its 90th percentile.
 RunTotal run_total(const Job& job, const RunLength& length, const Workload& workload, Seconds step,

@@ -1,8 +1,9 @@
 #include "sim/cost/scenario.hpp"
 
-#include <fmt/core.h>
+#include <algorithm>
 
-#include "base/text.hpp"
+#include "base/messages/common.hpp"
+#include "base/messages/forecast.hpp"
 #include "model/training/rules.hpp"
 
 namespace meshplan {
@@ -14,12 +15,10 @@ std::optional<Problem> check(const Scenario& scenario) {
   };
   const Precision precision = scenario.workload.recipe.precision;
   if (runs(precision)) return check(scenario.workload);
-  std::vector<std::string> others;
-  for (const Precision other : all_of<Precision>()) {
-    if (runs(other)) others.emplace_back(name_of(other));
-  }
-  return Problem{"training.precision", fmt::format("'{}'", name_of(precision)),
-                 fmt::format("does not run on the {}", gpu.title), fmt::format("Use {}.", join(others))};
+  std::vector<Precision> others;
+  std::ranges::copy_if(all_of<Precision>(), std::back_inserter(others), runs);
+  return Problem{"training.precision", msg::quoted(precision), msg::precision_not_on_gpu(gpu.title),
+                 msg::use(joined(others, msg::list_or))};
 }
 
 }  // namespace meshplan

@@ -76,21 +76,21 @@ TEST(Capacity, IsTheSameOnAnyNumberOfThreadsAndCanBeCancelled) {
 }
 
 // The run, event by event.
-double simulate_run(const Exposure& exposure, double interval, std::mt19937_64& random) {
-  std::exponential_distribution<double> until_failure(exposure.failures_per_second);
+double simulate_run(const RunModel& run, double interval, std::mt19937_64& random) {
+  std::exponential_distribution<double> until_failure(run.failures_per_second);
   double now = 0;
   double saved = 0;
   while (true) {
     const double failure = now + until_failure(random);
     for (double done = saved; now < failure;) {
-      const double steps = std::min(interval, exposure.steps - done);
+      const double steps = std::min(interval, run.steps - done);
       done += steps;
-      now += steps * exposure.step.value();
-      if (done == exposure.steps && now < failure) return now;
-      now += exposure.pause.value();
-      if (now + exposure.lag.value() < failure) saved = done;
+      now += steps * run.step.value();
+      if (done == run.steps && now < failure) return now;
+      now += run.pause.value();
+      if (now + run.lag.value() < failure) saved = done;
     }
-    now = failure + exposure.restart.value();
+    now = failure + run.restart.value();
   }
 }
 
@@ -98,17 +98,17 @@ TEST(Downtime, AgreesWithAnEventSimulation) {
   std::mt19937_64 random(3);
   for (const double hours_between : {2.0, 20.0, 200.0}) {
     for (const bool in_background : {false, true}) {
-      const Exposure exposure{20'000,
-                              10 * kSecond,
-                              (in_background ? 5 : 120) * kSecond,
-                              (in_background ? 120 : 0) * kSecond,
-                              10 * kMinute,
-                              1 / (3600 * hours_between)};
-      const Downtime closed = downtime(exposure, best_interval(exposure));
+      const RunModel run{20'000,
+                         10 * kSecond,
+                         (in_background ? 5 : 120) * kSecond,
+                         (in_background ? 120 : 0) * kSecond,
+                         10 * kMinute,
+                         1 / (3600 * hours_between)};
+      const Downtime closed = downtime(run, best_interval(run));
       std::vector<double> times(4000);
-      for (double& time : times) time = simulate_run(exposure, closed.interval, random);
+      for (double& time : times) time = simulate_run(run, closed.interval, random);
       std::ranges::sort(times);
-      const double plain = exposure.steps * exposure.step.value();
+      const double plain = run.steps * run.step.value();
       const double delay = std::reduce(times.begin(), times.end()) / 4000 - plain;
       EXPECT_NEAR(closed.mean.value() - plain, delay, 0.05 * delay) << hours_between;
       EXPECT_NEAR(closed.median.value() / times[2000], 1, 0.005);
