@@ -8,6 +8,10 @@
 #include <variant>
 #include <vector>
 
+namespace meshplan {
+struct JobKey;
+}
+
 namespace meshplan::cli {
 
 inline constexpr int kAnswered = 0;
@@ -16,7 +20,7 @@ inline constexpr int kBadInput = 2;
 
 // Values stay as they were typed; the command reads them, so that every refusal has one form.
 struct Option {
-  std::string names;  // "-o,--output", or a word for a positional one
+  std::string names;  // It is like "-o,--output", or a word for a positional option.
   std::variant<bool*, std::string*, std::optional<std::string>*, std::vector<std::string>*> target;
   std::string value_name;
   std::string help;
@@ -28,25 +32,25 @@ struct Command {
   std::string summary;
   std::string examples;
   std::vector<Option> options;
-  std::function<int()> run;  // owns what the options point to, and returns the exit status
-  std::vector<std::string>* after_dashes = nullptr;  // takes the words after "--"
+  std::function<int()> run;  // It owns what the options point to, and returns the exit status.
+  std::vector<std::string>* after_dashes = nullptr;  // It takes the words after "--".
 };
 
-// A flag that stands for a key of the job.
-struct KeyFlag {
-  std::string flag;
-  std::string key;
-  std::string help;
+// What was typed for the flag of a job key.
+struct TypedFlag {
+  const JobKey* key = nullptr;
   std::optional<std::string> value;
+  bool is_on = false;  // A boolean key's flag takes no value.
 };
 
 struct JobArguments {
   std::string file;
-  std::vector<KeyFlag> flags;
+  std::vector<TypedFlag> flags;
   std::vector<std::string> settings;
-  bool spot = false;
   bool json = false;
 };
+
+inline Option json_option(bool& json) { return {"--json", &json, "", "Print one JSON object"}; }
 
 // The job file, its common keys as flags, --set and --json; then `more`.
 std::vector<Option> job_options(JobArguments& arguments, const std::vector<Option>& more = {});

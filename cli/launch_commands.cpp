@@ -1,11 +1,15 @@
 // The commands that carry a plan to other tools and back.
 #include "cli/commands.hpp"
 
+#include <map>
+
 #include "base/files.hpp"
+#include "base/messages/cli.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "cli/terminal.hpp"
 #include "exec/tracking/mlflow.hpp"
-#include "planner/job/job_file.hpp"
+#include "planner/job/job_keys.hpp"
 #include "report/commands/export.hpp"
 
 namespace meshplan::cli {
@@ -21,6 +25,9 @@ constexpr const char* kImportExamples = R"(Examples:
   meshplan import sft.yaml zero3.yaml --node p4de.24xlarge > job.yaml
   meshplan import pretrain.sh --json    # parsed, never run)";
 
+// The user is waiting for nothing else, so a slow server is assumed to deserve this long.
+constexpr Seconds kSendPatience = 5 * kMinute;
+
 struct ExportArguments {
   JobArguments job;
   ExportRequest request;
@@ -33,7 +40,7 @@ int export_files(const ExportArguments& arguments) {
   request.folder = arguments.folder;
   const Export result = render_export(job_document(arguments.job), user_catalogue(), request);
   write_export(result, arguments.force);
-  print(arguments.job.json ? to_json(result) : to_text(result, output_colour()));
+  print_result(arguments.job.json, result);
   return kAnswered;
 }
 
@@ -61,22 +68,24 @@ Command export_command() {
 Command import_command() {
   struct Arguments {
     std::vector<std::string> files;
-    std::vector<KeyFlag> flags{{"--model", "model", "The model, where the files name none"},
-                               {"--node", "cluster.node", "The kind of machine"},
-                               {"--nodes", "cluster.nodes", "How many nodes"},
-                               {"--gpus", "cluster.gpus", "How many GPUs"},
-                               {"--seq-len", "training.seq_len", "Tokens a sequence"}};
+    std::map<std::string_view, std::optional<std::string>> typed;  // Its keys are those of the job.
     bool json = false;
   };
   const auto given = std::make_shared<Arguments>();
   std::vector<Option> options{
       {"files", &given->files, "FILE", "Configs and launch scripts of one run, or their folder", true},
-      {"--json", &given->json, "", "Print one JSON object"}};
-  for (KeyFlag& flag : given->flags) options.push_back({flag.flag, &flag.value, "VALUE", flag.help});
+      json_option(given->json)};
+  for (const auto& [key, help] : {std::pair{"model", "The model, where the files name none"},
+                                  {"cluster.node", "The kind of machine"},
+                                  {"cluster.nodes", "How many nodes"},
+                                  {"cluster.gpus", "How many GPUs"},
+                                  {"training.seq_len", "Tokens a sequence"}})
+    options.push_back({std::string(find_job_key(key)->flag.name), &given->typed[key], "VALUE", help});
   return {"import", "Print the job that existing configs describe", kImportExamples, options, [given] {
             Value known;
-            for (const KeyFlag& flag : given->flags) {
-              if (flag.value) known.set(flag.key, scalar(*flag.value, {flag.flag}));
+            for (const JobKey* key : keys_with_flags()) {
+              if (const auto& value = given->typed[key->path])
+                known.set(key->path, scalar(*value, {std::string(key->flag.name)}));
             }
             const Imported imported = import_configs(given->files, known, user_catalogue());
             print(given->json ? to_json(imported) : to_text(imported));
@@ -86,15 +95,15 @@ Command import_command() {
 
 int send(const std::vector<std::string>& folders) {
   if (!mlflow_is_wanted())
-    throw InputError({}, {"MLFLOW_TRACKING_URI", "", "is not set", "Name the server."});
+    throw InputError({}, {"MLFLOW_TRACKING_URI", "", msg::cli_variable_not_set, msg::cli_name_the_server});
   for (const std::string& folder : folders) {
     Tracked run = read_kept(folder);
     // Whatever happens, the folder then knows its run, and a second try adds no other.
     try {
-      const std::string left_out = send_to_mlflow(run, 5 * kMinute);
-      print(printable(folder + " is MLflow's run " + run.id +
-                      (left_out.empty() ? "" : ", without " + left_out)) +
-            ".\n");
+      const auto left_out = send_to_mlflow(run, kSendPatience);
+      print(printable(wording(left_out.empty() ? msg::cli_sent(folder, run.id)
+                                               : msg::cli_sent_without(folder, run.id, left_out))) +
+            "\n");
     } catch (const std::exception&) {
       keep(run, folder);
       throw;

@@ -1,11 +1,13 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <csignal>
 #include <iostream>
 
-#include <algorithm>
 #include "base/enums.hpp"
 #include "base/error.hpp"
 #include "base/heap.hpp"
+#include "base/messages/cli.hpp"
+#include "base/messages/common.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 
@@ -43,7 +45,7 @@ void refuse_unknown_words(const CLI::App& app) {
     }
   }
   const std::string word = words.front().substr(0, words.front().find('='));
-  throw InputError({}, {"", "'" + word + "'", "is not understood", suggest(word, known)});
+  throw InputError({}, {"", msg::quoted(word), msg::cli_not_understood, suggest(word, known)});
 }
 
 int run(int argc, char** argv) {
@@ -68,7 +70,7 @@ int run(int argc, char** argv) {
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {
-    throw InputError({}, {.reason = error.what(), .hint = "See --help."});
+    throw InputError({}, {.reason = msg::verbatim(error.what()), .hint = msg::cli_see_help});
   }
   refuse_unknown_words(app);
   for (const Command& command : commands) {
@@ -87,11 +89,9 @@ int main(int argc, char** argv) {
   for (const int signal : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(signal, SIG_IGN));
   try {
     return meshplan::cli::run(argc, argv);
-  } catch (const meshplan::InputError& error) {
-    std::cerr << "meshplan: " << error.what() << '\n';
-    return meshplan::cli::kBadInput;
   } catch (const std::exception& error) {
     std::cerr << "meshplan: " << error.what() << '\n';
-    return meshplan::cli::kFailed;
+    return dynamic_cast<const meshplan::InputError*>(&error) != nullptr ? meshplan::cli::kBadInput
+                                                                        : meshplan::cli::kFailed;
   }
 }

@@ -1,7 +1,9 @@
 // The commands that hold forecasts against measurements.
 #include "base/documents/fields.hpp"
 #include "base/files.hpp"
-#include "base/text.hpp"
+#include "base/messages/cli.hpp"
+#include "base/messages/common.hpp"
+#include "base/wording.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "exec/driver/calibrate.hpp"
@@ -45,7 +47,7 @@ CalibrationRequest request_of(const Arguments& given) {
                              .node = given.node_value(),
                              .measures_here = given.here || (given.files.empty() && !given.job)};
   if (given.job.has_value() != given.step.has_value()) {
-    throw InputError({}, {.reason = "--job and --step-seconds go together", .hint = "Give both."});
+    throw InputError({}, {.reason = msg::cli_job_and_step_together, .hint = msg::cli_give_both});
   }
   if (given.job && given.step) {
     Value run{.origin = {"--step-seconds"}};
@@ -65,12 +67,12 @@ int calibrate_command(const Arguments& given) {
   ProgressLine line;
   const std::optional<Calibration> result =
       run_calibration(request_of(given), user_catalogue(),
-                      [&](double done, const std::string& what) { line.show(done, what); });
+                      [&](double done, const Message& what) { line.show(done, wording(what)); });
   line.clear();
   if (!result) return kAnswered;
   const SavedProfile saved{given.output, save_profile(*result, given.output)};
-  print(given.json ? to_json(*result, saved) : to_text(*result, saved, output_colour()));
-  if (mlflow_is_wanted()) warn("meshplan: " + printable(send_or_keep(tracked(*result, saved, start))) + "\n");
+  print_result(given.json, *result, saved);
+  if (mlflow_is_wanted()) warn(msg::verbatim(send_or_keep(tracked(*result, saved, start))));
   return kAnswered;
 }
 
@@ -80,15 +82,13 @@ int validate_command(const Arguments& given) {
   for (const std::string& file : given.files) reader.add_file(file);
   const Measurements& measurements = reader.measurements();
   if (measurements.runs.empty()) {
-    throw InputError({}, {.reason = "no measured run is usable",
-                          .hint = measurements.left_out.empty()
-                                      ? "Give runs as JSON lines or CSV, or a report of meshplan run."
-                                      : measurements.left_out.front()});
+    throw InputError(
+        {}, {.reason = msg::cli_no_usable_run,
+             .hint = measurements.left_out.empty() ? msg::cli_give_runs() : measurements.left_out.front()});
   }
   const Score score = validate(measurements.runs);
   if (!given.output.empty()) write_file(given.output, to_svg(score));
-  print(given.json ? to_json(score, measurements.left_out)
-                   : to_text(score, measurements.left_out, output_colour()));
+  print_result(given.json, score, measurements.left_out);
   return kAnswered;
 }
 
@@ -96,7 +96,7 @@ int validate_command(const Arguments& given) {
 
 std::vector<Command> measuring_commands() {
   const auto given = std::make_shared<Arguments>();
-  const Option json{"--json", &given->json, "", "Print one JSON object"};
+  const Option json = json_option(given->json);
   return {
       {"calibrate",
        "Fit a node's profile to this machine, or to your measurements",

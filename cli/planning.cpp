@@ -1,8 +1,7 @@
 #include "cli/commands.hpp"
 
-#include <fmt/core.h>
-
 #include "base/files.hpp"
+#include "base/messages/cli.hpp"
 #include "cli/terminal.hpp"
 #include "planner/job/job_file.hpp"
 #include "report/charts/trace.hpp"
@@ -70,13 +69,13 @@ int plan_command(const JobArguments& arguments, const std::string& report, const
 int scale_command(const JobArguments& arguments) {
   const ClusterSpace space = read_sizes(job_document(arguments), user_catalogue());
   const Scaling result = with_progress_line([&](const Progress& progress) { return scale(space, progress); });
-  print(arguments.json ? to_json(result) : to_text(result, output_colour()));
+  print_result(arguments.json, result);
   return result.is_answered() ? kAnswered : kFailed;
 }
 
 int compare_command(JobArguments arguments, const std::vector<std::string>& others) {
   if (others.empty())
-    throw InputError({}, {.reason = "compare needs two jobs or more", .hint = "Name their files."});
+    throw InputError({}, {.reason = msg::cli_compare_needs_two, .hint = msg::cli_name_their_files});
   std::vector<std::string> files{arguments.file};
   files.insert(files.end(), others.begin(), others.end());
   std::vector<Case> cases;
@@ -84,7 +83,7 @@ int compare_command(JobArguments arguments, const std::vector<std::string>& othe
     arguments.file = file;
     cases.push_back(plan_case(file, job_document(arguments), user_catalogue()));
   }
-  print(arguments.json ? to_json(cases) : to_text(cases, output_colour()));
+  print_result(arguments.json, cases);
   return kAnswered;
 }
 
@@ -102,7 +101,7 @@ int sweep_command(const JobArguments& arguments, const std::vector<std::string>&
     return kAnswered;
   }
   if (!csv.empty()) write_file(csv, to_csv(result));
-  print(arguments.json ? to_json(result) : to_text(result, output_colour()));
+  print_result(arguments.json, result);
   return kAnswered;
 }
 
@@ -116,14 +115,11 @@ int estimate_command(const JobArguments& arguments, const std::string& trace_fil
   if (!trace_file.empty()) {
     const Recording recording = record_step(scenario);
     write_file(trace_file, to_chrome_trace(recording));
-    if (recording.micro_batches < scenario.workload.micro_batches()) {
-      fmt::print(stderr,
-                 "meshplan: the trace shows a step of {} micro-batches, not all {}, to keep it small.\n",
-                 recording.micro_batches, scenario.workload.micro_batches());
-    }
+    if (recording.micro_batches < scenario.workload.micro_batches())
+      warn(msg::cli_short_trace(recording.micro_batches, scenario.workload.micro_batches()));
   }
   if (!fragment.empty()) write_file(fragment, to_html_fragment(job, result));
-  print(arguments.json ? to_json(job, result) : to_text(job, result, output_colour()));
+  print_result(arguments.json, job, result);
   return kAnswered;
 }
 
@@ -143,40 +139,36 @@ std::vector<Command> planning_commands() {
     std::string fragment;
     std::vector<std::string> more;
     std::string listed;
-    bool json = false;
   };
   const auto given = std::make_shared<Arguments>();
-  const std::vector<Option> common = job_options(given->job);
   const Option fragment{"--fragment", &given->fragment, "FILE",
                         "Also write the figures and charts as HTML to embed"};
-  const auto with = [&](std::initializer_list<Option> more) {
-    std::vector<Option> options = common;
-    options.insert(options.end(), more);
-    return options;
-  };
   return {
       {"plan", "Recommend a layout, and a cluster if that is open", kPlanExamples,
-       with({{"--report", &given->output, "FILE", "Also write one page of HTML"}, fragment}),
+       job_options(given->job,
+                   {{"--report", &given->output, "FILE", "Also write one page of HTML"}, fragment}),
        [given] { return plan_command(given->job, given->output, given->fragment); }},
       {"estimate", "Predict one layout", kEstimateExamples,
-       with({{"--trace", &given->output, "FILE", "Write the step's timeline as a Chrome trace"}, fragment}),
+       job_options(
+           given->job,
+           {{"--trace", &given->output, "FILE", "Write the step's timeline as a Chrome trace"}, fragment}),
        [given] { return estimate_command(given->job, given->output, given->fragment); }},
-      {"scale", "Show what each further node gives", kScaleExamples, common,
+      {"scale", "Show what each further node gives", kScaleExamples, job_options(given->job),
        [given] { return scale_command(given->job); }},
       {"compare", "Set jobs side by side", kCompareExamples,
-       with({{"others", &given->more, "FILE", "The jobs to hold against the first"}}),
+       job_options(given->job, {{"others", &given->more, "FILE", "The jobs to hold against the first"}}),
        [given] { return compare_command(given->job, given->more); }},
       {"sweep", "Plan a job for each value of some keys", kSweepExamples,
-       with({{"--vary", &given->more, "KEY=V1,V2", "A key and its values; repeat it for every combination",
-              true},
-             {"-o,--csv", &given->output, "FILE", "Also write CSV; - prints it instead"}}),
+       job_options(given->job, {{"--vary", &given->more, "KEY=V1,V2",
+                                 "A key and its values; repeat it for every combination", true},
+                                {"-o,--csv", &given->output, "FILE", "Also write CSV; - prints it instead"}}),
        [given] { return sweep_command(given->job, given->more, given->output); }},
       {"list",
        "Show what is built in",
        kListExamples,
        {{"what", &given->listed, "KIND", "models, gpus, nodes, frameworks or targets", true},
-        {"--json", &given->json, "", "Print one JSON object"}},
-       [given] { return list_command(given->listed, given->json); }}};
+        json_option(given->job.json)},
+       [given] { return list_command(given->listed, given->job.json); }}};
 }
 
 }  // namespace meshplan::cli

@@ -1,7 +1,6 @@
-#include <fmt/core.h>
-
 #include "base/files.hpp"
-#include "base/text.hpp"
+#include "base/messages/cli.hpp"
+#include "base/messages/common.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "exec/driver/run.hpp"
@@ -22,7 +21,7 @@ constexpr const char* kRunExamples = R"(Examples:
 
 A rank that dies, hangs, never joins or runs out of memory ends the run within --timeout and 10 seconds.)";
 
-// As they were typed.
+// The values are as they were typed.
 struct RunArguments {
   std::optional<std::string> steps;
   std::optional<std::string> seed;
@@ -89,43 +88,40 @@ int run_script(const JobArguments& job, const RunArguments& arguments) {
   const RunOptions options = options_of(arguments);
   if (options.rehearse || job.json || options.steps ||
       !(arguments.data + arguments.output + arguments.trace + arguments.dump).empty()) {
-    throw InputError({},
-                     {.reason = "with a script, only --to, --force, --device and the job's own flags apply",
-                      .hint = "Give the script its options after --."});
+    throw InputError({}, {.reason = msg::cli_not_with_script, .hint = msg::cli_options_after_dashes});
   }
   const ScriptRun run(job_document(job), profile_folders(), options, arguments.targets, arguments.script);
-  warn(fmt::format("Starting {} with {}.\n", printable(arguments.script.front()),
-                   describe_export(run.files())));
-  for (const Message& note : run.files().notes) warn("Note: " + printable(std::string(note)) + "\n");
+  inform(msg::cli_starting_script(arguments.script.front(), describe_export(run.files())));
+  for (const Message& note : run.files().notes) inform(msg::cli_note(note));
   const int status = run.start();
-  if (status != 0) warn(fmt::format("meshplan: the script's launcher ended with status {}.\n", status));
+  if (status != 0) warn(msg::cli_launcher_failed(status));
   return status == 0 ? kAnswered : kFailed;
 }
 
 int run_command(const JobArguments& job, const RunArguments& arguments) {
   if (!arguments.script.empty()) return run_script(job, arguments);
   if (!arguments.targets.empty())
-    throw InputError({"--to"}, {.reason = "is for a script of your own", .hint = "Name it after --."});
+    throw InputError({"--to"}, {.reason = msg::cli_only_with_script, .hint = msg::cli_name_script});
   const Count start = milliseconds_now();
   const Run run = prepare_run(job_document(job), profile_folders(), options_of(arguments), find_launch());
   if (run.reports()) {
     require_writable("--output", arguments.output);
     require_writable("--trace", arguments.trace);
     require_writable("--dump", arguments.dump);
-    warn(fmt::format("Starting {}\n", printable(describe_run(run.report))));
+    inform(msg::cli_starting(describe_run(run.report)));
   }
   ProgressLine line;
   const RunReport report = execute(run, [&](const Measurement& so_far) {
     line.show(describe_progress(run.report, so_far), std::ssize(so_far.steps) == run.report.order.steps);
   });
   line.clear();
-  if (report.failure) warn(fmt::format("meshplan: {}.\n", printable(std::string(*report.failure))));
+  if (report.failure) warn(msg::sentence(*report.failure));
   if (run.reports()) {
     if (!arguments.output.empty()) write_file(arguments.output, to_json(report));
-    print(job.json ? to_json(report) : to_text(report, output_colour()));
+    print_result(job.json, report);
     if (!arguments.trace.empty() && !report.failure)
       write_file(arguments.trace, to_chrome_trace(recording_of(report)));
-    if (mlflow_is_wanted()) warn("meshplan: " + printable(send_or_keep(tracked(report, start))) + "\n");
+    if (mlflow_is_wanted()) warn(msg::verbatim(send_or_keep(tracked(report, start))));
   }
   return report.failure ? kFailed : kAnswered;
 }

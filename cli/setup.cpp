@@ -8,8 +8,8 @@
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "exec/driver/doctor.hpp"
-#include "model/readers/source.hpp"
 #include "planner/export/target.hpp"
+#include "planner/job/job_keys.hpp"
 #include "report/commands/schema.hpp"
 
 namespace meshplan::cli {
@@ -18,19 +18,20 @@ namespace {
 enum class Shell : std::uint8_t { bash, zsh, fish };
 constexpr auto enum_names(Shell /*tag*/) { return names("bash", "zsh", "fish"); }
 
-// Built-in names only, so that nothing from a user's file enters a script.
+// The values that may follow a word. They are built-in names only, so that nothing from a user's file enters
+// a script.
 std::vector<std::pair<std::string, std::vector<std::string>>> known_values() {
   const Catalogue catalogue;
   std::vector<std::string> targets;
   std::ranges::transform(all_targets(), std::back_inserter(targets), &Target::name);
-  return {{"--model", preset_names()},
-          {"--node", catalogue.node_names()},
-          {"--gpu", catalogue.gpu_names()},
-          {"--framework", framework_names()},
-          {"--to", targets},
-          {"--minimize", {"time", "cost"}},
-          {"list", {kEnumNames<Listed>.begin(), kEnumNames<Listed>.end()}},
-          {"completion", {kEnumNames<Shell>.begin(), kEnumNames<Shell>.end()}}};
+  std::vector<std::pair<std::string, std::vector<std::string>>> values;
+  for (const JobKey* key : keys_with_flags()) {
+    if (key->choices != nullptr) values.emplace_back(key->flag.name, key->choices_in(catalogue));
+    if (key->path == "training.framework") values.emplace_back("--to", targets);
+  }
+  values.emplace_back("list", key_rows::spellings<Listed>(catalogue));
+  values.emplace_back("completion", key_rows::spellings<Shell>(catalogue));
+  return values;
 }
 
 std::vector<std::string> flags_of(const Command& command) {
@@ -93,9 +94,9 @@ std::vector<Command> setup_commands() {
   return {{"doctor",
            "Show what this machine has for planning and running",
            "Examples:\n  meshplan doctor",
-           {{"--json", json.get(), "", "Print one JSON object"}},
+           {json_option(*json)},
            [json] {
-             print(*json ? to_json(examine()) : to_text(examine(), output_colour()));
+             print_result(*json, examine());
              return kAnswered;
            }},
           {"schema",

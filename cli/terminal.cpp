@@ -7,16 +7,28 @@
 #include <cstdio>
 #include <cstdlib>
 #include <system_error>
-
 #include <utility>
+
 #include "base/environment.hpp"
+#include "base/messages/cli.hpp"
+#include "base/messages/common.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "exec/machine/machine.hpp"
 #include "planner/export/template.hpp"
 #include "planner/job/job_file.hpp"
+#include "planner/job/job_keys.hpp"
 
 namespace meshplan::cli {
 namespace {
+
+constexpr std::chrono::milliseconds kTerminalRefresh{100};
+constexpr std::chrono::milliseconds kLogRefresh{1000};
+constexpr int kProgressBarWidth = 20;
+
+void write_error(std::string_view text) {
+  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
+}
 
 std::string shell_word(const std::string& word) { return quote(word, Syntax::shell); }
 
@@ -26,24 +38,26 @@ Value job_document(const JobArguments& arguments) {
   Value document = arguments.file.empty() ? Value() : read_document(arguments.file);
   if (document.find("model_type") != nullptr) {
     throw InputError(document.origin,
-                     {.reason = "is a model's config, not a job", .hint = "Pass it with --model."});
+                     {.reason = msg::cli_config_is_no_job, .hint = msg::cli_pass_with_model});
   }
-  for (const KeyFlag& flag : arguments.flags) {
-    if (flag.value) override_key(document, flag.key, scalar(*flag.value, {flag.flag}));
+  for (const auto& [key, value, is_on] : arguments.flags) {
+    if (value || is_on)
+      override_key(document, std::string(key->path),
+                   scalar(value.value_or("true"), {std::string(key->flag.name)}));
   }
-  if (arguments.spot) override_key(document, "cluster.spot", scalar("true", {"--spot"}));
   for (const std::string& setting : arguments.settings) apply_setting(document, setting);
   return document;
 }
 
 std::string quoted(const JobArguments& arguments, bool with_cluster) {
   std::string text = arguments.file.empty() ? "" : " " + shell_word(arguments.file);
-  for (const KeyFlag& flag : arguments.flags) {
+  for (const auto& [key, value, is_on] : arguments.flags) {
+    const std::string flag = " " + std::string(key->flag.name);
     const bool chooses =
-        flag.key.starts_with("cluster.") && flag.key != "cluster.prices" && flag.key != "cluster.gpu";
-    if (flag.value && (with_cluster || !chooses)) text += " " + flag.flag + " " + shell_word(*flag.value);
+        key->path.starts_with("cluster.") && key->path != "cluster.prices" && key->path != "cluster.gpu";
+    if (value && (with_cluster || !chooses)) text += flag + " " + shell_word(*value);
+    if (is_on) text += flag;
   }
-  if (arguments.spot) text += " --spot";
   for (const std::string& setting : arguments.settings) text += " --set " + shell_word(setting);
   return text;
 }
@@ -54,14 +68,16 @@ Colour output_colour() {
   return wanted ? Colour::on : Colour::off;
 }
 
-void warn(std::string_view text) { static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr)); }
+void inform(const Message& message) { write_error(printable(wording(message)) + "\n"); }
+
+void warn(const Message& message) { inform(msg::cli_named(message)); }
 
 void require_writable(const char* flag, const std::string& file) {
   if (file.empty()) return;
   const std::filesystem::path folder = std::filesystem::absolute(file).parent_path();
   if (::access(folder.c_str(), W_OK) != 0 || std::filesystem::is_directory(file)) {
     throw InputError({flag},
-                     {"", "'" + file + "'", "cannot be written", "Name a file in a folder that exists."});
+                     {"", msg::quoted(file), msg::cli_cannot_be_written, msg::cli_name_writable_file});
   }
 }
 
@@ -71,17 +87,17 @@ ProgressLine::ProgressLine(std::chrono::milliseconds delay)
 void ProgressLine::show(const std::string& text, bool always) {
   const auto now = std::chrono::steady_clock::now();
   if (!always && now < next_) return;
-  next_ = now + std::chrono::milliseconds(on_terminal_ ? 100 : 1000);
+  next_ = now + (on_terminal_ ? kTerminalRefresh : kLogRefresh);
   is_shown_ = true;
-  warn(on_terminal_ ? "\r\x1b[K" + text : text + "\n");
+  write_error(on_terminal_ ? "\r\x1b[K" + text : text + "\n");
 }
 
 void ProgressLine::show(double share, const std::string& text) {
-  show(bar(share, 20) + " " + std::to_string(static_cast<int>(100 * share)) + "% " + text);
+  show(bar(share, kProgressBarWidth) + " " + std::to_string(static_cast<int>(100 * share)) + "% " + text);
 }
 
 void ProgressLine::clear() {
-  if (std::exchange(is_shown_, false) && on_terminal_) warn("\r\x1b[K");
+  if (std::exchange(is_shown_, false) && on_terminal_) write_error("\r\x1b[K");
 }
 
 void print(std::string_view text) {

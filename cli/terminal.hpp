@@ -15,19 +15,25 @@ Value job_document(const JobArguments& arguments);
 // The same arguments as a shell would need them, each after a space; or without those that choose a cluster.
 std::string quoted(const JobArguments& arguments, bool with_cluster);
 
-// On a terminal only, and not under NO_COLOR.
+// Colour is for a terminal only, and not under NO_COLOR.
 Colour output_colour();
 
 // Throws std::system_error if standard output is closed or full.
 void print(std::string_view text);
 
-// To standard error. Nothing is lost if nobody listens there.
-void warn(std::string_view text);
+// Prints a result as JSON or as text.
+void print_result(bool json, const auto&... result) {
+  print(json ? to_json(result...) : to_text(result..., output_colour()));
+}
 
-// Found out now, not after the work. An empty name passes.
+// These write a line to standard error, `warn` after the program's name. Nothing is lost if nobody listens.
+void inform(const Message& message);
+void warn(const Message& message);
+
+// This refuses now what would fail after the work. An empty name passes.
 void require_writable(const char* flag, const std::string& file);
 
-// On standard error: one line that is rewritten on a terminal, and in a log a new one at most every second.
+// It rewrites one line of standard error on a terminal, and adds a line to a log at most every second.
 class ProgressLine {
  public:
   // Nothing shows for this long.

@@ -6,8 +6,8 @@
 namespace meshplan::gui {
 
 Background::Background() {
-  bell_.setSingleShot(true);
-  QObject::connect(&bell_, &QTimer::timeout, &bell_, [this] { deliver(); });
+  wake_.setSingleShot(true);
+  QObject::connect(&wake_, &QTimer::timeout, &wake_, [this] { deliver(); });
 }
 
 void Background::post(const std::stop_token& stop, Reply reply) {
@@ -15,7 +15,7 @@ void Background::post(const std::stop_token& stop, Reply reply) {
   inbox_.emplace_back([stop, reply = std::move(reply)] {
     if (!stop.stop_requested()) reply();
   });
-  QMetaObject::invokeMethod(&bell_, "start", Qt::QueuedConnection);
+  QMetaObject::invokeMethod(&wake_, "start", Qt::QueuedConnection);
 }
 
 void Background::deliver() {
@@ -40,13 +40,13 @@ void Background::start(Work work, OnError on_error) {
   });
   running_.push_back(std::async(std::launch::async, [this, stop = latest_.get_token(), work = std::move(work),
                                                      on_error = std::move(on_error)] {
-    const SendRecvPlan post = std::bind_front(&Background::post, this, stop);
+    const Post post = std::bind_front(&Background::post, this, stop);
     try {
       work(stop, post);
     } catch (const InputError& error) {
       post([on_error, error] { on_error(error); });
     } catch (const std::exception& error) {
-      post([on_error, message = std::string(error.what())] { on_error(InputError(message)); });
+      post([on_error, message = message_of(error)] { on_error(InputError(message)); });
     }
     post([this] { is_busy_ = false; });
   }));

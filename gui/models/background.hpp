@@ -17,8 +17,9 @@ class Background {
  public:
   using Reply = std::function<void()>;
   // Runs a reply on the UI thread, unless other work has started since.
-  using SendRecvPlan = std::function<void(Reply)>;
-  using Work = std::function<void(const std::stop_token&, const SendRecvPlan&)>;
+  using Post = std::function<void(Reply)>;
+  using SendRecvPlan = Post;  // TRANSITIONAL
+  using Work = std::function<void(const std::stop_token&, const Post&)>;
   using OnError = std::function<void(const InputError&)>;
 
   Background();
@@ -30,20 +31,20 @@ class Background {
   void start(Work work, OnError on_error);
   void stop();
 
-  // Until the last reply has run.
+  // It stays true until the last reply has run.
   [[nodiscard]] bool is_busy() const { return is_busy_; }
 
  private:
   void post(const std::stop_token& stop, Reply reply);
   void deliver();
 
-  // Replies cross threads under a lock of our own, which TSan can see. Qt only rings the bell.
+  // Replies cross threads under a lock of our own, which TSan can see. The timer only wakes the UI thread.
   std::mutex mutex_;
   std::deque<Reply> inbox_;
-  QTimer bell_;
+  QTimer wake_;
   std::stop_source latest_;
   bool is_busy_ = false;
-  std::list<std::future<void>> running_;  // last, so that they end first
+  std::list<std::future<void>> running_;  // They come last, so that they end first.
 };
 
 }  // namespace meshplan::gui

@@ -11,6 +11,7 @@
 #include "planner/export/template.hpp"
 #include "planner/job/cluster_section.hpp"
 #include "planner/job/job_file.hpp"
+#include "planner/job/job_keys.hpp"
 
 namespace meshplan::gui {
 namespace {
@@ -39,9 +40,8 @@ void drop_empty(Value& value) {
 // Paths are made absolute, so that they hold wherever the job is saved or planned from.
 void anchor_paths(Value& value) {
   for (Value& item : value.items) anchor_paths(item);
-  constexpr std::array kKeys{"model", "model.config", "cluster.node", "cluster.gpu", "cluster.prices"};
-  if (value.kind != Value::Kind::scalar || value.text.empty() || std::ranges::count(kKeys, value.path) == 0)
-    return;
+  const JobKey* key = find_job_key(value.path);
+  if (value.kind != Value::Kind::scalar || value.text.empty() || key == nullptr || !key->names_file) return;
   std::error_code absent;
   if (const fs::path path = read_path(value); fs::exists(path, absent))
     value.text = fs::absolute(path).lexically_normal();
@@ -77,14 +77,11 @@ void add_flags(std::string& command, const Value& value) {
     for (const Value& item : value.items) add_flags(command, item);
     return;
   }
-  const std::map<std::string, std::string> flags{{"model", "--model"},
-                                                 {"cluster.node", "--node"},
-                                                 {"cluster.nodes", "--nodes"},
-                                                 {"training.seq_len", "--seq-len"},
-                                                 {"training.global_batch", "--global-batch"},
-                                                 {"training.tokens", "--tokens"}};
-  if (flags.contains(value.path) && value.kind == Value::Kind::scalar) {
-    command += " " + flags.at(value.path) + " " + quote(value.text, Syntax::shell);
+  constexpr auto kAsFlags = names("model", "cluster.node", "cluster.nodes", "training.seq_len",
+                                  "training.global_batch", "training.tokens");
+  if (std::ranges::count(kAsFlags, value.path) > 0 && value.kind == Value::Kind::scalar) {
+    command +=
+        " " + std::string(find_job_key(value.path)->flag.name) + " " + quote(value.text, Syntax::shell);
   } else {
     command += " --set " + quote(value.path + "=" + std::string(trim(to_yaml(value))), Syntax::shell);
   }

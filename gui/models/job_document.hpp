@@ -14,14 +14,14 @@ namespace meshplan::gui {
 
 class JobDocument {
  public:
-  // A worked example.
+  // It starts as a worked example.
   JobDocument();
 
   [[nodiscard]] const Value& value() const { return value_; }
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] QUndoStack& history() { return history_; }
 
-  // As a field shows it. Empty where the job leaves it open.
+  // The text that a field shows. It is empty where the job leaves the key open.
   [[nodiscard]] std::string text_at(const std::string& key) const;
 
   // An empty text leaves the key open. Keystrokes in one field are undone together.
@@ -39,7 +39,7 @@ class JobDocument {
   void open(const std::filesystem::path& path, Value value);
   void save(const std::filesystem::path& path);
 
-  // That plans the same job.
+  // The command line that plans the same job.
   [[nodiscard]] std::string command() const;
 
   std::function<void()> on_change;
@@ -52,7 +52,8 @@ class JobDocument {
 
   Value value_;
   std::filesystem::path path_;
-  std::map<std::string, std::string> comments_;  // of the file, by the section that they go above
+  std::map<std::string, std::string>
+      comments_;  // The file's comments go above the section that is their key.
   QUndoStack history_;
 };
 

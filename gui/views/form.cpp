@@ -1,7 +1,6 @@
 #include "gui/views/form.hpp"
 
 #include <QAbstractItemView>
-
 #include <QCompleter>
 #include <QEvent>
 #include <QKeyEvent>
@@ -9,6 +8,7 @@
 #include <QTimer>
 #include <algorithm>
 
+#include "base/messages/job.hpp"
 #include "base/text.hpp"
 #include "gui/i18n/words.hpp"
 
@@ -18,6 +18,8 @@ namespace {
 constexpr int kLabelWidth = 122;
 constexpr int kProblemMargin = 70;
 constexpr int kMostDraggedNodes = 64;
+constexpr int kNodesFieldWidth = 72;
+constexpr int kScrollBarRoom = 24;
 
 QString automatic(const std::string& filled) {
   if (filled.empty()) return App::tr("Auto");
@@ -35,19 +37,28 @@ void set_wrong(QWidget* editor, bool wrong) {
 
 }  // namespace
 
-Form::Form(JobDocument& document, const Catalogue& catalogue)
-    : document_(document), keys_(job_keys(catalogue)) {
+// The lists here only order the fields. A key with a label that none of them names ends its section.
+Form::Form(JobDocument& document, const Catalogue& catalogue) : document_(document), catalogue_(catalogue) {
   auto* content = new QWidget;
   column_ = new QVBoxLayout(content);
   column_->setSpacing(4);
   add_model();
-  add_training();
-  add_cluster(catalogue);
+  begin_section(App::tr("Training"));
+  add_each("training.", {"method", "seq_len", "global_batch", "tokens", "precision"});
+  begin_fold(App::tr("More"), "more training");
+  add_each("training.", {"framework", "samples", "epochs", "steps", "optimizer", "lora.rank", "lora.targets",
+                         "attention", "fused_kernels", "fused_loss", "overlap", "images", "image_size"});
+  add("trials");
+  add_rest("training.");
+  add_rest("run.");
+  add_cluster();
   begin_section(App::tr("Goal"));
-  add("goal.minimize", App::tr("Minimise"));
-  add("goal.deadline", App::tr("Deadline"));
-  add("goal.budget_usd", App::tr("Budget, $"));
-  add_layout();
+  add_rest("goal.");
+  begin_section(App::tr("Layout"));
+  add_each("layout.", {"strategy", "tp", "pp", "micro_batch", "recompute"});
+  begin_fold(App::tr("More"), "more layout");
+  add_each("layout.", {"offload", "shard_group", "cp", "cp_kind"});
+  add_rest("");
   column_->addStretch(1);
   setWidget(content);
   setWidgetResizable(true);
@@ -71,7 +82,7 @@ void Form::add_model() {
   list->setText("▾");
   list->setToolTip(App::tr("List the presets"));
   list->setAccessibleName(list->toolTip());
-  add("model", {}, {list, browse});
+  add("model", {list, browse});
   connect(list, &QToolButton::clicked, this, [line = fields_.at("model").line] {
     line->setFocus();
     line->completer()->setCompletionPrefix({});
@@ -79,98 +90,49 @@ void Form::add_model() {
   });
   fields_.at("model").line->setPlaceholderText(App::tr("A preset, a hub id or a config.json"));
   begin_fold(App::tr("Or a shape"), "shape");
-  add("model.layers", App::tr("Layers"));
-  add("model.hidden", App::tr("Hidden size"));
-  add("model.heads", App::tr("Heads"));
-  add("model.kv_heads", App::tr("KV heads"));
-  add("model.ffn", App::tr("FFN size"));
-  add("model.vocab", App::tr("Vocabulary"));
-  add("model.mlp", "MLP");
-  add("model.tied_embeddings", App::tr("Tied embeddings"));
-  add("model.experts", App::tr("Experts"));
-  add("model.experts_per_token", App::tr("Experts a token"));
+  add_rest("model.");
 }
 
-void Form::add_training() {
-  begin_section(App::tr("Training"));
-  add("training.method", App::tr("Method"));
-  add("training.seq_len", App::tr("Sequence length"));
-  add("training.global_batch", App::tr("Global batch"));
-  add("training.tokens", App::tr("Tokens"));
-  add("training.precision", App::tr("Precision"));
-  begin_fold(App::tr("More"), "more training");
-  add("training.framework", App::tr("Framework"));
-  add("training.samples", App::tr("Samples"));
-  add("training.epochs", App::tr("Epochs"));
-  add("training.steps", App::tr("Steps"));
-  add("training.optimizer", App::tr("Optimizer"));
-  add("training.lora.rank", App::tr("LoRA rank"));
-  add("training.lora.targets", App::tr("LoRA targets"));
-  add("training.attention", App::tr("Attention"));
-  add("training.fused_kernels", App::tr("Fused kernels"));
-  add("training.fused_loss", App::tr("Fused loss"));
-  add("training.overlap", App::tr("Overlap"));
-  add("training.images", App::tr("Images a sample"));
-  add("training.image_size", App::tr("Image size"));
-  add("trials", App::tr("Trials"));
-}
-
-void Form::add_cluster(const Catalogue& catalogue) {
+void Form::add_cluster() {
   begin_section(App::tr("Cluster"));
-  add("cluster.node", App::tr("Node"));
+  add("cluster.node");
   Field& node = fields_.at("cluster.node");
   for (int i = 1; i < node.listed; ++i) {
     try {
-      const Node each = catalogue.node(scalar(node.choices->itemText(i).toStdString(), {}));
+      const Node each = catalogue_.node(scalar(node.choices->itemText(i).toStdString(), {}));
       node.choices->setItemText(
           i, QString("%1 × %2 · %3").arg(each.gpus).arg(text_of(each.gpu.title), node.choices->itemText(i)));
     } catch (const InputError& error) {
-      node.choices->setItemData(i, as_tooltip(error.what()), Qt::ToolTipRole);
+      node.choices->setItemData(i, as_tooltip(text_of(error.what())), Qt::ToolTipRole);
     }
   }
   node.choices->addItem(App::tr("This machine"), kLocalNode);
-  node.choices->view()->setMinimumWidth(node.choices->view()->sizeHintForColumn(0) + 24);
+  node.choices->view()->setMinimumWidth(node.choices->view()->sizeHintForColumn(0) + kScrollBarRoom);
   ++node.listed;
   nodes_ = new QSlider(Qt::Horizontal);
   nodes_->setObjectName("node slider");
-  nodes_->setAccessibleName(App::tr("Nodes"));
+  nodes_->setAccessibleName(say(msg::label_cluster_nodes()));
   nodes_->setRange(1, kMostDraggedNodes);
   nodes_->installEventFilter(this);
   connect(nodes_, &QSlider::valueChanged, this,
           [this](int count) { document_.type("cluster.nodes", std::to_string(count)); });
-  add("cluster.nodes", App::tr("Nodes"), {nodes_});
-  fields_.at("cluster.nodes").line->setFixedWidth(72);
-  add("cluster.spot", App::tr("Spot"));
+  add("cluster.nodes", {nodes_});
+  fields_.at("cluster.nodes").line->setFixedWidth(kNodesFieldWidth);
+  add("cluster.spot");
   begin_fold(App::tr("More"), "more cluster");
-  add("cluster.gpus", App::tr("GPUs"));
-  add("cluster.gpu", App::tr("GPU, for no node"));
-  add("cluster.gpu_types", App::tr("GPUs to search"));
-  add("cluster.providers", App::tr("Providers"));
-  add("cluster.max_nodes", App::tr("Most nodes"));
-  add("cluster.network.kind", App::tr("Network"));
-  add("cluster.network.gbps_per_node", App::tr("Gb/s a node"));
-  add("cluster.host_memory_gib", App::tr("Host memory, GiB"));
-  add("cluster.usd_per_node_hour", App::tr("$ a node-hour"));
+  add_each("cluster.", {"gpus", "gpu", "gpu_types", "providers", "max_nodes"});
+  add_rest("cluster.");
 }
 
-void Form::add_layout() {
-  begin_section(App::tr("Layout"));
-  add("layout.strategy", App::tr("Strategy"));
-  add("layout.tp", App::tr("Tensor (tp)"));
-  add("layout.pp", App::tr("Pipeline (pp)"));
-  add("layout.micro_batch", App::tr("Micro-batch"));
-  add("layout.recompute", App::tr("Recompute"));
-  begin_fold(App::tr("More"), "more layout");
-  add("layout.offload", App::tr("Offload"));
-  add("layout.shard_group", App::tr("Shard group"));
-  add("layout.cp", App::tr("Context (cp)"));
-  add("layout.cp_kind", App::tr("Context kind"));
-  add("layout.ep", App::tr("Expert (ep)"));
-  add("layout.expert_tp", App::tr("Expert tp"));
-  add("layout.sequence_parallel", App::tr("Sequence parallel"));
-  add("layout.schedule", App::tr("Schedule"));
-  add("layout.virtual_stages", App::tr("Virtual stages"));
-  add("layout.tables", App::tr("Tables"));
+void Form::add_each(const std::string& prefix, std::initializer_list<const char*> keys) {
+  for (const char* key : keys) add(prefix + key);
+}
+
+void Form::add_rest(std::string_view prefix) {
+  for (const JobKey& key : job_keys()) {
+    const std::string path(key.path);
+    if (key.label != nullptr && key.path.starts_with(prefix) && !fields_.contains(path)) add(path);
+  }
 }
 
 void Form::begin_rows() {
@@ -204,7 +166,7 @@ void Form::begin_fold(const QString& title, const char* name) {
 QLineEdit* Form::make_line(const JobKey& key) {
   auto* line = new QLineEdit;
   line->setAcceptDrops(false);
-  const auto commit = [this, line, path = key.path] {
+  const auto commit = [this, line, path = std::string(key.path)] {
     if (line->text().toStdString() != document_.text_at(path))
       document_.type(path, line->text().toStdString());
   };
@@ -214,7 +176,7 @@ QLineEdit* Form::make_line(const JobKey& key) {
   }
   // Half a hub id is not worth a request, so the model is taken once it is whole.
   QStringList names;
-  for (const std::string& name : key.choices) names << text_of(name);
+  for (const std::string& name : key.choices_in(catalogue_)) names << text_of(name);
   auto* search = new QCompleter(names, line);
   search->setFilterMode(Qt::MatchContains);
   search->setCaseSensitivity(Qt::CaseInsensitive);
@@ -228,23 +190,24 @@ QLineEdit* Form::make_line(const JobKey& key) {
 QComboBox* Form::make_choices(const JobKey& key) {
   auto* choices = new QComboBox;
   choices->addItem(automatic(""), "");
-  for (const std::string& name : key.choices) choices->addItem(text_of(name), text_of(name));
+  for (const std::string& name : key.choices_in(catalogue_)) choices->addItem(text_of(name), text_of(name));
   if (key.type == JobKey::Type::flag) {
     choices->addItem(App::tr("yes"), "true");
     choices->addItem(App::tr("no"), "false");
   }
   choices->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   choices->setMaxVisibleItems(24);
-  connect(choices, &QComboBox::activated, this, [this, choices, path = key.path] {
+  connect(choices, &QComboBox::activated, this, [this, choices, path = std::string(key.path)] {
     document_.type(path, choices->currentData().toString().toStdString());
   });
   return choices;
 }
 
-void Form::add(const std::string& key, const QString& label, const std::vector<QWidget*>& beside) {
-  const JobKey& about = *std::ranges::find(keys_, key, &JobKey::path);
+void Form::add(const std::string& key, const std::vector<QWidget*>& beside) {
+  const JobKey& about = *find_job_key(key);
+  const QString label = say(Message(*about.label, {}));
   const bool is_typed = key == "model" || key == "training.lora.targets" ||
-                        (about.choices.empty() && about.type != JobKey::Type::flag);
+                        (about.choices == nullptr && about.type != JobKey::Type::flag);
   Field& field = fields_[key] = {.fold = fold_};
   QWidget* editor = nullptr;
   if (is_typed) {
@@ -254,8 +217,8 @@ void Form::add(const std::string& key, const QString& label, const std::vector<Q
     field.listed = field.choices->count();
   }
   editor->setObjectName(text_of(key));
-  editor->setAccessibleName(label.isEmpty() ? App::tr("Model") : label);
-  editor->setToolTip(as_tooltip(say(about.help) + "\n" + text_of(key)));
+  editor->setAccessibleName(label);
+  editor->setToolTip(as_tooltip(say(Message(*about.help, {})) + "\n" + text_of(key)));
   editor->setFocusPolicy(Qt::StrongFocus);
   editor->installEventFilter(this);
   auto* cell = new QVBoxLayout;
@@ -264,7 +227,7 @@ void Form::add(const std::string& key, const QString& label, const std::vector<Q
   row->addWidget(editor);
   for (QWidget* helper : beside) row->addWidget(helper);
   field.problem = make_label(cell, Role::warning, {}, (key + " problem").c_str());
-  if (label.isEmpty()) return rows_->addRow(cell);
+  if (key == "model") return rows_->addRow(cell);
   auto* name = new QLabel(label);
   name->setBuddy(editor);
   name->setMinimumWidth(kLabelWidth);
@@ -272,16 +235,16 @@ void Form::add(const std::string& key, const QString& label, const std::vector<Q
 }
 
 // Scrolling past a field must not change it, and undo is the document's, not a field's own.
-bool Form::eventFilter(QObject* with_progress_line, QEvent* event) {
-  if (with_progress_line == widget()) return QScrollArea::eventFilter(with_progress_line, event);
-  const auto* editor = qobject_cast<QWidget*>(with_progress_line);
+bool Form::eventFilter(QObject* watched, QEvent* event) {
+  if (watched == widget()) return QScrollArea::eventFilter(watched, event);
+  const auto* editor = qobject_cast<QWidget*>(watched);
   const auto* key = event->type() == QEvent::ShortcutOverride ? dynamic_cast<QKeyEvent*>(event) : nullptr;
   const bool passes_on =
       (event->type() == QEvent::Wheel && editor != nullptr && !editor->hasFocus() &&
        editor->focusPolicy() == Qt::StrongFocus) ||
       (key != nullptr && (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo)));
   if (passes_on) event->ignore();
-  return passes_on || QScrollArea::eventFilter(with_progress_line, event);
+  return passes_on || QScrollArea::eventFilter(watched, event);
 }
 
 void Form::show_document() {

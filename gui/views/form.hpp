@@ -30,31 +30,31 @@ class Form : public QScrollArea {
   void mark(const Problem* problem);
 
  protected:
-  bool eventFilter(QObject* with_progress_line, QEvent* event) override;
+  bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
   struct Field {
-    QLineEdit* line = nullptr;  // one of these two
+    QLineEdit* line = nullptr;  // A field has either a line or choices.
     QComboBox* choices = nullptr;
     QLabel* problem = nullptr;
-    QToolButton* fold = nullptr;  // that hides it
-    int listed = 0;               // choices, without one that only the file has
+    QToolButton* fold = nullptr;  // This button hides the field.
+    int listed = 0;               // It counts the choices, without one that only the file has.
   };
 
   void add_model();
-  void add_training();
-  void add_cluster(const Catalogue& catalogue);
-  void add_layout();
+  void add_cluster();
 
   void begin_section(const QString& title);
   void begin_fold(const QString& title, const char* name);
   void begin_rows();
-  void add(const std::string& key, const QString& label, const std::vector<QWidget*>& beside = {});
+  void add(const std::string& key, const std::vector<QWidget*>& beside = {});
+  void add_each(const std::string& prefix, std::initializer_list<const char*> keys);
+  void add_rest(std::string_view prefix);
   QLineEdit* make_line(const JobKey& key);
   QComboBox* make_choices(const JobKey& key);
 
   JobDocument& document_;
-  std::vector<JobKey> keys_;
+  Catalogue catalogue_;
   std::map<std::string, Field> fields_;
   QVBoxLayout* column_;
   QFormLayout* rows_ = nullptr;

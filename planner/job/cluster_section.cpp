@@ -1,26 +1,31 @@
 #include "planner/job/cluster_section.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 #include <utility>
 
+#include "base/messages/common.hpp"
+#include "base/messages/job.hpp"
 #include "base/text.hpp"
 #include "model/arch/divisors.hpp"
 #include "model/arch/limits.hpp"
+#include "planner/job/key_row.hpp"
 #include "planner/job/prices.hpp"
 
 namespace meshplan {
 namespace {
 
-// Where a job names no hardware: the most widely rented 8 x H100 node.
+// A job that names no hardware is assumed to run on a widely rented 8 x H100 node.
 constexpr const char* kUsualNode = "p5.48xlarge";
 constexpr Count kUsualGpusPerNode = 8;
 
+constexpr Range kVcpusRange{1, 1e5};
+
+// A figure that was written and read back differs by no more than this share.
+constexpr double kRoundTripError = 1e-12;
+
 void refuse_choices(const Fields& fields) {
   const auto refuse = [&](std::string_view key, std::string_view flag) {
-    fields.at(key).refuse("leaves the cluster open, and this needs one",
-                          fmt::format("Give {}, or let `meshplan plan` choose.", flag));
+    fields.at(key).refuse(msg::job_cluster_is_open, msg::job_give_flag_or_plan(flag));
   };
   const Value* node = fields.find("node");
   if (node != nullptr && (is_any(*node) || is_several(*node))) refuse("node", "--node");
@@ -44,11 +49,11 @@ Node read_node(const Fields& fields, const Catalogue& catalogue) {
     return node;
   }
   if (fields.has("gpus_per_node")) {
-    fields.at("gpus_per_node").refuse("goes with gpu, not with a node", "Name a gpu, or give gpus instead.");
+    fields.at("gpus_per_node").refuse(msg::job_goes_with_gpu, msg::job_name_a_gpu);
   }
   if (!fields.has("node")) return catalogue.node(scalar(kUsualNode, {}));
   const std::span<const Value> nodes = read_list(fields.at("node"));
-  if (nodes.empty()) fields.at("node").refuse("is empty", "Name at least one, or remove it.");
+  if (nodes.empty()) fields.at("node").refuse(msg::job_names_no_node, msg::job_name_one_node);
   std::optional<Node> named;
   if (fold(read_string(nodes.front())) != kLocalNode) named = catalogue.node(nodes.front());
   const std::optional<Count> gpus = fields.maybe_count("gpus", kGpuRange);
@@ -56,7 +61,7 @@ Node read_node(const Fields& fields, const Catalogue& catalogue) {
   if (!gpus) return catalogue.local(std::nullopt);
   const Count ranks = ceil_div(*gpus, fields.maybe_count("nodes", kGpuRange).value_or(1));
   if (real(ranks) > kGpusPerNodeRange.most)
-    fields.at("gpus").refuse("is too many for one machine", "Name a node to plan for.");
+    fields.at("gpus").refuse(msg::job_too_many_for_machine, msg::job_name_a_node);
   return named ? shared_among(*named, ranks) : catalogue.local(ranks);
 }
 
@@ -68,17 +73,16 @@ Count read_gpus(const Fields& fields, Count per_node) {
     gpus = gpus.value_or(in_nodes);
   }
   if (gpus && *gpus > per_node && *gpus % per_node != 0) {
-    fields.at("gpus").refuse(fmt::format("does not fill whole nodes of {}", per_node),
-                             fmt::format("Use {}.", nearest_multiples(per_node, *gpus)));
+    fields.at("gpus").refuse(msg::job_partial_nodes(per_node), msg::use(nearest_multiples(per_node, *gpus)));
   }
   return gpus.value_or(per_node);
 }
 
-// A resolved job repeats the profile's figures. Only a figure that differs replaces one, and its guess or
+// A resolved job repeats the profile's figures. Only one that differs replaces a figure and its guess or
 // date.
 template <class Q>
 bool replaces(Q& figure, Q given) {
-  if (std::abs(given.value() - figure.value()) <= 1e-12 * figure.value()) return false;
+  if (std::abs(given.value() - figure.value()) <= kRoundTripError * figure.value()) return false;
   figure = given;
   return true;
 }
@@ -109,12 +113,13 @@ void read_memory(const Fields& fields, Node& node) {
   if (gpu && replaces(node.gpu.memory, *gpu * kGiB)) confirm(node.gpu.guessed, "memory_mib");
   const auto host = fields.maybe_number("host_memory_gib", kGibRange);
   if (host && replaces(node.host_memory, *host * kGiB)) confirm(node.guessed, "host_memory_gib");
-  if (const auto vcpus = fields.maybe_count("vcpus", {1, 1e5})) {
+  if (const auto vcpus = fields.maybe_count("vcpus", kVcpusRange)) {
     if (std::exchange(node.vcpus, *vcpus) != *vcpus) confirm(node.guessed, "vcpus");
   }
 }
 
-void read_price(const Fields& fields, Node& node, bool spot, const Catalogue& catalogue) {
+void read_price(const Fields& fields, Node& node, const Catalogue& catalogue) {
+  const bool spot = fields.maybe_flag("spot").value_or(false);
   std::optional<UsdRate> rate;
   if (const Value* prices = fields.find("prices")) {
     std::vector<std::string> known = catalogue.node_names();
@@ -162,25 +167,55 @@ void spell_out_gpus(Value& job) {
     const char* counts = is_sized || cluster.has("max_nodes") ? "gpus_per_node" : "gpus";
     if (cluster.has("gpu") || cluster.has(counts) ||
         (is_sized && read_count(count, kGpuRange) > kUsualGpusPerNode))
-      given.refuse("clashes with the cluster's other keys", "Give gpu and gpus apart.");
+      given.refuse(msg::job_gpus_clash, msg::job_give_gpus_apart);
     job.set(std::string("cluster.") + counts, count);
     job.set("cluster.gpu", scalar(counted->name, given.origin));
   }
 }
 
-Rental read_cluster(const Fields& job, const Catalogue& catalogue) {
-  const Fields fields =
-      job.section("cluster", {"node", "nodes", "gpus", "gpu", "gpus_per_node", "network", "intra_node",
-                              "gpu_memory_gib", "host_memory_gib", "vcpus", "usd_per_node_hour", "spot",
-                              "prices", "providers", "gpu_types", "max_nodes"});
+void read_cluster(const Fields& fields, Job& job) {
   refuse_choices(fields);
-  Rental rental{{read_node(fields, catalogue)}, fields.maybe_flag("spot").value_or(false)};
-  Node& node = rental.cluster.node;
-  rental.cluster.gpus = read_gpus(fields, node.gpus);
+  Node node = read_node(fields, job.catalogue);
+  const Count gpus = read_gpus(fields, node.gpus);
   read_links(fields, node);
   read_memory(fields, node);
-  read_price(fields, node, rental.spot, catalogue);
-  return rental;
+  read_price(fields, node, job.catalogue);
+  job.cluster = std::make_shared<Cluster>(Cluster{std::move(node), gpus});
+}
+
+JobEdits write_cluster(const Job& job) {
+  const Node& node = job.cluster->node;
+  JobEdits keys;
+  const auto add = [&](const std::string& name, auto value) { keys.emplace_back("cluster." + name, value); };
+  const auto add_in = [&](const std::string& name, auto figure, decltype(figure) unit) {
+    add(name, in_unit(figure.value(), unit.value()));
+  };
+  if (node.name.empty()) {
+    add("gpu", node.gpu.name);
+    add("gpus_per_node", node.gpus);
+  } else {
+    add("node", node.name);
+  }
+  add("nodes", job.cluster->nodes());
+  add("gpus", job.cluster->gpus);
+  const Network& network = node.network;
+  add("network.kind", network.kind);
+  add_in("network.gbps_per_node", network.rate, kGbitPerSecond);
+  add("network.nics", network.nics);
+  add("network.gpudirect", network.gpudirect);
+  add_in("network.latency_us", network.fabric.latency, kMicrosecond);
+  if (network.measured_all_reduce)
+    add_in("network.measured_all_reduce_gb_s", *network.measured_all_reduce, kGBPerSecond);
+  const IntraNode& links = node.intra_node;
+  add("intra_node.kind", links.kind);
+  add_in("intra_node.gb_s", links.rate, kGBPerSecond);
+  if (links.island) add("intra_node.island", *links.island);
+  if (links.kind == IntraNodeKind::pcie || links.island) add("intra_node.p2p", links.p2p);
+  add("gpu_memory_gib", node.gpu.memory / kGiB);
+  add("host_memory_gib", node.host_memory / kGiB);
+  add("vcpus", node.vcpus);
+  if (const std::optional<Price>& price = job.price()) add_in("usd_per_node_hour", price->rate, kUsdPerHour);
+  return keys;
 }
 
 }  // namespace meshplan

@@ -1,13 +1,9 @@
+// The `cluster` of a job.
 #pragma once
 
-#include "hwprofiles/catalogue.hpp"
+#include "planner/job/job.hpp"
 
 namespace meshplan {
-
-struct Rental {
-  Cluster cluster;
-  bool spot = false;
-};
 
 // The forms that leave a choice: `any`; a list, or names between commas; a list or a range of sizes.
 bool is_any(const Value& value);
@@ -18,7 +14,9 @@ bool is_range(const Value& nodes);
 // GPUs of a node, and alone all of them.
 void spell_out_gpus(Value& job);
 
-// Reads the `cluster` section of a job. Refuses one that asks for a search, which read_market takes.
-Rental read_cluster(const Fields& job, const Catalogue& catalogue);
+// Refuses a section that asks for a search, which is for read_cluster_space.
+void read_cluster(const Fields& fields, Job& job);
+
+JobEdits write_cluster(const Job& job);
 
 }  // namespace meshplan

@@ -15,6 +15,8 @@ constexpr Bytes kImageBytes{110e3};
 
 }  // namespace
 
+JobEdit::JobEdit(std::string_view dotted, Typed typed) : key(dotted), value(std::move(typed)) {}
+
 void Job::refuse(const Problem& problem) const {
   throw InputError(document.nearest(problem.key).origin, problem);
 }

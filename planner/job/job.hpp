@@ -4,6 +4,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <variant>
 
 #include "hwprofiles/catalogue.hpp"
 #include "model/readers/source.hpp"
@@ -37,7 +38,7 @@ constexpr auto enum_names(LengthUnit /*tag*/) { return names("tokens", "samples"
 struct RunLength {
   LengthUnit unit = LengthUnit::steps;
   Count amount = 0;
-  double epochs = 1;  // with samples
+  double epochs = 1;  // It counts only with samples.
 };
 
 enum class Minimize : std::uint8_t { time, cost };
@@ -55,21 +56,35 @@ constexpr auto enum_names(CheckpointMode /*tag*/) { return names("sync", "async"
 // What the run depends on beyond its steps. docs/whole-run.md has the origin of each default.
 struct RunSettings {
   CheckpointMode checkpoint = CheckpointMode::sync;
-  std::optional<Seconds> checkpoint_interval;       // or else the best
-  std::optional<ByteRate> storage_rate;             // for checkpoints, from all nodes together
-  Seconds restart = 10 * kMinute;                   // assumed; reading the checkpoint comes on top
-  double gpu_hours_per_failure = 50700;             // Llama 3's: 419 stops in 54 days on 16,384 H100s
-  double node_hours_per_interruption = 100;         // assumed, of spot nodes
-  std::optional<double> loader_samples_per_second;  // on a node
-  std::optional<ByteRate> data_rate;                // of the samples' storage, to all nodes together
+  std::optional<Seconds> checkpoint_interval;       // Without one, the best is taken.
+  std::optional<ByteRate> storage_rate;             // All nodes together write checkpoints at this rate.
+  Seconds restart = 10 * kMinute;                   // It is assumed, and reading the checkpoint comes on top.
+  double gpu_hours_per_failure = 50700;             // Llama 3 had 419 stops in 54 days on 16,384 H100s.
+  double node_hours_per_interruption = 100;         // It is assumed, and applies to spot nodes.
+  std::optional<double> loader_samples_per_second;  // This is for one node.
+  std::optional<ByteRate> data_rate;                // All nodes together read samples at this rate.
   std::optional<Bytes> sample_bytes;
 };
 
+// One key and its new value: {"cluster.nodes", 2}, {"training.method", Method::lora}, or {"layout", kOpen}.
+struct JobEdit {
+  using Typed = std::variant<std::monostate, bool, Count, double, std::string, std::vector<std::string>,
+                             std::vector<Count>>;
+
+  JobEdit(std::string_view dotted, Typed typed);
+  JobEdit(std::string_view dotted, NamedEnum auto choice) : JobEdit(dotted, std::string(name_of(choice))) {}
+
+  std::string key;
+  Typed value;  // A number is in the key's own unit, such as GiB.
+};
+
+using JobEdits = std::vector<JobEdit>;
+
 struct Job {
-  Value document;  // as it was given, for messages and for trying changes
+  Value document;  // It is kept as it was given, for errors and for edits.
   Catalogue catalogue;
   Model model;
-  std::shared_ptr<const Framework> framework;  // null where the planner may choose
+  std::shared_ptr<const Framework> framework;  // It is null where the planner may choose.
   Recipe recipe;
   StackChoices stack;  // Those left open come from the framework, and from how it runs the strategy.
   std::optional<RunLength> length;
@@ -78,7 +93,7 @@ struct Job {
   LayoutChoices layout;
   Goal goal;
   RunSettings run;
-  Count trials = 1;  // runs of this job, as in a hyperparameter sweep
+  Count trials = 1;  // The job runs this often, as in a hyperparameter sweep.
 
   [[nodiscard]] const std::optional<Price>& price() const {
     return spot ? cluster->node.spot : cluster->node.on_demand;
@@ -100,7 +115,7 @@ std::optional<Bytes> sample_bytes(const Job& job);
 // The layout with a plain default for each open choice.
 Layout plain_layout(const LayoutChoices& choices, const Cluster& cluster);
 
-// Not yet checked.
+// The scenario has not yet passed check().
 Scenario scenario_of(const Job& job, const std::shared_ptr<const Framework>& framework, const Layout& layout);
 
 }  // namespace meshplan

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/documents/writing.hpp"
 #include "base/text.hpp"
 #include "planner/job/job_file.hpp"
@@ -10,9 +12,13 @@ namespace meshplan {
 namespace {
 
 Value document_value(const JobEdit& edit) {
-  return std::visit(Overloaded{[](std::monostate) { return Value(); },
-                               [](const auto& given) { return scalar(fmt::format("{}", given), {}); }},
-                    edit.value);
+  const auto one = [](const auto& given) { return scalar(fmt::format("{}", given), {}); };
+  const auto several = [&]<class T>(const std::vector<T>& items) {
+    Value list{.kind = Value::Kind::list};
+    std::ranges::transform(items, std::back_inserter(list.items), one);
+    return list;
+  };
+  return std::visit(Overloaded{[](std::monostate) { return Value(); }, several, one}, edit.value);
 }
 
 }  // namespace

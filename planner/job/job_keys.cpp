@@ -1,144 +1,312 @@
 #include "planner/job/job_keys.hpp"
 
-#include "planner/job/job.hpp"
+#include <algorithm>
+#include <deque>
+
+#include "base/messages/job.hpp"
+#include "model/arch/limits.hpp"
+#include "planner/job/cluster_section.hpp"
+#include "planner/job/model_section.hpp"
+#include "planner/job/training_section.hpp"
 
 namespace meshplan {
 namespace {
 
-template <NamedEnum E>
-std::vector<std::string> spellings() {
-  return {kEnumNames<E>.begin(), kEnumNames<E>.end()};
+// Like the other limits, these are far above any real job.
+constexpr Range kLoraRankRange{1, 1 << 14};
+constexpr Range kHoursRange{1, 1e15};
+
+template <auto list>
+std::vector<std::string> of(const Catalogue& catalogue) {
+  if constexpr (std::is_member_function_pointer_v<decltype(list)>) {
+    return (catalogue.*list)();
+  } else {
+    return list();
+  }
+}
+
+std::vector<std::string> model_kinds(const Catalogue& /*catalogue*/) {
+  return {"decoder", "encoder", "mlp", "dlrm", "two-tower", "resnet", "retinanet"};
+}
+
+bool always(const Job& /*job*/) { return true; }
+bool has_sequence(const Job& job) { return job.model.architecture->sample == SampleKind::sequence; }
+bool has_attention(const Job& job) { return job.model.architecture->is_transformer(); }
+bool has_tower(const Job& job) { return job.model.architecture->has_tower(); }
+bool has_tables(const Job& job) { return job.model.architecture->find<Tables>() != nullptr; }
+bool has_adapters(const Job& job) { return job.recipe.method != Method::full; }
+bool is_hsdp(const Job& job) { return job.layout.strategy == Strategy::hsdp; }
+bool is_spot(const Job& job) { return job.spot; }
+
+// A switch needs no entry here. Without one it has no field in the app, and is written only if it was given.
+KeyOptions switch_options(std::string_view name) {
+  if (name == "attention") return {.label = &msg::label_attention, .is_written = has_attention};
+  if (name == "fused_loss") return {.label = &msg::label_fused_loss, .is_written = has_attention};
+  if (name == "fused_kernels") return {.label = &msg::label_fused_kernels, .is_written = always};
+  if (name == "overlap") return {.label = &msg::label_overlap, .is_written = always};
+  return {.is_written = name == "reduce_dtype" ? always : nullptr};
+}
+
+// clang-format off
+namespace table {
+
+using namespace key_rows;
+using enum JobKey::Type;
+
+// This marks where the switches of the stack go.
+constexpr JobKey kSwitches;
+
+// The rows are constants, which take far less time to compile than code that builds them.
+constexpr auto kRows = std::to_array<JobKey>({
+    // The readers in model/readers/ know the keys under `model`.
+    key("model", msg::help_model, text,
+        {.label = &msg::label_model,
+         .flag = {"--model", 1, "A preset, a hub id, or the path of a config.json or of its folder"},
+         .choices = of<preset_names>, .names_file = true, .read = read_model_key, .write = write_model}),
+    key("model.config", msg::help_model_config, text, {.choices = of<preset_names>, .names_file = true}),
+    key("model.assume", msg::help_model_assume, text,
+        {.flag = {"--assume", 2, "Read a config of an unknown family as this model_type, such as llama"}}),
+    key("model.labels", msg::help_model_labels, number),
+    key("model.name", msg::help_model_name, text),
+    key("model.kind", msg::help_model_kind, choice, {.choices = model_kinds}),
+    key("model.layers", msg::help_model_layers, number, {.label = &msg::label_model_layers}),
+    key("model.hidden", msg::help_model_hidden, number, {.label = &msg::label_model_hidden}),
+    key("model.heads", msg::help_model_heads, number, {.label = &msg::label_model_heads}),
+    key("model.kv_heads", msg::help_model_kv_heads, number, {.label = &msg::label_model_kv_heads}),
+    key("model.head_dim", msg::help_model_head_dim, number),
+    key("model.ffn", msg::help_model_ffn, number, {.label = &msg::label_model_ffn}),
+    key("model.vocab", msg::help_model_vocab, number, {.label = &msg::label_model_vocab}),
+    key("model.mlp", msg::help_model_mlp, choice,
+        {.label = &msg::label_model_mlp, .choices = spellings<MlpKind>}),
+    key("model.norm", msg::help_model_norm, choice, {.choices = spellings<NormKind>}),
+    key("model.positions", msg::help_model_positions, choice, {.choices = spellings<Positions>}),
+    key("model.max_positions", msg::help_model_max_positions, number),
+    key("model.sliding_window", msg::help_model_sliding_window, number),
+    key("model.tied_embeddings", msg::help_model_tied_embeddings, flag,
+        {.label = &msg::label_model_tied_embeddings}),
+    key("model.bias", msg::help_model_bias, flag),
+    key("model.dropout", msg::help_model_dropout, flag),
+    key("model.head", msg::help_model_head, choice, {.choices = spellings<HeadKind>}),
+    key("model.experts", msg::help_model_experts, number, {.label = &msg::label_model_experts}),
+    key("model.experts_per_token", msg::help_model_experts_per_token, number,
+        {.label = &msg::label_model_experts_per_token}),
+    key("model.expert_ffn", msg::help_model_expert_ffn, number),
+    key("model.shared_expert_ffn", msg::help_model_shared_expert_ffn, number),
+    key("model.dense_layers", msg::help_model_dense_layers, number),
+    key("model.widths", msg::help_model_widths, list),
+    key("model.tables", msg::help_model_tables, number),
+    key("model.rows", msg::help_model_rows, list),
+    key("model.dim", msg::help_model_dim, number),
+    key("model.lookups", msg::help_model_lookups, list),
+    key("model.bottom", msg::help_model_bottom, list),
+    key("model.top", msg::help_model_top, list),
+    key("model.stages", msg::help_model_stages, list),
+    key("model.classes", msg::help_model_classes, number),
+    key("model.image_size", msg::help_image_size, any),
+    key("model.tower", msg::help_model_tower, list),
+
+    section_key("training", read_recipe_defaults),
+    key("training.framework", msg::help_framework, text,
+        {.label = &msg::label_framework, .flag = {"--framework", 10, "A name from `list frameworks`"},
+         .choices = of<framework_names>, .read = read_framework_key, .write = write_framework}),
+    key<&Recipe::seq_len>("training.seq_len", msg::help_seq_len,
+        {.label = &msg::label_seq_len, .flag = {"--seq-len", 7}, .range = kSequenceRange,
+         .is_written = has_sequence}),
+    key<&Recipe::images>("training.images", msg::help_images,
+        {.label = &msg::label_images, .range = kImagesRange, .is_written = has_tower}),
+    key<&Recipe::freeze_vision>("training.freeze_vision", msg::help_freeze_vision, {.is_written = has_tower}),
+    key("training.image_size", msg::help_image_size, any,
+        {.label = &msg::label_image_size, .read = read_images, .write = write_image_size}),
+    key<&Recipe::global_batch>("training.global_batch", msg::help_global_batch,
+        {.label = &msg::label_global_batch, .flag = {"--global-batch", 8, "Sequences an optimizer step"},
+         .range = kBatchRange}),
+    key("training.tokens", msg::help_tokens, number,
+        {.label = &msg::label_tokens, .flag = {"--tokens", 9}, .replaces = {"samples", "epochs", "steps"},
+         .read = read_length, .write = write_length}),
+    key("training.samples", msg::help_samples, number,
+        {.label = &msg::label_samples, .replaces = {"tokens", "steps"}}),
+    key("training.epochs", msg::help_epochs, number, {.label = &msg::label_epochs}),
+    key("training.steps", msg::help_steps, number,
+        {.label = &msg::label_steps, .replaces = {"samples", "epochs", "tokens"}}),
+    key<&Recipe::precision>("training.precision", msg::help_precision, {.label = &msg::label_precision}),
+    key<&Recipe::optimizer>("training.optimizer", msg::help_optimizer, {.label = &msg::label_optimizer}),
+    key<&Recipe::method>("training.method", msg::help_method, {.label = &msg::label_method}),
+    key<&Lora::rank>("training.lora.rank", msg::help_lora_rank,
+        {.label = &msg::label_lora_rank, .range = kLoraRankRange, .is_written = has_adapters}),
+    key<&Lora::targets>("training.lora.targets", msg::help_lora_targets,
+        {.label = &msg::label_lora_targets, .default_word = "all-linear", .is_written = has_adapters}),
+    kSwitches,
+    key<&Relaxations::compression>("training.gradient_compression", msg::help_gradient_compression,
+        {.range = {1, 1e5}, .omits_default = true}),
+    key<&Relaxations::local_steps>("training.local_steps", msg::help_local_steps,
+        {.range = {1, 1e6}, .omits_default = true}),
+    key<&Relaxations::parameter_servers>("training.parameter_servers", msg::help_parameter_servers,
+        {.range = or_zero(kGpuRange), .omits_default = true}),
+    key<&Relaxations::async_pipeline>("training.async_pipeline", msg::help_async_pipeline,
+        {.omits_default = true}),
+
+    section_key("cluster", read_cluster, write_cluster),
+    key("cluster.node", msg::help_cluster_node, list,
+        {.label = &msg::label_cluster_node,
+         .flag = {"--node", 3, "A name from `list nodes`, a profile's path, or local"},
+         .choices = of<&Catalogue::node_names>, .names_file = true,
+         .replaces = {"providers", "gpu_types", "gpu", "gpus_per_node"}}),
+    key("cluster.nodes", msg::help_cluster_nodes, list,
+        {.label = &msg::label_cluster_nodes, .flag = {"--nodes", 4, "How many nodes, or a range such as 1-8"},
+         .replaces = {"max_nodes", "gpus"}}),
+    key("cluster.gpus", msg::help_cluster_gpus, any,
+        {.label = &msg::label_cluster_gpus, .flag = {"--gpus", 6, "Instead of --nodes: how many GPUs"},
+         .replaces = {"max_nodes", "nodes"}}),
+    key("cluster.gpu", msg::help_cluster_gpu, text,
+        {.label = &msg::label_cluster_gpu,
+         .flag = {"--gpu", 5, "Instead of --node: a name from `list gpus`, or a profile's path"},
+         .choices = of<&Catalogue::gpu_names>, .names_file = true, .replaces = {"node"}}),
+    key("cluster.gpus_per_node", msg::help_cluster_gpus_per_node, number),
+    key("cluster.network.kind", msg::help_cluster_network_kind, choice,
+        {.label = &msg::label_cluster_network_kind, .choices = spellings<NetworkKind>}),
+    key("cluster.network.gbps_per_node", msg::help_cluster_network_gbps_per_node, number,
+        {.label = &msg::label_cluster_network_gbps_per_node}),
+    key("cluster.network.measured_all_reduce_gb_s",
+        msg::help_cluster_network_measured_all_reduce_gb_s, number),
+    key("cluster.network.nics", msg::help_cluster_network_nics, number),
+    key("cluster.network.gpudirect", msg::help_cluster_network_gpudirect, flag),
+    key("cluster.network.latency_us", msg::help_cluster_network_latency_us, number),
+    key("cluster.intra_node.kind", msg::help_cluster_intra_node_kind, choice,
+        {.choices = spellings<IntraNodeKind>}),
+    key("cluster.intra_node.gb_s", msg::help_cluster_intra_node_gb_s, number),
+    key("cluster.intra_node.island", msg::help_cluster_intra_node_island, number),
+    key("cluster.intra_node.p2p", msg::help_cluster_intra_node_p2p, flag),
+    key("cluster.gpu_memory_gib", msg::help_cluster_gpu_memory_gib, number),
+    key("cluster.host_memory_gib", msg::help_cluster_host_memory_gib, number,
+        {.label = &msg::label_cluster_host_memory_gib}),
+    key("cluster.vcpus", msg::help_cluster_vcpus, number),
+    key("cluster.usd_per_node_hour", msg::help_cluster_usd_per_node_hour, number,
+        {.label = &msg::label_cluster_usd_per_node_hour}),
+    key<&Job::spot>("cluster.spot", msg::help_cluster_spot,
+        {.label = &msg::label_cluster_spot, .flag = {"--spot", 19}}),
+    key("cluster.prices", msg::help_cluster_prices, any,
+        {.flag = {"--prices", 17, "Your own: a CSV file, or NODE=USD,... for an hour"}, .names_file = true,
+         .replaces = {"usd_per_node_hour"}}),
+    key("cluster.providers", msg::help_cluster_providers, list,
+        {.label = &msg::label_cluster_providers,
+         .flag = {"--providers", 14, "Search only these, such as aws,gcp"}}),
+    key("cluster.gpu_types", msg::help_cluster_gpu_types, list,
+        {.label = &msg::label_cluster_gpu_types,
+         .flag = {"--gpu-types", 15, "Search only nodes with these, such as a10g,a100,h100"}}),
+    key("cluster.max_nodes", msg::help_cluster_max_nodes, number,
+        {.label = &msg::label_cluster_max_nodes,
+         .flag = {"--max-nodes", 16, "The most nodes to search; 64 by default"},
+         .replaces = {"nodes", "gpus"}}),
+
+    key<&LayoutChoices::strategy, &Layout::strategy>("layout.strategy", msg::help_strategy,
+        {.label = &msg::label_strategy}),
+    key<&LayoutChoices::shard_group, &Layout::shard_group>("layout.shard_group", msg::help_shard_group,
+        {.label = &msg::label_shard_group, .range = kGpuRange, .is_written = is_hsdp}),
+    key<&LayoutChoices::tp, &Layout::tp>("layout.tp", msg::help_tp,
+        {.label = &msg::label_tp, .range = kHeadRange}),
+    key<&LayoutChoices::pp, &Layout::pp>("layout.pp", msg::help_pp,
+        {.label = &msg::label_pp, .range = kHeadRange}),
+    key<&LayoutChoices::cp, &Layout::cp>("layout.cp", msg::help_cp,
+        {.label = &msg::label_cp, .range = kHeadRange}),
+    key<&LayoutChoices::ep, &Layout::ep>("layout.ep", msg::help_ep,
+        {.label = &msg::label_ep, .range = kExpertRange}),
+    key<&LayoutChoices::expert_tp, &Layout::expert_tp>("layout.expert_tp", msg::help_expert_tp,
+        {.label = &msg::label_expert_tp, .range = kHeadRange}),
+    key<&LayoutChoices::sequence_parallel, &Layout::sequence_parallel>("layout.sequence_parallel",
+        msg::help_sequence_parallel, {.label = &msg::label_sequence_parallel}),
+    key<&LayoutChoices::cp_kind, &Layout::cp_kind>("layout.cp_kind", msg::help_cp_kind,
+        {.label = &msg::label_cp_kind}),
+    key<&LayoutChoices::schedule, &Layout::schedule>("layout.schedule", msg::help_schedule,
+        {.label = &msg::label_schedule}),
+    key<&LayoutChoices::virtual_stages, &Layout::virtual_stages>("layout.virtual_stages",
+        msg::help_virtual_stages, {.label = &msg::label_virtual_stages, .range = kLayerRange}),
+    key<&LayoutChoices::micro_batch, &Layout::micro_batch>("layout.micro_batch", msg::help_micro_batch,
+        {.label = &msg::label_micro_batch, .range = kBatchRange}),
+    key<&LayoutChoices::recompute, &Layout::recompute>("layout.recompute", msg::help_recompute,
+        {.label = &msg::label_recompute}),
+    key<&LayoutChoices::offload, &Layout::offload>("layout.offload", msg::help_offload,
+        {.label = &msg::label_offload}),
+    key<&LayoutChoices::tables, &Layout::tables>("layout.tables", msg::help_tables,
+        {.label = &msg::label_tables, .is_written = has_tables}),
+
+    key<&Goal::minimize>("goal.minimize", msg::help_minimize,
+        {.label = &msg::label_minimize, .flag = {"--minimize", 13, "time or cost"}}),
+    key<&Goal::deadline>("goal.deadline", msg::help_deadline,
+        {.label = &msg::label_deadline, .flag = {"--deadline", 11}}),
+    key<&Goal::budget>("goal.budget_usd", msg::help_budget_usd,
+        {.label = &msg::label_budget_usd, .flag = {"--budget", 12, "What it may cost, in dollars"},
+         .range = kPositive}),
+
+    key<&RunSettings::checkpoint>("run.checkpoint", msg::help_checkpoint),
+    key<&RunSettings::checkpoint_interval>("run.checkpoint_interval", msg::help_checkpoint_interval,
+        {.default_word = "best"}),
+    key<&RunSettings::storage_rate>("run.storage_gb_s", msg::help_storage_gb_s,
+        {.range = kRateRange, .unit = kGBPerSecond.value()}),
+    key<&RunSettings::restart>("run.restart", msg::help_restart),
+    key<&RunSettings::gpu_hours_per_failure>("run.gpu_hours_per_failure", msg::help_gpu_hours_per_failure,
+        {.range = kHoursRange}),
+    key<&RunSettings::node_hours_per_interruption>("run.node_hours_per_interruption",
+        msg::help_node_hours_per_interruption, {.range = kHoursRange, .is_written = is_spot}),
+    key<&RunSettings::loader_samples_per_second>("run.loader_samples_per_second",
+        msg::help_loader_samples_per_second, {.range = kPositive}),
+    key<&RunSettings::data_rate>("run.data_gb_s", msg::help_data_gb_s,
+        {.range = kPositive, .unit = kGBPerSecond.value()}),
+    key<&RunSettings::sample_bytes>("run.sample_bytes", msg::help_sample_bytes, {.range = {1, 1e15}}),
+
+    key<&Job::trials>("trials", msg::help_trials,
+        {.label = &msg::label_trials, .flag = {"--trials", 18}, .range = {1, 1e6}, .omits_default = true}),
+});
+
+}  // namespace table
+// clang-format on
+
+std::vector<JobKey> with_switches() {
+  static std::deque<std::string> paths;
+  std::vector<JobKey> keys;
+  for (const JobKey& row : table::kRows) {
+    if (!row.path.empty()) {
+      keys.push_back(row);
+      continue;
+    }
+    for (JobKey each : key_rows::switch_keys(switch_options)) {
+      each.path = paths.emplace_back("training." + std::string(each.path));
+      keys.push_back(each);
+    }
+  }
+  return keys;
 }
 
 }  // namespace
 
-std::vector<JobKey> job_keys(const Catalogue& catalogue) {
-  using enum JobKey::Type;
-  return {
-      {"model", text, "A preset, a hub id, the path of a config.json, or a shape", preset_names()},
-      {"model.config", text, "A preset, a hub id or a path, with assume or labels beside it", preset_names()},
-      {"model.assume", text, "Read a config of an unknown family as this model_type"},
-      {"model.labels", number, "The classes of a classifier"},
-      {"model.name", text, "What results call the shape"},
-      {"model.kind",
-       choice,
-       "What the shape describes",
-       {"decoder", "encoder", "mlp", "dlrm", "two-tower", "resnet", "retinanet"}},
-      {"model.layers", number, "Transformer layers"},
-      {"model.hidden", number, "The width of the residual stream"},
-      {"model.heads", number, "Query heads"},
-      {"model.kv_heads", number, "Key and value heads"},
-      {"model.head_dim", number, "The width of a head"},
-      {"model.ffn", number, "The inner width of the MLP"},
-      {"model.vocab", number, "Tokens in the vocabulary"},
-      {"model.mlp", choice, "Three matrices, or two", spellings<MlpKind>()},
-      {"model.norm", choice, "The kind of normalisation", spellings<NormKind>()},
-      {"model.positions", choice, "How positions are encoded", spellings<Positions>()},
-      {"model.max_positions", number, "The longest sequence"},
-      {"model.sliding_window", number, "Tokens that a query sees"},
-      {"model.tied_embeddings", flag, "The head shares the embedding's weights"},
-      {"model.bias", flag, "Linear layers have biases"},
-      {"model.dropout", flag, "The model trains with dropout"},
-      {"model.head", choice, "What the model predicts", spellings<HeadKind>()},
-      {"model.experts", number, "Routed experts a layer"},
-      {"model.experts_per_token", number, "Experts that a token is sent to"},
-      {"model.expert_ffn", number, "The inner width of an expert"},
-      {"model.shared_expert_ffn", number, "The inner width of the shared expert"},
-      {"model.dense_layers", number, "First layers without experts"},
-      {"model.widths", list, "An MLP's widths, from input to output"},
-      {"model.tables", number, "Embedding tables"},
-      {"model.rows", list, "Rows of each table"},
-      {"model.dim", number, "The width of a table"},
-      {"model.lookups", list, "Rows that a sample reads from each table"},
-      {"model.bottom", list, "The widths of the dense features' MLP"},
-      {"model.top", list, "The widths of the MLP after the interaction"},
-      {"model.stages", list, "A ResNet's blocks in each stage"},
-      {"model.classes", number, "The classes of an image model"},
-      {"model.image_size", any, "Pixels, such as 224 or 800x1344"},
-      {"model.tower", list, "The widths of a tower"},
-      {"training.framework", text, "The stack that trains", framework_names()},
-      {"training.seq_len", number, "Tokens a sequence"},
-      {"training.global_batch", number, "Sequences or images an optimizer step"},
-      {"training.tokens", number, "The length of the run, such as 2B"},
-      {"training.samples", number, "The size of the data set"},
-      {"training.epochs", number, "Passes over the samples"},
-      {"training.steps", number, "The length of the run in optimizer steps"},
-      {"training.precision", choice, "The mixed ones keep fp32 master weights and moments",
-       spellings<Precision>()},
-      {"training.optimizer", choice, "Decides the state for each parameter", spellings<Optimizer>()},
-      {"training.method", choice, "Train every weight, or adapters", spellings<Method>()},
-      {"training.lora.rank", number, "The adapters' rank"},
-      {"training.lora.targets",
-       list,
-       "The layers that get adapters",
-       {"all-linear", "q", "k", "v", "o", "gate", "up", "down"}},
-      {"training.attention", choice, "The attention kernel", spellings<AttentionKind>()},
-      {"training.fused_kernels", flag, "torch.compile, Liger, Transformer Engine or Apex"},
-      {"training.fused_loss", flag, "The fp32 logits never exist whole"},
-      {"training.overlap", flag, "Communication overlaps compute"},
-      {"training.reduce_dtype", choice, "What gradients are reduced in", spellings<ReduceDtype>()},
-      {"training.images", number, "Images a sequence"},
-      {"training.image_size", any, "Pixels, such as 224 or 800x1344"},
-      {"training.freeze_vision", flag, "The vision tower is not trained"},
-      {"training.loading", choice, "Which processes hold the whole model while it loads",
-       spellings<Loading>()},
-      {"training.gradient_compression", number, "How many times smaller gradients are sent"},
-      {"training.local_steps", number, "Steps between two averagings of the weights"},
-      {"training.parameter_servers", number, "Asynchronous parameter servers"},
-      {"training.async_pipeline", flag, "The pipeline is never drained"},
-      {"cluster.node", list, "A name, a profile's path, local, or several to choose from",
-       catalogue.node_names()},
-      {"cluster.nodes", list, "A number, or a range such as 1-8"},
-      {"cluster.gpu", text, "Instead of a node: the GPU of a usual machine", catalogue.gpu_names()},
-      {"cluster.gpus", any, "Instead of nodes: how many GPUs"},
-      {"cluster.gpus_per_node", number, "With gpu: how many share a machine"},
-      {"cluster.network.kind", choice, "What joins the nodes", spellings<NetworkKind>()},
-      {"cluster.network.gbps_per_node", number, "The line rate, one way"},
-      {"cluster.network.measured_all_reduce_gb_s", number, "A bus bandwidth measured over the whole job"},
-      {"cluster.network.nics", number, "Network cards a node"},
-      {"cluster.network.gpudirect", flag, "Traffic bypasses host memory"},
-      {"cluster.network.latency_us", number, "The transport's latency"},
-      {"cluster.intra_node.kind", choice, "What joins a node's GPUs", spellings<IntraNodeKind>()},
-      {"cluster.intra_node.gb_s", number, "One way, for each GPU"},
-      {"cluster.intra_node.island", number, "GPUs that the links join"},
-      {"cluster.intra_node.p2p", flag, "PCIe traffic bypasses host memory"},
-      {"cluster.gpu_memory_gib", number, "Overrides the GPU's memory"},
-      {"cluster.host_memory_gib", number, "Overrides the node's memory"},
-      {"cluster.vcpus", number, "Overrides the node's cores"},
-      {"cluster.usd_per_node_hour", number, "Your own price"},
-      {"cluster.spot", flag, "Use spot prices, and count their interruptions"},
-      {"cluster.prices", any, "A CSV file, or a price for each node"},
-      {"cluster.providers", list, "Search only these, such as aws, gcp"},
-      {"cluster.gpu_types", list, "Search only nodes with these, such as a100, h100"},
-      {"cluster.max_nodes", number, "The most nodes to search"},
-      {"layout.strategy", choice, "How the data-parallel group holds state", spellings<Strategy>()},
-      {"layout.shard_group", number, "The ranks that share one copy under hsdp"},
-      {"layout.tp", number, "The tensor-parallel degree"},
-      {"layout.pp", number, "Pipeline stages"},
-      {"layout.cp", number, "The context-parallel degree"},
-      {"layout.ep", number, "The expert-parallel degree"},
-      {"layout.expert_tp", number, "The tensor-parallel degree inside an expert"},
-      {"layout.sequence_parallel", flag, "Split the norms' activations over tp"},
-      {"layout.cp_kind", choice, "How the context is exchanged", spellings<ContextKind>()},
-      {"layout.schedule", choice, "The pipeline's schedule", spellings<Schedule>()},
-      {"layout.virtual_stages", number, "Chunks a pipeline stage"},
-      {"layout.micro_batch", number, "Sequences a rank and pass"},
-      {"layout.recompute", choice, "What backward computes again", spellings<Recompute>()},
-      {"layout.offload", choice, "What lives in host memory", spellings<Offload>()},
-      {"layout.tables", choice, "How embedding tables are sharded", spellings<TableSharding>()},
-      {"goal.minimize", choice, "What the choice of cluster is for", spellings<Minimize>()},
-      {"goal.deadline", text, "How long the run may take, such as 36h"},
-      {"goal.budget_usd", number, "What the run may cost"},
-      {"run.checkpoint", choice, "Whether training waits for the write", spellings<CheckpointMode>()},
-      {"run.checkpoint_interval", text, "A time such as 30m, or best"},
-      {"run.storage_gb_s", number, "The rate of checkpoint writes, from all nodes"},
-      {"run.restart", text, "The time to restart after a failure"},
-      {"run.gpu_hours_per_failure", number, "The mean between failures"},
-      {"run.node_hours_per_interruption", number, "The mean between spot interruptions"},
-      {"run.loader_samples_per_second", number, "What a node's loader delivers"},
-      {"run.data_gb_s", number, "The rate of the samples' storage, to all nodes"},
-      {"run.sample_bytes", number, "The size of a stored sample"},
-      {"trials", number, "Runs of the job, as in a hyperparameter sweep"}};
+const std::vector<JobKey>& job_keys() {
+  static const std::vector<JobKey> kKeys = with_switches();
+  return kKeys;
+}
+
+const JobKey* find_job_key(std::string_view path) {
+  const auto found = std::ranges::find(job_keys(), path, &JobKey::path);
+  return found == job_keys().end() ? nullptr : &*found;
+}
+
+std::vector<std::string_view> keys_under(const std::string& section) {
+  const std::string prefix = section.empty() ? "" : section + ".";
+  std::vector<std::string_view> children;
+  for (const JobKey& each : job_keys()) {
+    if (!each.path.starts_with(prefix)) continue;
+    const std::string_view rest = each.path.substr(prefix.size());
+    const std::string_view name = rest.substr(0, rest.find('.'));
+    if (std::ranges::count(children, name) == 0) children.push_back(name);
+  }
+  return children;
+}
+
+std::vector<const JobKey*> keys_with_flags() {
+  std::vector<const JobKey*> keys;
+  for (const JobKey& each : job_keys()) {
+    if (!each.flag.name.empty()) keys.push_back(&each);
+  }
+  std::ranges::stable_sort(keys, {}, [](const JobKey* each) { return each->flag.position; });
+  return keys;
 }
 
 }  // namespace meshplan

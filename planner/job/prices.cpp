@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/documents/csv.hpp"
+#include "base/messages/job.hpp"
 #include "base/text.hpp"
 
 namespace meshplan {
@@ -16,7 +17,7 @@ UsdRate read_rate(Value value) {
   for (const std::string_view unit : {"US$", "USD", "$"}) {
     if (const std::size_t at = text.find(unit); at != std::string::npos) text.erase(at, unit.size());
   }
-  if (!parse_number(text)) value.refuse("is not a price in dollars", "Write it like 12.50, or leave it out.");
+  if (!parse_number(text)) value.refuse(msg::job_not_a_price, msg::job_write_price_like);
   value.text = text;
   return read_number(value, {kPositive.least, kPriceRange.most}) * kUsdPerHour;
 }
@@ -24,10 +25,10 @@ UsdRate read_rate(Value value) {
 void add(Prices& prices, const Value& node, const OwnPrice& price, std::span<const std::string> known) {
   const std::string name = read_string(node);
   if (std::ranges::find(known, fold(name), fold) == known.end())
-    node.refuse("is not among the known nodes", suggest(name, known));
+    node.refuse(msg::job_price_of_unknown_node, suggest(name, known));
   const OwnPrice& kept = prices.try_emplace(fold(name), price).first->second;
   if (kept.on_demand != price.on_demand || kept.spot != price.spot)
-    node.refuse("has two different prices", "Keep one.");
+    node.refuse(msg::job_two_prices, msg::job_keep_one_price);
 }
 
 const Value* first_of(const Value& row, std::initializer_list<std::string_view> columns) {
@@ -51,8 +52,7 @@ Prices read_price_file(const Value& path, std::span<const std::string> known) {
       add(prices, node != nullptr ? *node : Fields(row).at("node"), price, known);
   }
   if (prices.empty()) {
-    throw InputError(rows.origin, {.reason = "holds no price",
-                                   .hint = "Give it the columns node and usd_per_hour, and a row for each."});
+    throw InputError(rows.origin, {.reason = msg::job_no_prices, .hint = msg::job_give_price_columns});
   }
   return prices;
 }
@@ -82,7 +82,7 @@ Prices read_prices(const Value& prices, std::span<const std::string> known) {
     return read_price_file(prices, known);
   for (const std::string& pair : split(text, ',')) {
     const std::vector<std::string> halves = split(pair, '=');
-    if (halves.size() != 2) prices.refuse("is not a list of NODE=USD", "Write it like p5.48xlarge=31.5.");
+    if (halves.size() != 2) prices.refuse(msg::job_not_a_price_list, msg::job_write_price_list_like);
     Value figure = prices;
     figure.text = halves[1];
     add_either(halves[0], figure);

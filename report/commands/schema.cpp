@@ -7,11 +7,10 @@
 namespace meshplan {
 namespace {
 
-Json schema_of(const JobKey& key) {
+Json schema_of(const JobKey& key, const Catalogue& catalogue) {
   using enum JobKey::Type;
-  Json json{{"description", key.help}};
-  if (key.type == choice) json["enum"] = key.choices;
-  if (key.type != choice && !key.choices.empty()) json["examples"] = key.choices;
+  Json json{{"description", key.help->english}};
+  if (key.choices != nullptr) json[key.type == choice ? "enum" : "examples"] = key.choices_in(catalogue);
   if (key.type == flag) json["type"] = "boolean";
   if (key.type == text) json["type"] = "string";
   // A number may be written as 8k.
@@ -26,14 +25,15 @@ std::string job_schema(const Catalogue& catalogue) {
   Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"},
               {"title", "A meshplan job"},
               {"required", Json::array({"model"})}};
-  for (const JobKey& key : job_keys(catalogue)) {
-    Json* place = &schema;
+  for (const JobKey& key : job_keys()) {
+    if (key.type == JobKey::Type::section) continue;
+    Json* entry = &schema;
     for (const std::string& name : split(key.path, '.')) {
-      (*place)["type"] = place->contains("description") ? Json::array({"string", "object"}) : Json("object");
-      (*place)["additionalProperties"] = false;
-      place = &(*place)["properties"][name];
+      (*entry)["type"] = entry->contains("description") ? Json::array({"string", "object"}) : Json("object");
+      (*entry)["additionalProperties"] = false;
+      entry = &(*entry)["properties"][name];
     }
-    *place = schema_of(key);
+    *entry = schema_of(key, catalogue);
   }
   return dump(schema);
 }

@@ -41,11 +41,22 @@ def test_the_schema_takes_the_examples_and_what_they_resolve_to(meshplan, root):
     assert not schema.is_valid({"model": "gpt2", "layuot": {}})
 
 
-def test_the_schema_and_the_manual_have_the_readers_keys(meshplan, root):
+def test_the_schema_has_the_readers_keys(meshplan):
     sections = meshplan.json("schema")["properties"]
-    manual = "".join(page.read_text() for page in root.glob("docs/*.md"))
     for name in ("training", "cluster", "layout", "goal", "run"):
         keys = set(sections[name]["properties"])
         listed = meshplan.run("estimate", "--model=gpt2", f"--set={name}.qqqqqqqqqqqq=1").stderr.rpartition(" Use ")[2]
         assert keys == set(re.findall(r"\w+", listed)) - {"or"}
-        assert [key for key in keys if not re.search(rf"`[^`\n]*\b{key}\b[^`\n]*`", manual)] == []
+
+
+def test_the_manual_has_every_key(meshplan, root):
+    def names(schema):
+        for name, below in schema.get("properties", {}).items():
+            yield name
+            yield from names(below)
+
+    page = (root / "docs/job.md").read_text()
+    parts = dict(re.findall(r"^## (.*)\n((?:(?!## ).*\n)*)", page, re.MULTILINE))
+    for section, schema in meshplan.json("schema")["properties"].items():
+        (text,) = (text for heading, text in parts.items() if section in re.findall(r"\w+", heading))
+        assert [name for name in names(schema) if f"`{name}`" not in text] == []

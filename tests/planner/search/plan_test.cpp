@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
+#include "base/wording.hpp"
 #include "planner/search/enumerate.hpp"
 #include "tests/support/jobs.hpp"
 
@@ -11,8 +12,13 @@ namespace meshplan {
 namespace {
 
 using testing::Contains;
+using testing::Eq;
 using testing::Field;
 using testing::HasSubstr;
+
+auto worded(const testing::Matcher<std::string>& words) {
+  return testing::ResultOf([](const Message& message) { return wording(message); }, words);
+}
 
 const Workload& recommended(const Plan& result) {
   return result.choices.at(0).forecast.prediction.scenario.workload;
@@ -64,7 +70,8 @@ TEST(Plan, KeepsWhatTheJobPins) {
   const Plan result = plan(test::job("model: llama-3.1-8b\nlayout: {micro_batch: 2, strategy: zero3}"));
   EXPECT_EQ(recommended(result).layout.micro_batch, 2);
   EXPECT_EQ(recommended(result).layout.strategy, Strategy::zero3);
-  EXPECT_THAT(result.rejected, Contains(Field(&Rejection::reason, "is ruled out by the job's layout")));
+  EXPECT_THAT(result.rejected,
+              Contains(Field(&Rejection::reason, worded(Eq("is ruled out by the job's layout")))));
 }
 
 TEST(Plan, StaysInTheJobsFramework) {
@@ -73,7 +80,7 @@ TEST(Plan, StaysInTheJobsFramework) {
   EXPECT_EQ(recommended(plan(test::job(moe + "}"))).framework->name, "megatron");
   const Plan result = plan(test::job(moe + ", framework: transformers}"));
   EXPECT_EQ(recommended(result).framework->name, "transformers");
-  EXPECT_THAT(result.choices, Contains(Field(&Choice::verdict, HasSubstr("but needs megatron"))));
+  EXPECT_THAT(result.choices, Contains(Field(&Choice::verdict, worded(HasSubstr("but needs megatron")))));
 }
 
 TEST(Plan, PrefersTheSimplerFamilyWithinThreePercent) {
