@@ -5,6 +5,5 @@ target_compile_definitions(meshplan_gui PUBLIC QT_NO_KEYWORDS)
 # Its time is spent in Qt and in the planner, and it compiles in two thirds of the time.
 target_compile_options(meshplan_gui PRIVATE -O1)
 qt_add_translations(meshplan_gui TS_FILES i18n/meshplan_ja.ts)
-qt_add_resources(meshplan_gui phrases PREFIX /i18n BASE i18n FILES i18n/meshplan_ja.ts)
 
 add_subdirectory(app)

@@ -58,7 +58,7 @@ void measure_panning() {
     }
   }
   const auto timeline = std::make_shared<TimelineChart>();
-  timeline->add("", recording);
+  timeline->add(Message(), recording);
   Sheet sheet;
   auto* view = new TimelineView(sheet.column(), "");
   sheet.resize(1000, 500);

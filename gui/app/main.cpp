@@ -7,6 +7,7 @@
 #include "base/environment.hpp"
 #include "base/files.hpp"
 #include "base/heap.hpp"
+#include "base/messages/report.hpp"
 #include "exec/machine/machine.hpp"
 #include "gui/i18n/words.hpp"
 #include "gui/views/window.hpp"
@@ -44,8 +45,8 @@ int run(QApplication& app) {
                      {"theme", "light or dark.", "NAME"},
                      {"language", "en or ja.", "CODE"}});
   if (!parser.parse(QApplication::arguments()))
-    throw InputError(parser.errorText().toStdString() + " See --help.");
-  if (parser.positionalArguments().size() > 1) throw InputError("a window opens one job. Name one.");
+    throw InputError(msg::app_see_help(parser.errorText().toStdString()));
+  if (parser.positionalArguments().size() > 1) throw InputError(msg::app_one_job());
   parser.process(app);
   restore_appearance();
   if (parser.isSet("theme")) set_theme(choice_of<chart::Theme>(parser, "theme"));
@@ -83,8 +84,7 @@ int main(int argc, char** argv) {
   using namespace meshplan;
   keep_freed_memory();
   try {
-    if (!gui::choose_platform({argv, argv + argc}))
-      throw std::runtime_error("there is no display. Set DISPLAY, or use --screenshot.");
+    if (!gui::choose_platform({argv, argv + argc})) throw Error(msg::app_no_display());
     QApplication app(argc, argv);
     QApplication::setOrganizationName("meshplan");
     QApplication::setApplicationName("meshplan-gui");

@@ -159,382 +159,232 @@
     <message><source>The launch files are written.</source><translation>起動ファイルを書き出しました。</translation></message>
     <message><source>This view has no chart.</source><translation>このビューにグラフはありません。</translation></message>
     <message><source>End the run that is under way?</source><translation>実行中の処理を終了しますか?</translation></message>
+    <message><source>the current job</source><translation>現在のジョブ</translation></message>
+</context>
+<context>
+    <name>Units</name>
+    <message><source>min</source><translation>分</translation></message>
+    <message><source>days</source><translation>日</translation></message>
 </context>
 <context>
     <name>Planner</name>
-    <message><source>%1, %2</source><translation>%1、%2</translation></message>
-    <message><source>%1; %2</source><translation>%1。%2</translation></message>
-    <message><source>%1 and %2</source><translation>%1、%2</translation></message>
-    <message><source>%1 or %2</source><translation>%1 または %2</translation></message>
-    <message><source>%1: %2</source><translation>%1: %2</translation></message>
-    <message><source>%1 (%2)</source><translation>%1 (%2)</translation></message>
-    <message><source>%1 to %2</source><translation>%1 〜 %2</translation></message>
-    <message><source>%1 for %2</source><translation>%1、%2</translation></message>
-    <message><source>of %1</source><translation>%1 中</translation></message>
-    <message><source>%1 of %2 GiB</source><translation>%1 / %2 GiB</translation></message>
-    <message><source>%1 days</source><translation>%1 日</translation></message>
-    <message><source>%1 min</source><translation>%1 分</translation></message>
-    <message><source>%1 a step</source><translation>%1/ステップ</translation></message>
-    <message><source>%1 a step (%2 to %3)</source><translation>%1/ステップ (%2 〜 %3)</translation></message>
-    <message><source>%1 x %2 tokens a step</source><translation>%1 x %2 トークン/ステップ</translation></message>
-    <message><source>%1 samples a step</source><translation>%1 サンプル/ステップ</translation></message>
-    <message><source>%1 images of %2 a step</source><translation>%2 の画像 %1 枚/ステップ</translation></message>
-    <message><source>%1 tokens in %2</source><translation>%1 トークンで %2</translation></message>
-    <message><source>%1 samples in %2</source><translation>%1 サンプルで %2</translation></message>
-    <message><source>%1 steps in %2</source><translation>%1 ステップで %2</translation></message>
-    <message><source>%1 node</source><translation>%1 ノード</translation></message>
-    <message><source>%1 nodes</source><translation>%1 ノード</translation></message>
-    <message><source>full training</source><translation>フル学習</translation></message>
-    <message><source>LoRA rank %1</source><translation>LoRA ランク %1</translation></message>
-    <message><source>QLoRA rank %1</source><translation>QLoRA ランク %1</translation></message>
-    <message><source>Use %1, under %2.</source><translation>%2 で %1 を推奨します。</translation></message>
-    <message><source>Use %1 with %2.</source><translation>%1 を推奨します (%2)。</translation></message>
-    <message><source>%1 with %2</source><translation>%1 (%2)</translation></message>
-    <message><source>micro-batch %1</source><translation>マイクロバッチ %1</translation></message>
-    <message><source>%1 accumulation steps</source><translation>勾配累積 %1 回</translation></message>
-    <message><source>no accumulation</source><translation>勾配累積なし</translation></message>
-    <message><source>no recomputation</source><translation>再計算なし</translation></message>
-    <message><source>full recomputation</source><translation>全層を再計算</translation></message>
-    <message><source>selective recomputation</source><translation>選択的再計算</translation></message>
-    <message><source>attention recomputation</source><translation>アテンションを再計算</translation></message>
-    <message><source>sequence parallelism</source><translation>系列並列</translation></message>
-    <message><source>a context ring</source><translation>コンテキストリング</translation></message>
-    <message><source>%1 interleaved chunks a stage</source><translation>ステージあたり %1 チャンクのインターリーブ</translation></message>
-    <message><source>weights and optimizer on the host</source><translation>重みとオプティマイザをホストに配置</translation></message>
-    <message><source>the optimizer on the host</source><translation>オプティマイザをホストに配置</translation></message>
-    <message><source>one GPU</source><translation>GPU 1 基</translation></message>
-    <message><source>shards of %1</source><translation>%1 ランクで分割</translation></message>
-    <message><source>tables sharded by table</source><translation>テーブル単位で分割</translation></message>
-    <message><source>tables sharded by row</source><translation>行単位で分割</translation></message>
-    <message><source>expert tp %1</source><translation>エキスパート tp %1</translation></message>
-    <message><source>tight</source><translation>余裕なし</translation></message>
-    <message><source>tight fit</source><translation>余裕なし</translation></message>
-    <message><source>Cost</source><translation>費用</translation></message>
-    <message><source>Time</source><translation>時間</translation></message>
-    <message><source>Step</source><translation>ステップ</translation></message>
-    <message><source>GPU memory</source><translation>GPU メモリ</translation></message>
-    <message><source>Memory a process</source><translation>プロセスあたりのメモリ</translation></message>
-    <message><source>The ranks are CPU processes. Nothing here says how a GPU would do.</source><translation>ランクは CPU プロセスです。GPU での性能を示すものではありません。</translation></message>
-    <message><source>node local</source><translation>このマシン</translation></message>
-    <message><source>The forecast needs RDMA in use. %1 depend on the site, and are not set.</source><translation>予測は RDMA の使用が前提です。%1 は環境ごとに異なるため設定していません。</translation></message>
-    <message><source>The forecast needs EFA in use, through aws-ofi-nccl 1.7 or later. NCCL_DEBUG=INFO shows which network NCCL took.</source><translation>予測は aws-ofi-nccl 1.7 以降による EFA の使用が前提です。NCCL_DEBUG=INFO で NCCL が使うネットワークを確認できます。</translation></message>
-    <message><source>The files start %1. --script names another.</source><translation>%1 を起動します。「スクリプト」で変更できます。</translation></message>
-    <message><source>%1 has to use a batch of %2. A Trainer gets that from the file in $MESHPLAN_TRAINING_ARGUMENTS.</source><translation>%1 はバッチサイズ %2 を使う必要があります。Trainer なら $MESHPLAN_TRAINING_ARGUMENTS のファイルから読み込めます。</translation></message>
-    <message><source>Load the model in %1 with %2 attention.</source><translation>モデルは %1、アテンションは %2 で読み込んでください。</translation></message>
-    <message><source>A Trainer shares each sequence among the %1 ranks of a group. A loop of your own has to do that itself.</source><translation>Trainer は各系列をグループ内の %1 ランクで分担します。独自のループでは自分で分割する必要があります。</translation></message>
-    <message><source>Run the command on each of the %1 nodes, with its own NODE_RANK, and the address of node 0 for HOST.</source><translation>%1 台の各ノードで、NODE_RANK をそのノードの番号に、HOST をノード 0 のアドレスにして実行してください。</translation></message>
-    <message><source>9 in 10 under %1</source><translation>9 割は %1 以内</translation></message>
-    <message><source>is %1% slower</source><translation>%1% 遅い</translation></message>
-    <message><source>is %1% faster</source><translation>%1% 速い</translation></message>
-    <message><source>is as fast</source><translation>同等の速さ</translation></message>
-    <message><source>%1, but a tight fit</source><translation>%1が、メモリに余裕がない</translation></message>
-    <message><source>%1, but needs %2</source><translation>%1が、%2 が必要</translation></message>
-    <message><source>%1, but less simple</source><translation>%1が、より複雑</translation></message>
-    <message><source>needs %1: nothing fits under %2</source><translation>%1 が必要 (%2 では収まらない)</translation></message>
-    <message><source>needs %1: every fit under %2 is tight</source><translation>%1 が必要 (%2 では余裕がない)</translation></message>
-    <message><source>is %1 times as fast under %2 as the best under %3</source><translation>%2 なら %3 の最良より %1 倍速い</translation></message>
-    <message><source>is the only family that fits</source><translation>収まる唯一の方式</translation></message>
-    <message><source>is the fastest that fits under %1</source><translation>%1 で収まる中で最速</translation></message>
-    <message><source>is the fastest that fits with room to spare</source><translation>余裕をもって収まる中で最速</translation></message>
-    <message><source>is the simplest within %1% of the fastest</source><translation>最速から %1% 以内で最も単純</translation></message>
-    <message><source>does not fit: %1</source><translation>収まりません: %1</translation></message>
-    <message><source>with offload, %1</source><translation>オフロードしても、%1</translation></message>
-    <message><source>fits only under %1</source><translation>%1 でのみ収まります</translation></message>
-    <message><source>%1 take %2 a GPU; in all it needs %3, %4 too much</source><translation>%1に GPU あたり %2 かかり、合計 %3 で %4 超過します</translation></message>
-    <message><source>weights, gradients and optimizer state</source><translation>重み・勾配・オプティマイザ状態</translation></message>
-    <message><source>gathered weights and buffers</source><translation>集約した重みとバッファ</translation></message>
-    <message><source>it needs %1 of host memory a node, %2 more than the %3 there is</source><translation>ノードあたり %1 のホストメモリが必要で、搭載量 %3 を %2 超過します</translation></message>
-    <message><source>is for transformers</source><translation>Transformer モデル専用です</translation></message>
-    <message><source>needs more than one GPU</source><translation>複数の GPU が必要です</translation></message>
-    <message><source>is ruled out by the job's layout</source><translation>固定したレイアウトにより対象外です</translation></message>
-    <message><source>has no layout that divides the GPUs, the heads, the layers and the batch in a framework that runs this job</source><translation>このジョブを実行できるフレームワークに、GPU・ヘッド・層・バッチを割り切れるレイアウトがありません</translation></message>
-    <message><source>cannot run: %1</source><translation>実行できません: %1</translation></message>
-    <message><source>no layout keeps the job's choices</source><translation>指定を満たすレイアウトがありません</translation></message>
-    <message><source>Nothing fits. %1 comes nearest, at %2% of the memory there is.</source><translation>どれも収まりません。最も近い %1 でも搭載メモリの %2% が必要です。</translation></message>
-    <message><source>%1 runs no layout that keeps the job's choices.</source><translation>%1 には、指定を満たすレイアウトがありません。</translation></message>
-    <message><source>No cluster meets the goal.</source><translation>目標を満たすクラスタはありません。</translation></message>
-    <message><source>The nearest possible %1: %2 takes %3.</source><translation>実現できる最も近い%1。%2 で %3 です。</translation></message>
-    <message><source>deadline is %1</source><translation>期限は %1</translation></message>
-    <message><source>budget is %1</source><translation>予算は %1</translation></message>
-    <message><source>Take %1: %2, the cheapest.</source><translation>%1 が最安です: %2。</translation></message>
-    <message><source>Take %1: %2, the fastest.</source><translation>%1 が最速です: %2。</translation></message>
-    <message><source>Take %1: %2, the cheapest within %3.</source><translation>%3 以内では %1 が最安です: %2。</translation></message>
-    <message><source>Take %1: %2, the fastest within %3.</source><translation>%3 以内では %1 が最速です: %2。</translation></message>
-    <message><source>%1 for %2 trials, with %3</source><translation>%1 (%2 試行、%3)</translation></message>
-    <message><source>%1 a trial, %2 at once, %3 rounds</source><translation>試行あたり %1、同時に %2 件、%3 巡</translation></message>
-    <message><source>%1 a trial, %2 at once, 1 round</source><translation>試行あたり %1、同時に %2 件、1 巡</translation></message>
-    <message><source>Leaving the layout open</source><translation>レイアウトを自動にする</translation></message>
-    <message><source>Leaving %1 open</source><translation>%1 を自動にする</translation></message>
-    <message><source>Sequences of %1 tokens</source><translation>系列長を %1 トークンにする</translation></message>
-    <message><source>Flash attention</source><translation>Flash Attention を使う</translation></message>
-    <message><source>A fused loss</source><translation>融合損失を使う</translation></message>
-    <message><source>A frozen vision tower</source><translation>ビジョンタワーを凍結する</translation></message>
-    <message><source>Offload</source><translation>オフロードする</translation></message>
-    <message><source>Offload, with %1 GiB of host memory a node</source><translation>ノードあたり %1 GiB のホストメモリでオフロードする</translation></message>
-    <message><source>Under %1</source><translation>%1 を使う</translation></message>
-    <message><source>Bound by %1; %2.</source><translation>律速は%1です。%2。</translation></message>
-    <message><source>%1% of the step is exposed communication</source><translation>ステップの %1% は通信待ち</translation></message>
-    <message><source>%1% the pipeline bubble</source><translation>%1% はパイプラインバブル</translation></message>
-    <message><source>%1% kernel launches</source><translation>%1% はカーネル起動待ち</translation></message>
-    <message><source>%1% offload</source><translation>%1% はオフロード待ち</translation></message>
-    <message><source>compute</source><translation>計算</translation></message>
-    <message><source>communication</source><translation>通信</translation></message>
-    <message><source>the pipeline bubble</source><translation>パイプラインバブル</translation></message>
-    <message><source>kernel launches</source><translation>カーネル起動</translation></message>
-    <message><source>Effective batch: %1 = dp %2 x micro-batch %3 x accumulation %4.</source><translation>実効バッチ: %1 = dp %2 x マイクロバッチ %3 x 勾配累積 %4。</translation></message>
-    <message><source>Time and cost are medians; 9 runs in 10 end within %1.</source><translation>時間と費用は中央値です。9 割の実行は %1 以内に終わります。</translation></message>
-    <message><source>A checkpoint is %1 and takes %2 to write; %3. Expect %4 failures, and %5 goodput.</source><translation>チェックポイントは %1 で、書き込みに %2 かかります。%3。想定される障害は %4 回、グッドプットは %5 です。</translation></message>
-    <message><source>one every %1</source><translation>%1 ごとに保存します</translation></message>
-    <message><source>none pays before the end</source><translation>途中で保存する利点はありません</translation></message>
-    <message><source>Price: %1 a node-hour, %2, %3.</source><translation>価格: ノード時間あたり %1 (%2、%3)。</translation></message>
-    <message><source>on demand</source><translation>オンデマンド</translation></message>
-    <message><source>spot</source><translation>スポット</translation></message>
-    <message><source>as given</source><translation>指定値</translation></message>
-    <message><source>undated</source><translation>日付なし</translation></message>
-    <message><source>Searched %1 layouts and simulated %2; none left can be faster.</source><translation>%1 通りを探索し、%2 通りをシミュレートしました。これより速いレイアウトはありません。</translation></message>
-    <message><source>Searched %1 layouts and simulated %2; none left can be more than %3% faster.</source><translation>%1 通りを探索し、%2 通りをシミュレートしました。残りに %3% を超えて速いものはありません。</translation></message>
-    <message><source>forward</source><translation>順伝播</translation></message>
-    <message><source>backward</source><translation>逆伝播</translation></message>
-    <message><source>recompute</source><translation>再計算</translation></message>
-    <message><source>optimizer</source><translation>オプティマイザ</translation></message>
-    <message><source>copies</source><translation>コピー</translation></message>
-    <message><source>host</source><translation>ホスト待ち</translation></message>
-    <message><source>data parallel</source><translation>データ並列</translation></message>
-    <message><source>tensor parallel</source><translation>テンソル並列</translation></message>
-    <message><source>context parallel</source><translation>コンテキスト並列</translation></message>
-    <message><source>expert parallel</source><translation>エキスパート並列</translation></message>
-    <message><source>pipeline transfers</source><translation>パイプライン転送</translation></message>
-    <message><source>pipeline bubble</source><translation>パイプラインバブル</translation></message>
-    <message><source>offload</source><translation>オフロード</translation></message>
-    <message><source>weights</source><translation>重み</translation></message>
-    <message><source>gradients</source><translation>勾配</translation></message>
-    <message><source>activations</source><translation>活性値</translation></message>
-    <message><source>logits</source><translation>ロジット</translation></message>
-    <message><source>buffers</source><translation>バッファ</translation></message>
-    <message><source>temporaries</source><translation>一時領域</translation></message>
-    <message><source>fragmentation</source><translation>断片化</translation></message>
-    <message><source>context and NCCL</source><translation>コンテキストと NCCL</translation></message>
-    <message><source>capacity</source><translation>容量</translation></message>
-    <message><source>processes</source><translation>プロセス</translation></message>
-    <message><source>loading or offload</source><translation>読み込み・オフロード</translation></message>
-    <message><source>each GPU</source><translation>各 GPU</translation></message>
-    <message><source>each node</source><translation>各ノード</translation></message>
-    <message><source>stage %1</source><translation>ステージ %1</translation></message>
-    <message><source>node %1</source><translation>ノード %1</translation></message>
-    <message><source>rank %1</source><translation>ランク %1</translation></message>
-    <message><source>GPU memory at its peak</source><translation>ピーク時の GPU メモリ</translation></message>
-    <message><source>Host memory</source><translation>ホストメモリ</translation></message>
-    <message><source>Tensors over the step</source><translation>ステップ中のテンソル</translation></message>
-    <message><source>Tensors over the step, on stage %1</source><translation>ステップ中のテンソル (ステージ %1)</translation></message>
-    <message><source>Where a step goes</source><translation>ステップ時間の内訳</translation></message>
-    <message><source>Scaling</source><translation>スケーリング</translation></message>
-    <message><source>Cost against time</source><translation>時間と費用</translation></message>
-    <message><source>samples a second</source><translation>サンプル/秒</translation></message>
-    <message><source>perfect scaling</source><translation>理想的なスケーリング</translation></message>
-    <message><source>predicted, with efficiency</source><translation>予測と効率</translation></message>
-    <message><source>frontier</source><translation>フロンティア</translation></message>
-    <message><source>time</source><translation>時間</translation></message>
-    <message><source>cost</source><translation>費用</translation></message>
-    <message><source>nodes</source><translation>ノード数</translation></message>
-    <message><source>step</source><translation>ステップ</translation></message>
-    <message><source>layout</source><translation>レイアウト</translation></message>
-    <message><source>efficiency</source><translation>効率</translation></message>
-    <message><source>speedup</source><translation>高速化</translation></message>
-    <message><source>deadline</source><translation>期限</translation></message>
-    <message><source>budget</source><translation>予算</translation></message>
-    <message><source>nothing fits</source><translation>収まりません</translation></message>
-    <message><source>no layout divides the batch</source><translation>バッチを割り切れません</translation></message>
-    <message><source>limited by the batch</source><translation>バッチが制約</translation></message>
-    <message><source>no price</source><translation>価格なし</translation></message>
-    <message><source>Predicted</source><translation>予測</translation></message>
-    <message><source>Measured</source><translation>実測</translation></message>
-    <message><source>predicted</source><translation>予測</translation></message>
-    <message><source>measured</source><translation>実測</translation></message>
-    <message><source>error</source><translation>誤差</translation></message>
-    <message><source>simulated</source><translation>シミュレーション</translation></message>
-    <message><source>another device</source><translation>別のデバイス</translation></message>
-    <message><source>Loss</source><translation>損失</translation></message>
-    <message><source>Peak allocated</source><translation>ピーク割当量</translation></message>
-    <message><source>Peak reserved</source><translation>ピーク予約量</translation></message>
-    <message><source>Between steps</source><translation>ステップ間</translation></message>
-    <message><source>On the device</source><translation>デバイス全体</translation></message>
-    <message><source>tensor</source><translation>テンソル</translation></message>
-    <message><source>context</source><translation>コンテキスト</translation></message>
-    <message><source>data</source><translation>データ</translation></message>
-    <message><source>replica</source><translation>レプリカ</translation></message>
-    <message><source>expert</source><translation>エキスパート</translation></message>
-    <message><source>next-stage</source><translation>次のステージ</translation></message>
-    <message><source>previous-stage</source><translation>前のステージ</translation></message>
-    <message><source>tied</source><translation>共有埋め込み</translation></message>
-    <message><source>world</source><translation>全体</translation></message>
-    <message><source>to-host</source><translation>ホストへ</translation></message>
-    <message><source>to-device</source><translation>デバイスへ</translation></message>
-    <message><source>exchange</source><translation>交換</translation></message>
-    <message><source>forward %1</source><translation>順伝播 %1</translation></message>
-    <message><source>backward %1</source><translation>逆伝播 %1</translation></message>
-    <message><source>recompute %1</source><translation>再計算 %1</translation></message>
-    <message><source>starts at %1</source><translation>開始 %1</translation></message>
-    <message><source>forward block %1, micro-batch %2</source><translation>順伝播 ブロック %1、マイクロバッチ %2</translation></message>
-    <message><source>backward block %1, micro-batch %2</source><translation>逆伝播 ブロック %1、マイクロバッチ %2</translation></message>
-    <message><source>%1 GB/s a GPU</source><translation>GPU あたり %1 GB/s</translation></message>
-    <message><source>%1 Gb/s a node</source><translation>ノードあたり %1 Gb/s</translation></message>
-    <message><source>No link limits this step.</source><translation>このステップを律速するリンクはありません。</translation></message>
-    <message><source>%1 limits most: %2% of the step waits for %3.</source><translation>最大の制約は %1 です: ステップの %2% が%3の通信待ちです。</translation></message>
-    <message><source>and %1 more nodes</source><translation>ほか %1 ノード</translation></message>
-    <message><source>Adding nodes still pays at %1.</source><translation>%1 ノードでも増設の効果があります。</translation></message>
-    <message><source>One node was tried.</source><translation>1 ノードのみ試しました。</translation></message>
-    <message><source>Stay on one node</source><translation>1 ノードが適切です</translation></message>
-    <message><source>Adding nodes stops paying after %1</source><translation>%1 ノードを超えると割に合いません</translation></message>
-    <message><source>%1: no layout runs on more.</source><translation>%1: それ以上で動くレイアウトがありません。</translation></message>
-    <message><source>%1: %2 nodes are %3 times slower.</source><translation>%1: %2 ノードでは %3 倍遅くなります。</translation></message>
-    <message><source>%1: each further one gives under %2 of what the first did.</source><translation>%1: 追加 1 台の効果が最初の %2 未満になります。</translation></message>
-    <message><source>Over %1, a second node helps at no speed.</source><translation>%1 では、どの速度でも 2 台目は効果がありません。</translation></message>
-    <message><source>Over %1, a second node helps from %2 a node, and is %3 efficient from %4.</source><translation>%1 では、ノードあたり %2 から 2 台目の効果があり、%4 から効率 %3 になります。</translation></message>
-    <message><source>Over %1, a second node helps from %2 a node, and is %3 efficient at no speed.</source><translation>%1 では、ノードあたり %2 から 2 台目の効果がありますが、効率 %3 には届きません。</translation></message>
-    <message><source>%1 This one has %2.</source><translation>%1このノードは %2 です。</translation></message>
-    <message><source>The job's own layout is the cause: on %1 nodes, %2 takes %3 a step.</source><translation>原因は固定したレイアウトです: %1 ノードなら %2 で %3/ステップになります。</translation></message>
-    <message><source>On %1 nodes the global batch of %2 limits scaling: one that grew with the nodes would do better, but changes convergence.</source><translation>%1 ノードではグローバルバッチ %2 が制約になります。ノード数に応じて増やせば改善しますが、収束が変わります。</translation></message>
-    <message><source>Nothing fits on any of these sizes; `meshplan plan` says what would.</source><translation>どの規模でも収まりません。「計画」タブに対策があります。</translation></message>
-    <message><source>the current job</source><translation>現在のジョブ</translation></message>
-    <message><source>Cluster</source><translation>クラスタ</translation></message>
-    <message><source>Layout</source><translation>レイアウト</translation></message>
-    <message><source>Fits</source><translation>収まるか</translation></message>
-    <message><source>yes</source><translation>はい</translation></message>
-    <message><source>no</source><translation>いいえ</translation></message>
-    <message><source>only just</source><translation>ぎりぎり</translation></message>
-    <message><source>Fullest GPU</source><translation>最大の GPU</translation></message>
-    <message><source>Host</source><translation>ホスト</translation></message>
-    <message><source>A step of %1 takes %2 times as long as one of %3: %4.</source><translation>%1のステップ時間は %3 の %2 倍です: %4。</translation></message>
-    <message><source>A step of %1 takes %2 times as long as one of %3.</source><translation>%1のステップ時間は %3 の %2 倍です。</translation></message>
-    <message><source>It needs %1 times the GPU memory: %2.</source><translation>GPU メモリは %1 倍です: %2。</translation></message>
-    <message><source>It needs %1 times the GPU memory.</source><translation>GPU メモリは %1 倍です。</translation></message>
-    <message><source>%1 +%2</source><translation>%1 +%2</translation></message>
-    <message><source>%1 -%2</source><translation>%1 -%2</translation></message>
-    <message><source>%1, on %2 CPU process, not on GPUs.</source><translation>%1。GPU ではなく %2 個の CPU プロセスで実行。</translation></message>
-    <message><source>%1, on %2 CPU processes, not on GPUs.</source><translation>%1。GPU ではなく %2 個の CPU プロセスで実行。</translation></message>
-    <message><source>%1, on %2 x %3.</source><translation>%1。%2 x %3 で実行。</translation></message>
-    <message><source>%1, rehearsing rank %2 of %3 on one %4.</source><translation>%1。全 %3 ランク中のランク %2 を %4 でリハーサル。</translation></message>
-    <message><source>CPU process, not a GPU</source><translation>GPU ではなく CPU プロセス</translation></message>
-    <message><source>step %1 of %2</source><translation>ステップ %1 / %2</translation></message>
-    <message><source>loss %1</source><translation>損失 %1</translation></message>
-    <message><source>%1 left</source><translation>残り %1</translation></message>
-    <message><source>Stopped: %1.</source><translation>停止しました: %1。</translation></message>
-    <message><source>the run was cancelled</source><translation>キャンセルされました</translation></message>
-    <message><source>the run was cancelled, so no profile is written.</source><translation>キャンセルされたため、プロファイルは書き出しません。</translation></message>
-    <message><source>rank %1 exited with status %2</source><translation>ランク %1 が終了コード %2 で終了しました</translation></message>
-    <message><source>rank %1 died of signal %2 (%3)</source><translation>ランク %1 がシグナル %2 (%3) で終了しました</translation></message>
-    <message><source>there is no worker at %1, which MESHPLAN_WORKER names.</source><translation>MESHPLAN_WORKER が指す %1 にワーカーがありません。</translation></message>
-    <message><source>there is no worker. Install meshplan-worker, build it with `make build`, or set MESHPLAN_WORKER.</source><translation>ワーカーがありません。meshplan-worker をインストールするか、`make build` でビルドするか、MESHPLAN_WORKER を設定してください。</translation></message>
-    <message><source>the job is predicted not to fit here, on %1 x %2: %3. --rehearse runs one rank of the job's own plan, and --force starts it anyway.</source><translation>このマシン (%1 x %2) には収まらない見込みです: %3。リハーサルなら 1 ランクだけ実行できます。</translation></message>
-    <message><source>The job names %1; the prediction is for the %2 framework profile, which is what ran.</source><translation>ジョブの指定は %1 ですが、予測は実際に動いた %2 のプロファイルによるものです。</translation></message>
-    <message><source>The job names %1 x %2; the plan, the prediction and the run are for this machine instead. --rehearse checks one rank of the job's own plan.</source><translation>ジョブの指定は %1 x %2 ですが、計画・予測・実行はこのマシン向けです。元の計画はリハーサルで確認できます。</translation></message>
-    <message><source>The plan is for the %1 and the rehearsal ran on this machine's %2: memory carries over, time does not.</source><translation>計画は %1 向けで、リハーサルはこのマシンの %2 で実行しました。メモリは参考になりますが、時間はなりません。</translation></message>
-    <message><source>median error</source><translation>誤差の中央値</translation></message>
-    <message><source>before</source><translation>較正前</translation></message>
-    <message><source>after</source><translation>較正後</translation></message>
-    <message><source>The profile of %1 guesses %2, which no source confirms.</source><translation>%1 のプロファイルの %2 は推定値で、出典による確認はありません。</translation></message>
-    <message><source>the %1</source><translation>%1</translation></message>
-    <message><source>Few or no measured runs had %1, so the step's range is wider; `meshplan calibrate` takes yours.</source><translation>%1を含む実測が少ないため、ステップ時間の幅を広げています。較正すると手元の実測を反映できます。</translation></message>
-    <message><source>a network without RDMA</source><translation>RDMA のないネットワーク</translation></message>
-    <message><source>recurrent layers</source><translation>再帰層</translation></message>
-    <message><source>a vision tower</source><translation>ビジョンタワー</translation></message>
-    <message><source>Routing is taken as balanced; a skewed router costs time and memory.</source><translation>ルーティングは均等と仮定しています。偏ると時間とメモリが増えます。</translation></message>
-    <message><source>Routed experts get no adapters, as in PEFT.</source><translation>PEFT と同様、ルーティングされるエキスパートにはアダプタを付けません。</translation></message>
-    <message><source>The sequence is longer than the model's %1 positions.</source><translation>系列長がモデルの上限 %1 を超えています。</translation></message>
-    <message><source>The sliding window is priced as flash-attn runs it; SDPA needs a mask, and is slower.</source><translation>スライディングウィンドウは flash-attn での実行として見積もっています。SDPA ではマスクが必要で、より遅くなります。</translation></message>
-    <message><source>The cost is that of the whole node.</source><translation>費用はノード全体のものです。</translation></message>
-    <message><source>No %1 price is known for this node; set cluster.usd_per_node_hour to get a cost.</source><translation>このノードの %1 価格は不明です。費用を出すには cluster.usd_per_node_hour を設定してください。</translation></message>
-    <message><source>The %1 price is a guess that no first-hand source confirms.</source><translation>%1 価格は推定値で、一次資料による確認はありません。</translation></message>
-    <message><source>The %1 price comes from an undated list; check it.</source><translation>%1 価格は日付のない価格表によるものです。確認してください。</translation></message>
-    <message><source>Left out for want of an on-demand price: %1. cluster.prices gives them one.</source><translation>オンデマンド価格がないため除外: %1。cluster.prices で指定できます。</translation></message>
-    <message><source>Left out for want of a spot price: %1. cluster.prices gives them one.</source><translation>スポット価格がないため除外: %1。cluster.prices で指定できます。</translation></message>
-    <message><source>Spot nodes are taken to be interrupted once in %1 node-hours, and replaced at once; run.node_hours_per_interruption sets your region's rate.</source><translation>スポットノードは %1 ノード時間に 1 回中断され、すぐ補充されると仮定しています。run.node_hours_per_interruption で変更できます。</translation></message>
-    <message><source>The job gives no length, so clusters are compared over %1 steps.</source><translation>学習量の指定がないため、%1 ステップで比較しています。</translation></message>
-    <message><source>The goal cannot be checked without tokens, samples or steps.</source><translation>トークン数、サンプル数、ステップ数のいずれかがないと、目標を確認できません。</translation></message>
-    <message><source>This misses the deadline of %1 by %2.</source><translation>期限 %1 を %2 超過します。</translation></message>
-    <message><source>This is %1 over the budget of %2.</source><translation>予算 %2 を %1 超過します。</translation></message>
-    <message><source>The median meets the deadline, but one run in ten takes over %1.</source><translation>中央値は期限内ですが、1 割の実行は %1 を超えます。</translation></message>
-    <message><source>The median is within the budget, but one run in ten costs over %1.</source><translation>中央値は予算内ですが、1 割の実行は %1 を超えます。</translation></message>
-    <message><source>%1 is not a number.</source><translation>%1 は数値ではありません。</translation></message>
-    <message><source>%1 is not a whole number.</source><translation>%1 は整数ではありません。</translation></message>
-    <message><source>%1 is too small.</source><translation>%1 は小さすぎます。</translation></message>
-    <message><source>%1 is too large.</source><translation>%1 は大きすぎます。</translation></message>
-    <message><source>%1 is not known.</source><translation>%1 は不明な値です。</translation></message>
-    <message><source>%1 is not a range.</source><translation>%1 は範囲ではありません。</translation></message>
-    <message><source>%1 is not a length of time.</source><translation>%1 は時間の長さではありません。</translation></message>
-    <message><source>%1 does not divide the %2 GPUs.</source><translation>%1 では %2 基の GPU を割り切れません。</translation></message>
-    <message><source>%1 does not divide the %2 attention heads.</source><translation>%1 では %2 個のアテンションヘッドを割り切れません。</translation></message>
-    <message><source>%1 does not fill whole nodes of %2.</source><translation>%1 では %2 基のノードを埋められません。</translation></message>
-    <message><source>%1 is not a multiple of dp %2 x micro_batch %3.</source><translation>%1 は dp %2 x micro_batch %3 の倍数ではありません。</translation></message>
-    <message><source>%1 could be more than one GPU.</source><translation>%1 に当てはまる GPU が複数あります。</translation></message>
-    <message><source>is missing.</source><translation>指定がありません。</translation></message>
-    <message><source>Write it like %1.</source><translation>%1 のように入力してください。</translation></message>
-    <message><source>Did you mean %1?</source><translation>%1 ではありませんか?</translation></message>
-    <message><source>Use %1 or more.</source><translation>%1 以上にしてください。</translation></message>
-    <message><source>Use %1 or less.</source><translation>%1 以下にしてください。</translation></message>
-    <message><source>Use more than 0.</source><translation>0 より大きい値にしてください。</translation></message>
-    <message><source>Use %1.</source><translation>%1 にしてください。</translation></message>
-    <message><source>a micro_batch of %1</source><translation>micro_batch を %1</translation></message>
-    <message><source>%1, or %2</source><translation>%1、または %2</translation></message>
-    <message><source>Remove it.</source><translation>削除してください。</translation></message>
-    <message><source>A preset, a hub id, the path of a config.json, or a shape</source><translation>プリセット、Hub ID、config.json のパス、または形状</translation></message>
-    <message><source>Transformer layers</source><translation>Transformer の層数</translation></message>
-    <message><source>The width of the residual stream</source><translation>残差ストリームの幅</translation></message>
-    <message><source>Query heads</source><translation>クエリのヘッド数</translation></message>
-    <message><source>Key and value heads</source><translation>キーとバリューのヘッド数</translation></message>
-    <message><source>The inner width of the MLP</source><translation>MLP の中間次元</translation></message>
-    <message><source>Tokens in the vocabulary</source><translation>語彙のトークン数</translation></message>
-    <message><source>Three matrices, or two</source><translation>行列が 3 つか 2 つか</translation></message>
-    <message><source>The head shares the embedding's weights</source><translation>出力層が埋め込みの重みを共有します</translation></message>
-    <message><source>Routed experts a layer</source><translation>層あたりのエキスパート数</translation></message>
-    <message><source>Experts that a token is sent to</source><translation>トークンごとに使うエキスパート数</translation></message>
-    <message><source>The stack that trains</source><translation>学習に使うスタック</translation></message>
-    <message><source>Tokens a sequence</source><translation>系列あたりのトークン数</translation></message>
-    <message><source>Sequences or images an optimizer step</source><translation>オプティマイザ 1 ステップあたりの系列数または画像数</translation></message>
-    <message><source>The length of the run, such as 2B</source><translation>学習量 (例: 2B)</translation></message>
-    <message><source>The size of the data set</source><translation>データセットの大きさ</translation></message>
-    <message><source>Passes over the samples</source><translation>データセットを繰り返す回数</translation></message>
-    <message><source>The length of the run in optimizer steps</source><translation>オプティマイザのステップ数で表した学習量</translation></message>
-    <message><source>The mixed ones keep fp32 master weights and moments</source><translation>mixed は fp32 のマスター重みとモーメントを保持します</translation></message>
-    <message><source>Decides the state for each parameter</source><translation>パラメータごとの状態量を決めます</translation></message>
-    <message><source>Train every weight, or adapters</source><translation>全重みを学習するか、アダプタを学習するか</translation></message>
-    <message><source>The adapters' rank</source><translation>アダプタのランク</translation></message>
-    <message><source>The layers that get adapters</source><translation>アダプタを付ける層</translation></message>
-    <message><source>The attention kernel</source><translation>アテンションのカーネル</translation></message>
-    <message><source>The fp32 logits never exist whole</source><translation>fp32 のロジット全体を保持しません</translation></message>
-    <message><source>Communication overlaps compute</source><translation>通信を計算と重ねます</translation></message>
-    <message><source>Images a sequence</source><translation>系列あたりの画像数</translation></message>
-    <message><source>Pixels, such as 224 or 800x1344</source><translation>ピクセル数 (例: 224、800x1344)</translation></message>
-    <message><source>Runs of the job, as in a hyperparameter sweep</source><translation>ハイパーパラメータ探索などでの実行回数</translation></message>
-    <message><source>A name, a profile's path, local, or several to choose from</source><translation>名前、プロファイルのパス、local、または複数の候補</translation></message>
-    <message><source>A number, or a range such as 1-8</source><translation>数、または 1-8 のような範囲</translation></message>
-    <message><source>Use spot prices, and count their interruptions</source><translation>スポット価格を使い、中断を見込みます</translation></message>
-    <message><source>Instead of nodes: how many GPUs</source><translation>ノード数の代わりに GPU 数を指定します</translation></message>
-    <message><source>Instead of a node: the GPU of a usual machine</source><translation>ノードの代わりに、標準的なマシンの GPU を指定します</translation></message>
-    <message><source>Search only nodes with these, such as a100, h100</source><translation>これらを積んだノードだけを探索します (例: a100, h100)</translation></message>
-    <message><source>Search only these, such as aws, gcp</source><translation>これらだけを探索します (例: aws, gcp)</translation></message>
-    <message><source>The most nodes to search</source><translation>探索するノード数の上限</translation></message>
-    <message><source>What joins the nodes</source><translation>ノード間の接続</translation></message>
-    <message><source>The line rate, one way</source><translation>片方向の回線速度</translation></message>
-    <message><source>Overrides the node's memory</source><translation>ノードのメモリ量を上書きします</translation></message>
-    <message><source>Your own price</source><translation>独自の価格</translation></message>
-    <message><source>What the choice of cluster is for</source><translation>クラスタ選択の基準</translation></message>
-    <message><source>How long the run may take, such as 36h</source><translation>許容する学習時間 (例: 36h)</translation></message>
-    <message><source>What the run may cost</source><translation>許容する費用</translation></message>
-    <message><source>How the data-parallel group holds state</source><translation>データ並列グループでの状態の持ち方</translation></message>
-    <message><source>The tensor-parallel degree</source><translation>テンソル並列度</translation></message>
-    <message><source>Pipeline stages</source><translation>パイプラインのステージ数</translation></message>
-    <message><source>Sequences a rank and pass</source><translation>1 ランク 1 パスあたりの系列数</translation></message>
-    <message><source>What backward computes again</source><translation>逆伝播で再計算する範囲</translation></message>
-    <message><source>What lives in host memory</source><translation>ホストメモリに置くもの</translation></message>
-    <message><source>The ranks that share one copy under hsdp</source><translation>hsdp で 1 つのコピーを分担するランク数</translation></message>
-    <message><source>The context-parallel degree</source><translation>コンテキスト並列度</translation></message>
-    <message><source>How the context is exchanged</source><translation>コンテキストの交換方式</translation></message>
-    <message><source>The expert-parallel degree</source><translation>エキスパート並列度</translation></message>
-    <message><source>The tensor-parallel degree inside an expert</source><translation>エキスパート内のテンソル並列度</translation></message>
-    <message><source>Split the norms' activations over tp</source><translation>正規化層の活性値を tp で分割します</translation></message>
-    <message><source>The pipeline's schedule</source><translation>パイプラインのスケジュール</translation></message>
-    <message><source>Chunks a pipeline stage</source><translation>ステージあたりのチャンク数</translation></message>
-    <message><source>How embedding tables are sharded</source><translation>埋め込みテーブルの分割方法</translation></message>
+    <!-- base/messages/common.yaml -->
+    <message><source>verbatim</source><translation>%1</translation></message>
+    <message><source>quoted</source><translation>'%1'</translation></message>
+    <message><source>comma</source><translation>%1、%2</translation></message>
+    <message><source>list_and</source><translation>%1、%2</translation></message>
+    <message><source>list_or</source><translation>%1 または %2</translation></message>
+    <message><source>colon</source><translation>%1: %2</translation></message>
+    <message><source>space</source><translation>%1 %2</translation></message>
+    <message><source>sentence</source><translation>%1。</translation></message>
+    <message><source>use</source><translation>%1 にしてください。</translation></message>
+    <message><source>remove_it</source><translation>削除してください。</translation></message>
+    <message><source>did_you_mean</source><translation>%1 ではありませんか?</translation></message>
+    <message><source>use_one_of_known</source><translation>%2 など、既知の %1 個の名前から選んでください。</translation></message>
+    <!-- base/messages/report.yaml -->
+    <message><source>dotted</source><translation>%1 · %2</translation></message>
+    <message><source>stacked</source><translation>%1&#10;%2</translation></message>
+    <message><source>indented</source><translation>  %1</translation></message>
+    <message><source>with_aside</source><translation>%1 (%2)</translation></message>
+    <message><source>figure_range</source><translation>%1 〜 %2</translation></message>
+    <message><source>figure_increase</source><translation>+%1</translation></message>
+    <message><source>figure_decrease</source><translation>-%1</translation></message>
+    <message><source>work_full_training</source><translation>フル学習</translation></message>
+    <message><source>work_adapter_rank</source><translation>%1 ランク %2</translation></message>
+    <message><source>work_samples</source><translation>%1 サンプル/ステップ</translation></message>
+    <message><source>work_images</source><translation>%2 の画像 %1 枚/ステップ</translation></message>
+    <message><source>work_tokens</source><translation>%1 x %2 トークン/ステップ</translation></message>
+    <message><source>work_tokens_and_images</source><translation>%1 x %2 トークン/ステップ (各系列に %4 ピクセルの画像 %3 枚)</translation></message>
+    <message><source>cluster_of_one_node</source><translation>%1 ノード</translation></message>
+    <message><source>cluster_of_nodes</source><translation>%1 ノード</translation></message>
+    <message><source>recommend_layout</source><translation>%1 を推奨します。</translation></message>
+    <message><source>recommend_layout_under</source><translation>%2 で %1 を推奨します。</translation></message>
+    <message><source>figure_step</source><translation>%1/ステップ</translation></message>
+    <message><source>figure_memory</source><translation>%1 / %2 GiB</translation></message>
+    <message><source>figure_time_and_cost</source><translation>%1、%2</translation></message>
+    <message><source>figure_length_tokens</source><translation>%1 トークンで %2</translation></message>
+    <message><source>figure_length_samples</source><translation>%1 サンプルで %2</translation></message>
+    <message><source>figure_length_steps</source><translation>%1 ステップで %2</translation></message>
+    <message><source>figure_p90</source><translation>9 割は %1 以内</translation></message>
+    <message><source>figure_of_capacity</source><translation>%1 中</translation></message>
+    <message><source>figure_tight</source><translation>%1、余裕なし</translation></message>
+    <message><source>effective_batch</source><translation>実効バッチ: %1 = dp %2 x マイクロバッチ %3 x 勾配累積 %4。</translation></message>
+    <message><source>whole_run_medians</source><translation>時間と費用は中央値です。9 割の実行は %1 以内に終わります。</translation></message>
+    <message><source>whole_run_checkpoints</source><translation>チェックポイントは %1 で、書き込みに %2 かかります。%3。想定される障害は %4 回、グッドプットは %5 です。</translation></message>
+    <message><source>whole_run_interval</source><translation>%1 ごとに保存します</translation></message>
+    <message><source>whole_run_no_checkpoint</source><translation>途中で保存する利点はありません</translation></message>
+    <message><source>effort_proven</source><translation>%1 通りを探索し、%2 通りをシミュレートしました。これより速いレイアウトはありません。</translation></message>
+    <message><source>effort_with_gap</source><translation>%1 通りを探索し、%2 通りをシミュレートしました。残りに %3% を超えて速いものはありません。</translation></message>
+    <message><source>rate_line</source><translation>価格: %1。</translation></message>
+    <message><source>rate_per_node_hour</source><translation>ノード時間あたり %1 (%2、%3)</translation></message>
+    <message><source>rate_unknown</source><translation>不明</translation></message>
+    <message><source>rate_spot</source><translation>スポット</translation></message>
+    <message><source>rate_on_demand</source><translation>オンデマンド</translation></message>
+    <message><source>rate_as_given</source><translation>指定値</translation></message>
+    <message><source>rate_undated</source><translation>日付なし</translation></message>
+    <message><source>choice_take</source><translation>%1 が%3です: %2。</translation></message>
+    <message><source>choice_cheapest</source><translation>最安</translation></message>
+    <message><source>choice_fastest</source><translation>最速</translation></message>
+    <message><source>choice_within</source><translation> %2 以内で%1</translation></message>
+    <message><source>choice_for_trials</source><translation>%1 (%2 試行、%3)</translation></message>
+    <message><source>packing_of_trials</source><translation>試行あたり %1、同時に %2 件、%3</translation></message>
+    <message><source>packing_one_gpu</source><translation>GPU %1 基</translation></message>
+    <message><source>packing_gpus</source><translation>GPU %1 基</translation></message>
+    <message><source>packing_one_round</source><translation>%1 巡</translation></message>
+    <message><source>packing_rounds</source><translation>%1 巡</translation></message>
+    <message><source>nearest_no_cluster</source><translation>目標を満たすクラスタはありません。</translation></message>
+    <message><source>nearest_possible</source><translation>実現できる最も近い%1。%2 で %3 です。</translation></message>
+    <message><source>nearest_deadline</source><translation>期限は %1</translation></message>
+    <message><source>nearest_budget</source><translation>予算は %1</translation></message>
+    <message><source>scaling_nothing_fits</source><translation>どの規模でも収まりません。「計画」タブに対策があります。</translation></message>
+    <message><source>scaling_still_pays</source><translation>%1 ノードでも増設の効果があります。</translation></message>
+    <message><source>scaling_one_tried</source><translation>1 ノードのみ試しました。</translation></message>
+    <message><source>scaling_stay_on_one</source><translation>1 ノードが適切です</translation></message>
+    <message><source>scaling_stops_paying</source><translation>%1 ノードを超えると割に合いません</translation></message>
+    <message><source>scaling_no_layout</source><translation>%1: それ以上で動くレイアウトがありません。</translation></message>
+    <message><source>scaling_slower</source><translation>%1: %2 ノードでは %3 倍遅くなります。</translation></message>
+    <message><source>scaling_diminishes</source><translation>%1: 追加 1 台の効果が最初の %2 未満になります。</translation></message>
+    <message><source>scaling_layout_is_cause</source><translation>原因は固定したレイアウトです: %1 ノードなら %2 で %3/ステップになります。</translation></message>
+    <message><source>scaling_never_helps</source><translation>%1 では、どの速度でも 2 台目は効果がありません。</translation></message>
+    <message><source>scaling_helps_from</source><translation>%1 では、ノードあたり %2 から 2 台目の効果があり、%4 から効率 %3 になります。</translation></message>
+    <message><source>scaling_never_efficient</source><translation>%1 では、ノードあたり %2 から 2 台目の効果がありますが、効率 %3 には届きません。</translation></message>
+    <message><source>scaling_own_network</source><translation>%1このノードは %2 です。</translation></message>
+    <message><source>scaling_batch_limits</source><translation>%1 ノードではグローバルバッチ %2 が制約になります。ノード数に応じて増やせば改善しますが、収束が変わります。</translation></message>
+    <message><source>compare_step</source><translation>%1のステップ時間は %3 の %2 倍です%4。</translation></message>
+    <message><source>compare_memory</source><translation>GPU メモリは %1 倍です%2。</translation></message>
+    <message><source>compare_causes</source><translation>: %1</translation></message>
+    <message><source>ran_on_cpu_process</source><translation>%1。GPU ではなく %2 個の CPU プロセスで実行。</translation></message>
+    <message><source>ran_on_cpu_processes</source><translation>%1。GPU ではなく %2 個の CPU プロセスで実行。</translation></message>
+    <message><source>ran_on_gpus</source><translation>%1。%2 x %3 で実行。</translation></message>
+    <message><source>ran_rehearsal</source><translation>%1。全 %3 ランク中のランク %2 を %4 でリハーサル。</translation></message>
+    <message><source>ran_rehearsal_cpu</source><translation>GPU ではなく CPU プロセス</translation></message>
+    <message><source>ran_on_other_device</source><translation>計画は %1 向けで、リハーサルはこのマシンの %2 で実行しました。メモリは参考になりますが、時間はなりません。</translation></message>
+    <message><source>ran_other_stage</source><translation>予測したメモリは最も使用量の多いステージのもので、このランクのものではありません。</translation></message>
+    <message><source>ran_steps</source><translation>ステップ %1 / %2</translation></message>
+    <message><source>ran_loss</source><translation>損失 %1</translation></message>
+    <message><source>ran_time_left</source><translation>残り %1</translation></message>
+    <message><source>ran_until_stopped</source><translation>停止しました: %1。</translation></message>
+    <message><source>title_cluster</source><translation>クラスタ</translation></message>
+    <message><source>title_layout</source><translation>レイアウト</translation></message>
+    <message><source>title_fits</source><translation>収まるか</translation></message>
+    <message><source>title_cost</source><translation>費用</translation></message>
+    <message><source>title_time</source><translation>時間</translation></message>
+    <message><source>title_step</source><translation>ステップ</translation></message>
+    <message><source>title_gpu_memory</source><translation>GPU メモリ</translation></message>
+    <message><source>title_process_memory</source><translation>プロセスあたりのメモリ</translation></message>
+    <message><source>title_fullest_gpu</source><translation>最大の GPU</translation></message>
+    <message><source>title_host</source><translation>ホスト</translation></message>
+    <message><source>title_peak_allocated</source><translation>ピーク割当量</translation></message>
+    <message><source>title_between_steps</source><translation>ステップ間</translation></message>
+    <message><source>title_peak_reserved</source><translation>ピーク予約量</translation></message>
+    <message><source>title_on_device</source><translation>デバイス全体</translation></message>
+    <message><source>title_predicted</source><translation>予測</translation></message>
+    <message><source>title_measured</source><translation>実測</translation></message>
+    <message><source>title_loss</source><translation>損失</translation></message>
+    <message><source>title_peak_memory</source><translation>ピーク時の GPU メモリ</translation></message>
+    <message><source>title_host_memory</source><translation>ホストメモリ</translation></message>
+    <message><source>title_tensors</source><translation>ステップ中のテンソル</translation></message>
+    <message><source>title_tensors_on_stage</source><translation>ステップ中のテンソル (ステージ %1)</translation></message>
+    <message><source>title_step_parts</source><translation>ステップ時間の内訳</translation></message>
+    <message><source>title_scaling</source><translation>スケーリング</translation></message>
+    <message><source>title_cost_against_time</source><translation>時間と費用</translation></message>
+    <message><source>caption_nodes</source><translation>ノード数</translation></message>
+    <message><source>caption_layout</source><translation>レイアウト</translation></message>
+    <message><source>caption_step</source><translation>ステップ</translation></message>
+    <message><source>caption_time</source><translation>時間</translation></message>
+    <message><source>caption_cost</source><translation>費用</translation></message>
+    <message><source>caption_speedup</source><translation>高速化</translation></message>
+    <message><source>caption_efficiency</source><translation>効率</translation></message>
+    <message><source>caption_predicted</source><translation>予測</translation></message>
+    <message><source>caption_measured</source><translation>実測</translation></message>
+    <message><source>caption_error</source><translation>誤差</translation></message>
+    <message><source>caption_median_error</source><translation>誤差の中央値</translation></message>
+    <message><source>caption_before</source><translation>較正前</translation></message>
+    <message><source>caption_after</source><translation>較正後</translation></message>
+    <message><source>caption_capacity</source><translation>容量</translation></message>
+    <message><source>caption_deadline</source><translation>期限</translation></message>
+    <message><source>caption_budget</source><translation>予算</translation></message>
+    <message><source>caption_throughput</source><translation>サンプル/秒</translation></message>
+    <message><source>caption_perfect_scaling</source><translation>理想的なスケーリング</translation></message>
+    <message><source>caption_predicted_scaling</source><translation>予測と効率</translation></message>
+    <message><source>caption_each_gpu</source><translation>各 GPU</translation></message>
+    <message><source>caption_each_node</source><translation>各ノード</translation></message>
+    <message><source>caption_stage</source><translation>ステージ %1</translation></message>
+    <message><source>caption_node</source><translation>ノード %1</translation></message>
+    <message><source>caption_rank</source><translation>ランク %1</translation></message>
+    <message><source>caption_minutes</source><translation>%1 分</translation></message>
+    <message><source>cell_yes</source><translation>はい</translation></message>
+    <message><source>cell_no</source><translation>いいえ</translation></message>
+    <message><source>cell_only_just</source><translation>ぎりぎり</translation></message>
+    <message><source>cell_tight_fit</source><translation>余裕なし</translation></message>
+    <message><source>cell_nothing_fits</source><translation>収まりません</translation></message>
+    <message><source>cell_batch_indivisible</source><translation>バッチを割り切れません</translation></message>
+    <message><source>cell_batch_limits</source><translation>バッチが制約</translation></message>
+    <message><source>cell_simulated</source><translation>シミュレーション</translation></message>
+    <message><source>cell_another_device</source><translation>別のデバイス</translation></message>
+    <message><source>cell_partly_simulated</source><translation>%1 (処理は実測、待ちはシミュレーション)</translation></message>
+    <message><source>part_forward</source><translation>順伝播</translation></message>
+    <message><source>part_backward</source><translation>逆伝播</translation></message>
+    <message><source>part_recompute</source><translation>再計算</translation></message>
+    <message><source>part_optimizer</source><translation>オプティマイザ</translation></message>
+    <message><source>part_copies</source><translation>コピー</translation></message>
+    <message><source>part_host</source><translation>ホスト待ち</translation></message>
+    <message><source>part_data_parallel</source><translation>データ並列</translation></message>
+    <message><source>part_tensor_parallel</source><translation>テンソル並列</translation></message>
+    <message><source>part_context_parallel</source><translation>コンテキスト並列</translation></message>
+    <message><source>part_expert_parallel</source><translation>エキスパート並列</translation></message>
+    <message><source>part_pipeline_transfers</source><translation>パイプライン転送</translation></message>
+    <message><source>part_pipeline_bubble</source><translation>パイプラインバブル</translation></message>
+    <message><source>part_offload</source><translation>オフロード</translation></message>
+    <message><source>part_weights</source><translation>重み</translation></message>
+    <message><source>part_gradients</source><translation>勾配</translation></message>
+    <message><source>part_activations</source><translation>活性値</translation></message>
+    <message><source>part_logits</source><translation>ロジット</translation></message>
+    <message><source>part_buffers</source><translation>バッファ</translation></message>
+    <message><source>part_temporaries</source><translation>一時領域</translation></message>
+    <message><source>part_fragmentation</source><translation>断片化</translation></message>
+    <message><source>part_cuda_context</source><translation>コンテキストと NCCL</translation></message>
+    <message><source>part_processes</source><translation>プロセス</translation></message>
+    <message><source>part_loading</source><translation>読み込み・オフロード</translation></message>
+    <message><source>fitted_gemm</source><translation>行列積</translation></message>
+    <message><source>fitted_attention</source><translation>アテンション</translation></message>
+    <message><source>fitted_elementwise</source><translation>要素ごとの演算</translation></message>
+    <message><source>fitted_launches</source><translation>カーネル起動</translation></message>
+    <message><source>fitted_host_copies</source><translation>ホストとのコピー</translation></message>
+    <message><source>fitted_collectives</source><translation>集団通信</translation></message>
+    <message><source>fitted_step_time</source><translation>ステップ時間</translation></message>
+    <message><source>fitted_memory</source><translation>メモリ</translation></message>
+    <message><source>lane_compute</source><translation>計算</translation></message>
+    <message><source>lane_tensor</source><translation>テンソル</translation></message>
+    <message><source>lane_context</source><translation>コンテキスト</translation></message>
+    <message><source>lane_data</source><translation>データ</translation></message>
+    <message><source>lane_replica</source><translation>レプリカ</translation></message>
+    <message><source>lane_expert_tensor</source><translation>エキスパート tp</translation></message>
+    <message><source>lane_expert</source><translation>エキスパート</translation></message>
+    <message><source>lane_expert_data</source><translation>エキスパート dp</translation></message>
+    <message><source>lane_next_stage</source><translation>次のステージ</translation></message>
+    <message><source>lane_previous_stage</source><translation>前のステージ</translation></message>
+    <message><source>lane_tied</source><translation>共有埋め込み</translation></message>
+    <message><source>lane_world</source><translation>全体</translation></message>
+    <message><source>lane_to_host</source><translation>ホストへ</translation></message>
+    <message><source>lane_to_device</source><translation>デバイスへ</translation></message>
+    <message><source>span_collective</source><translation>交換</translation></message>
+    <message><source>span_wait</source><translation>待ち: %1</translation></message>
+    <message><source>span_pass</source><translation>%1 ブロック %2、マイクロバッチ %3</translation></message>
+    <message><source>span_start</source><translation>開始 %1</translation></message>
+    <message><source>link_inside_node</source><translation>%1、GPU あたり %2 GB/s</translation></message>
+    <message><source>link_between_nodes</source><translation>%1、ノードあたり %2 Gb/s</translation></message>
+    <message><source>link_none_limits</source><translation>このステップを律速するリンクはありません。</translation></message>
+    <message><source>link_limits_most</source><translation>最大の制約は %1 です: ステップの %2% が%3の通信待ちです。</translation></message>
+    <message><source>link_more_nodes</source><translation>ほか %1 ノード</translation></message>
+    <message><source>app_picture_too_large</source><translation>画像が大きすぎて PNG ファイルにできません</translation></message>
+    <message><source>app_not_first_rank</source><translation>プロファイルを書き出すのはランチャーの最初のランクだけです</translation></message>
+    <!-- base/messages/stack.yaml -->
+    <message><source>help_attention</source><translation>アテンションのカーネル</translation></message>
+    <message><source>help_fused_loss</source><translation>fp32 のロジット全体を保持しません</translation></message>
+    <message><source>help_fused_kernels</source><translation>torch.compile、Liger、Transformer Engine、Apex など</translation></message>
+    <message><source>help_overlap</source><translation>通信を計算と重ねます</translation></message>
+    <message><source>help_reduce_dtype</source><translation>勾配を集約するときのデータ型</translation></message>
+    <message><source>help_loading</source><translation>読み込み中にモデル全体を保持するプロセス</translation></message>
 </context>
 </TS>

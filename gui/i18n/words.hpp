@@ -5,8 +5,6 @@
 #include <QString>
 #include <cstdint>
 
-#include <string>
-
 #include "base/enums.hpp"
 #include "base/error.hpp"
 
@@ -23,12 +21,11 @@ struct App {
   Q_DECLARE_TR_FUNCTIONS(App)
 };
 
-// A sentence of the planner's, which speaks English alone. It is matched against the `Planner` context of the
-// translation file, where %1 and so on stand for its parts. It stays English unless every part of it has a
-// translation.
-QString say(const std::string& english);
+// Each kind is looked up by its id, in the `Planner` context of the translation file. A sentence stays
+// English unless every part of it has a translation.
+QString say(const Message& message);
 
-// Its value, reason and hint.
+// Says its value, reason and hint, but not its key.
 QString describe_problem(const Problem& problem);
 
 }  // namespace meshplan::gui

@@ -27,7 +27,7 @@ void CompareView::pin() {
 void CompareView::refresh() {
   std::vector<Case> cases = pinned_;
   if (const Forecast* forecast = selection().forecast())
-    cases.push_back({"the current job", selection().outcome->job(), *forecast});
+    cases.push_back({App::tr("the current job").toStdString(), selection().outcome->job(), *forecast});
   unpin_->setEnabled(!pinned_.empty());
   table_->show_rows(cases.empty() ? std::vector<Row>() : comparison_rows(cases));
   if (pinned_.empty())

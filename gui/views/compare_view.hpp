@@ -7,7 +7,7 @@ namespace meshplan::gui {
 
 class CompareView : public View {
  public:
-  // The window keeps them, since a change of language makes this anew.
+  // The window keeps the pinned cases, since a change of language makes this view anew.
   explicit CompareView(std::vector<Case>& pinned);
 
   void pin();

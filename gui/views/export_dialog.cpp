@@ -80,13 +80,13 @@ void ExportDialog::preview() {
   export_.reset();
   write_->setEnabled(false);
   background_.start(
-      [this, request](const std::stop_token& /*stop*/, const Background::SendRecvPlan& post) {
+      [this, request](const std::stop_token& /*stop*/, const auto& post) {
         post([this, result = render_export(document_, catalogue_, request)] { show_export(result); });
       },
       [this](const InputError& error) {
         while (files_->count() > 0) files_->removeTab(0);
         set_text(summary_, {});
-        set_text(notes_, say(error.what()));
+        set_text(notes_, say(error.message()));
       });
 }
 

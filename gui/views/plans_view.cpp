@@ -3,7 +3,6 @@
 #include <QHeaderView>
 #include <utility>
 
-#include "base/text.hpp"
 #include "gui/i18n/words.hpp"
 #include "planner/forecast/explain.hpp"
 #include "report/charts/result_charts.hpp"
@@ -17,7 +16,8 @@ constexpr int kChoiceRole = Qt::UserRole;
 // Sorts by its figure, not by its text.
 class FigureItem : public QTableWidgetItem {
  public:
-  FigureItem(const std::string& text, double figure) : QTableWidgetItem(say(text)), figure_(figure) {}
+  FigureItem(const Argument& text, double figure)
+      : QTableWidgetItem(say(msg::verbatim(text))), figure_(figure) {}
 
   bool operator<(const QTableWidgetItem& other) const override {
     return figure_ < dynamic_cast<const FigureItem&>(other).figure_;
@@ -27,17 +27,18 @@ class FigureItem : public QTableWidgetItem {
   double figure_;
 };
 
-std::vector<FigureItem*> items_of(const Job& job, const Choice& choice, double place) {
-  const auto& [prediction, run] = choice.forecast;
-  const std::optional<Usd> cost = run ? run->cost : std::nullopt;
-  return {new FigureItem(describe_briefly(job, prediction.scenario.workload), place),
-          new FigureItem(format_duration(prediction.time.step), prediction.time.step.value()),
-          new FigureItem(percent(prediction.mfu), prediction.mfu),
-          new FigureItem(format_bytes(prediction.memory.device) + (prediction.tight ? ", tight" : ""),
-                         prediction.memory.device.value()),
-          new FigureItem(run ? format_duration(run->time) : "", run ? run->time.value() : 0),
-          new FigureItem(cost ? format_usd(*cost) : "", cost.value_or(Usd()).value()),
-          new FigureItem(choice.verdict, place)};
+std::vector<FigureItem*> items_of(const Job& job, const Choice& choice, double rank) {
+  const Prediction& prediction = choice.forecast.prediction;
+  const Bytes memory = prediction.memory.device;
+  const std::optional<Seconds> time = run_time(choice.forecast);
+  const std::optional<Usd> cost = run_cost(choice.forecast);
+  return {new FigureItem(describe_briefly(job, prediction.scenario.workload), rank),
+          new FigureItem(prediction.time.step, prediction.time.step.value()),
+          new FigureItem(Percent{prediction.mfu}, prediction.mfu),
+          new FigureItem((prediction.tight ? msg::figure_tight : msg::verbatim)(memory), memory.value()),
+          new FigureItem(shown_or(time), time.value_or(Seconds()).value()),
+          new FigureItem(shown_or(cost), cost.value_or(Usd()).value()),
+          new FigureItem(choice.verdict, rank)};
 }
 
 }  // namespace
@@ -69,15 +70,15 @@ void PlansView::show_choices() {
   table_->setSortingEnabled(false);
   table_->setRowCount(static_cast<int>(choices.size()));
   for (int row = 0; row < table_->rowCount(); ++row) {
-    for (int place = 0; FigureItem * item : items_of(shown_->job(), choices[row], row)) {
+    for (int index = 0; FigureItem * item : items_of(shown_->job(), choices[row], row)) {
       item->setData(kChoiceRole, row);
       item->setToolTip(as_tooltip(item->text()));
-      table_->setItem(row, place++, item);
+      table_->setItem(row, index++, item);
     }
   }
   table_->selectRow(static_cast<int>(selection().index));
   table_->setSortingEnabled(true);
-  for (int place = 0; place + 1 < table_->columnCount(); ++place) table_->resizeColumnToContents(place);
+  for (int index = 0; index + 1 < table_->columnCount(); ++index) table_->resizeColumnToContents(index);
   table_->fit();
   table_->setVisible(!choices.empty());
 }
@@ -87,7 +88,7 @@ void PlansView::show_remedies() {
     item->widget()->hide();
     item->widget()->deleteLater();
   }
-  const auto cluster_plan = [&](const std::string& words, const std::vector<std::string>& settings) {
+  const auto add_remedy = [&](const Message& words, const std::vector<std::string>& settings) {
     auto* row = new QHBoxLayout(new QWidget);
     row->setContentsMargins(0, 0, 0, 0);
     make_button(row, App::tr("Apply"), "remedy", [this, settings] { apply_(settings); });
@@ -97,10 +98,10 @@ void PlansView::show_remedies() {
     remedies_->addWidget(row->parentWidget());
   };
   for (const Remedy& remedy : shown_->capacity.plan.remedies)
-    cluster_plan(remedy.change + " · " + figures(shown_->job(), remedy.forecast), remedy.settings);
+    add_remedy(msg::dotted(remedy.change, figures(shown_->job(), remedy.forecast)), remedy.settings);
   for (const ClusterPlan& nearest : shown_->capacity.nearest)
-    cluster_plan(describe_cluster(nearest) + " · " + describe_total(nearest.time, nearest.cost),
-                 pins_of(*nearest.job->cluster));
+    add_remedy(msg::dotted(describe_cluster(nearest), describe_total(nearest.time, nearest.cost)),
+               pins_of(*nearest.job->cluster));
 }
 
 void PlansView::refresh() {
@@ -108,23 +109,23 @@ void PlansView::refresh() {
   if (std::exchange(shown_, selection().outcome) != selection().outcome) {
     show_choices();
     show_remedies();
-    std::vector<std::string> reasons;
+    Messages reasons;
     reasons.reserve(capacity.plan.rejected.size());
     for (const Rejection& each : capacity.plan.rejected)
-      reasons.push_back(std::string(title_of(each.family)) + " · " + each.reason);
+      reasons.push_back(msg::dotted(title_of(each.family), each.reason));
     set_sentences(lost_, reasons);
     if (capacity.is_answered()) steps_->show_chart(step_chart(capacity.plan));
     steps_->setVisible(capacity.is_answered());
   }
-  std::vector<std::string> details;
-  std::vector<std::string> notes = capacity.notes;
+  Messages details;
+  Messages notes = capacity.notes;
   notes.insert(notes.end(), capacity.plan.notes.begin(), capacity.plan.notes.end());
   if (const Forecast* forecast = selection().forecast(); forecast != nullptr && capacity.is_answered()) {
     const Prediction& prediction = forecast->prediction;
     if (forecast->run) details = describe_whole_run(*forecast->run);
     details.insert(details.begin(), {describe_bottleneck(prediction.time),
                                      describe_effective_batch(prediction.scenario.workload)});
-    if (capacity.job.price()) details.push_back("Price: " + describe_price(capacity.job) + ".");
+    if (capacity.job.price()) details.push_back(msg::rate_line(describe_price(capacity.job)));
     notes.insert(notes.end(), prediction.notes.begin(), prediction.notes.end());
   }
   set_sentences(details_, details);

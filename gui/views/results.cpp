@@ -78,9 +78,9 @@ void Results::show_answer() {
   const Capacity& capacity = selection_.outcome->capacity;
   const Forecast* forecast = capacity.is_answered() ? selection_.forecast() : nullptr;
   set_text(question_, say(capacity.nearest.empty() ? headline(capacity.job) : describe_work(capacity.asked)));
-  std::vector<std::string> more = describe_nearest(capacity);
+  Messages more = describe_nearest(capacity);
   if (forecast == nullptr) {
-    set_text(answer_, say(more.empty() ? capacity.plan.shortfall : "No cluster meets the goal."));
+    set_text(answer_, say(more.empty() ? capacity.plan.shortfall : msg::nearest_no_cluster()));
   } else if (selection_.index == 0) {
     set_text(answer_, say(recommendation(capacity.job, *forecast)));
   } else {

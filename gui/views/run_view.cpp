@@ -15,31 +15,36 @@ namespace meshplan::gui {
 namespace {
 
 constexpr int kProgressSteps = 1000;
+// A longer loss curve is drawn without its points.
+constexpr std::size_t kMostLossPoints = 40;
+// Progress is shown no more often than this.
+constexpr std::chrono::milliseconds kProgressInterval{100};
 
 chart::Plot loss_chart(const std::vector<double>& losses) {
-  chart::Series curve{.style =
-                          losses.size() > 40 ? chart::Series::Style::line : chart::Series::Style::joined};
+  chart::Series curve{.style = losses.size() > kMostLossPoints ? chart::Series::Style::line
+                                                               : chart::Series::Style::joined};
   for (const double loss : losses) {
     if (std::isfinite(loss))
-      curve.marks.push_back({.x = real(std::ssize(curve.marks) + 1), .y = loss, .tip = format_number(loss)});
+      curve.marks.push_back(
+          {.x = real(std::ssize(curve.marks) + 1), .y = loss, .tip = msg::verbatim(format_number(loss))});
   }
-  return {"Loss", {"step", chart::Unit::count}, {}, {curve}};
+  return {msg::title_loss, {msg::caption_step, chart::Unit::count}, {}, {curve}};
 }
 
 std::shared_ptr<const TimelineChart> both_timelines(const RunReport& report) {
   if (report.failure) return nullptr;
   const auto timeline = std::make_shared<TimelineChart>();
-  timeline->add("Predicted", std::make_shared<Recording>(record_step(report.forecast.prediction.scenario)));
-  timeline->add("Measured", std::make_shared<Recording>(recording_of(report)));
+  timeline->add(msg::title_predicted,
+                std::make_shared<Recording>(record_step(report.forecast.prediction.scenario)));
+  timeline->add(msg::title_measured, std::make_shared<Recording>(recording_of(report)));
   return timeline;
 }
 
 std::vector<Row> error_rows(const Calibration& calibration) {
-  std::vector<Row> rows{heading({"median error", "before", "after"})};
+  std::vector<Row> rows{heading({msg::caption_median_error, msg::caption_before, msg::caption_after})};
   for (const EvidenceError& error : calibration.errors)
-    rows.push_back({{in_words(name_of(error.kind))},
-                    {percent(error.before)},
-                    {percent(error.held_out.value_or(error.fitted))}});
+    rows.push_back(
+        {{label_of(error.kind)}, {Percent{error.before}}, {Percent{error.held_out.value_or(error.fitted)}}});
   return rows;
 }
 
@@ -107,15 +112,14 @@ void RunView::start(const Background::Work& work) {
   timeline_->show_timeline(nullptr);
   // Cancel ends the workers but still hears what they measured. Closing the view ends both.
   background().start(
-      [work, cancelled = cancelled_](const std::stop_token& closed,
-                                     const Background::SendRecvPlan& post) mutable {
+      [work, cancelled = cancelled_](const std::stop_token& closed, const auto& post) mutable {
         const std::stop_callback pass_on(closed, [&] { cancelled.request_stop(); });
         work(cancelled.get_token(), post);
       },
       [this](const InputError& error) {
         set_running(false);
         set_text(status_, {});
-        set_text(problem_, say(error.what()));
+        set_text(problem_, say(error.message()));
       });
 }
 
@@ -130,8 +134,9 @@ void RunView::show_report(const std::shared_ptr<const RunReport>& report,
                           const std::shared_ptr<const TimelineChart>& timeline) {
   report_ = report;
   set_running(false);
-  std::vector<std::string> notes = notes_on(*report);
-  if (report->failure) notes.insert(notes.begin(), "Stopped: " + report->failure.value_or("") + ".");
+  Messages notes = notes_on(*report);
+  if (report->failure)
+    notes.insert(notes.begin(), msg::ran_until_stopped(report->failure.value_or(Message())));
   set_sentences(problem_, notes);
   set_text(status_, say(describe_run(*report)));
   if (report->measured.empty()) return;
@@ -144,15 +149,14 @@ void RunView::run(bool rehearse) {
   if (!selection().outcome) return;
   const RunOptions options{
       .steps = steps_->value(), .data = data_.string(), .rehearse = rehearse, .traces = true};
-  start([this, options, document = selection().document()](const std::stop_token& stop,
-                                                           const Background::SendRecvPlan& post) {
+  start([this, options, document = selection().document()](const std::stop_token& stop, const auto& post) {
     const Run ready = prepare_run(document, profile_folders(), options, std::nullopt);
     const auto planned = std::make_shared<const RunReport>(ready.report);
     post([this, planned] { set_text(status_, say(describe_run(*planned))); });
     auto next = std::chrono::steady_clock::now();
     const auto on_step = [&](const Measurement& so_far) {
       if (std::chrono::steady_clock::now() < next) return;
-      next = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
+      next = std::chrono::steady_clock::now() + kProgressInterval;
       post([this, planned, so_far] { show_progress(*planned, so_far); });
     };
     const auto report = std::make_shared<const RunReport>(execute(ready, on_step, stop));
@@ -163,8 +167,8 @@ void RunView::run(bool rehearse) {
 void RunView::calibrate() {
   const auto path = ask_to_save(this, App::tr("Save this machine's profile"), "here.yaml", "YAML (*.yaml)");
   if (path.empty()) return;
-  start([this, path](const std::stop_token& stop, const Background::SendRecvPlan& post) {
-    const auto on_progress = [&](double done, const std::string& what) {
+  start([this, path](const std::stop_token& stop, const auto& post) {
+    const auto on_progress = [&](double done, const Message& what) {
       post([this, done, what] {
         progress_->setRange(0, kProgressSteps);
         progress_->setValue(static_cast<int>(done * kProgressSteps));
@@ -173,7 +177,7 @@ void RunView::calibrate() {
     };
     const std::optional<Calibration> result =
         run_calibration({.measures_here = true, .probes = {.stop = stop}}, user_catalogue(), on_progress);
-    if (!result) throw std::runtime_error("only a launcher's first rank writes a profile");
+    if (!result) throw Error(msg::app_not_first_rank());
     save_profile(*result, path);
     post([this, path, rows = error_rows(*result), on_cpu = result->node.gpu.is_cpu] {
       profile_ = path;

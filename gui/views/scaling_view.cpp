@@ -1,6 +1,7 @@
 #include "gui/views/scaling_view.hpp"
 
 #include <utility>
+
 #include "gui/i18n/words.hpp"
 #include "report/charts/result_charts.hpp"
 #include "report/commands/capacity.hpp"
@@ -45,27 +46,24 @@ void ScalingView::show_scaling(const std::shared_ptr<const Scaling>& scaling, Co
 }
 
 void ScalingView::show_frontier(const std::shared_ptr<const Capacity>& space, const Cluster& own) {
-  const std::vector<ClusterPlan> cluster_plans = charted_plans(*space);
+  const std::vector<ClusterPlan> plans = charted_plans(*space);
   chart::Plot plot = frontier_chart(*space);
   for (chart::Series& series : plot.series) {
     for (chart::Mark& mark : series.marks) {
       if (mark.id < 0) continue;
-      mark.chosen = cluster_plans.at(mark.id).node().name == own.node.name &&
-                    cluster_plans.at(mark.id).nodes == own.nodes();
+      mark.chosen = plans.at(mark.id).node().name == own.node.name && plans.at(mark.id).nodes == own.nodes();
       // Hovering names the others.
-      if (!mark.chosen && mark.id != 0 && mark.id + 1 != std::ssize(space->frontier)) mark.label.clear();
+      if (!mark.chosen && mark.id != 0 && mark.id + 1 != std::ssize(space->frontier)) mark.label = Message();
     }
   }
   frontier_->show_chart(plot, 340);
   frontier_->setEnabled(true);
-  frontier_->setVisible(!cluster_plans.empty() && cluster_plans.front().cost);
-  frontier_->on_pick = [this, cluster_plans](int id) {
-    const ClusterPlan& cluster_plan = cluster_plans.at(id);
+  frontier_->setVisible(!plans.empty() && plans.front().cost);
+  frontier_->on_pick = [this, plans](int id) {
+    const ClusterPlan& plan = plans.at(id);
+    std::vector<std::string> settings = pins_of(plan.at_once > 1 ? rented_cluster(plan) : *plan.job->cluster);
     // Figures that the job gave for another kind of node would make this a different machine.
-    std::vector<std::string> settings = pins_of(
-        cluster_plan.at_once > 1 ? Cluster{cluster_plan.node(), cluster_plan.nodes * cluster_plan.node().gpus}
-                                 : *cluster_plan.job->cluster);
-    if (cluster_plan.node().name != shown_->job().cluster->node.name && shown_->capacity.frontier.empty()) {
+    if (plan.node().name != shown_->job().cluster->node.name && shown_->capacity.frontier.empty()) {
       for (const std::string key :
            {"network", "intra_node", "gpu_memory_gib", "host_memory_gib", "vcpus", "usd_per_node_hour"})
         settings.push_back("cluster." + key + "=null");
@@ -80,7 +78,7 @@ void ScalingView::refresh() {
   set_text(status_, App::tr("Planning other sizes and clusters…"));
   for (Picture* picture : {scaling_, frontier_}) picture->setEnabled(false);
   background().start(
-      [this, outcome = shown_](const std::stop_token& stop, const Background::SendRecvPlan& post) {
+      [this, outcome = shown_](const std::stop_token& stop, const auto& post) {
         const Job& job = outcome->job();
         post([this, scaling = std::make_shared<const Scaling>(scale_around(job, {.stop = stop})),
               nodes = job.cluster->nodes()] { show_scaling(scaling, nodes); });
@@ -92,7 +90,7 @@ void ScalingView::refresh() {
       },
       [this](const InputError& error) {
         frontier_->hide();
-        set_text(status_, say(error.what()));
+        set_text(status_, say(error.message()));
       });
 }
 

@@ -3,6 +3,7 @@
 #include "gui/i18n/words.hpp"
 #include "planner/forecast/explain.hpp"
 #include "report/charts/result_charts.hpp"
+#include "report/format/labels.hpp"
 
 namespace meshplan::gui {
 
@@ -38,14 +39,13 @@ void MemoryView::refresh() {
   stage_->setValue(static_cast<int>(prediction.memory.stage));
   set_text(problem_, {});
   background().start(
-      [this, scenario = prediction.scenario](const std::stop_token& /*stop*/,
-                                             const Background::SendRecvPlan& post) {
+      [this, scenario = prediction.scenario](const std::stop_token& /*stop*/, const auto& post) {
         post([this, recording = std::make_shared<const Recording>(record_step(scenario))] {
           recording_ = recording;
           show_stage();
         });
       },
-      [this](const InputError& error) { set_text(problem_, say(error.what())); });
+      [this](const InputError& error) { set_text(problem_, say(error.message())); });
 }
 
 StepView::StepView() : summary_(make_label(column())) {
@@ -64,10 +64,10 @@ void StepView::refresh() {
   set_text(summary_, bottleneck);
   background().start(
       [this, bottleneck, scenario = forecast->prediction.scenario](const std::stop_token& /*stop*/,
-                                                                   const Background::SendRecvPlan& post) {
+                                                                   const auto& post) {
         const auto recording = std::make_shared<const Recording>(record_step(scenario));
         const auto timeline = std::make_shared<TimelineChart>();
-        timeline->add("Predicted", recording);
+        timeline->add(msg::title_predicted, recording);
         post([this, bottleneck, timeline, drawn = recording->micro_batches,
               all = scenario.workload.micro_batches()] {
           timeline_->show_timeline(timeline);
@@ -77,7 +77,7 @@ void StepView::refresh() {
                          App::tr("This shows a step of %1 micro-batches, not all %2.").arg(drawn).arg(all));
         });
       },
-      [this](const InputError& error) { set_text(summary_, say(error.what())); });
+      [this](const InputError& error) { set_text(summary_, say(error.message())); });
 }
 
 ClusterView::ClusterView() : grouping_(new QComboBox) {
@@ -101,8 +101,8 @@ void ClusterView::refresh() {
   widget()->setVisible(forecast != nullptr);
   if (forecast == nullptr) return;
   const Layout& layout = forecast->prediction.scenario.workload.layout;
-  const Grouping telling = layout.tp > 1 ? Grouping::tp : (layout.pp > 1 ? Grouping::pp : Grouping::dp);
-  if (!grouping_->property("chosen").toBool()) grouping_->setCurrentIndex(static_cast<int>(telling));
+  const Grouping usual = layout.tp > 1 ? Grouping::tp : (layout.pp > 1 ? Grouping::pp : Grouping::dp);
+  if (!grouping_->property("chosen").toBool()) grouping_->setCurrentIndex(static_cast<int>(usual));
   picture_->show_drawing(
       [prediction = forecast->prediction, grouping = static_cast<Grouping>(grouping_->currentIndex())](
           const chart::Canvas& canvas) { return draw_cluster(prediction, grouping, canvas); });

@@ -8,8 +8,9 @@ namespace meshplan::gui {
 namespace {
 
 constexpr double kZoomStep = 1.4;
+// Qt reports a notch of the wheel as this many eighths of a degree.
 constexpr double kWheelNotch = 120;
-// Of the step: ticks have the digits to tell times this close apart.
+// Zooming stops at this share of the step, since ticks lack the digits to tell closer times apart.
 constexpr double kNarrowestShare = 1e-6;
 
 }  // namespace
@@ -47,7 +48,7 @@ void TimelineView::pan(double pixels) {
 
 chart::Drawing TimelineView::whole_drawing() { return timeline_->draw(canvas(), shown_); }
 
-std::string TimelineView::tip_at(chart::Point at) { return timeline_->describe_at(canvas(), shown_, at); }
+Message TimelineView::tip_at(chart::Point at) { return timeline_->describe_at(canvas(), shown_, at); }
 
 void TimelineView::paintEvent(QPaintEvent* event) {
   if (!drawn_.contains(visibleRegion().boundingRect())) redraw();
@@ -56,10 +57,10 @@ void TimelineView::paintEvent(QPaintEvent* event) {
 
 // A plain wheel is left to scroll the lanes.
 void TimelineView::wheelEvent(QWheelEvent* event) {
-  const QPoint turn = event->angleDelta();
+  const QPoint delta = event->angleDelta();
   if (event->modifiers().testFlag(Qt::ControlModifier))
-    return zoom(std::pow(kZoomStep, turn.y() / kWheelNotch), event->position().x());
-  if (std::abs(turn.x()) > std::abs(turn.y())) return pan(-turn.x());
+    return zoom(std::pow(kZoomStep, delta.y() / kWheelNotch), event->position().x());
+  if (std::abs(delta.x()) > std::abs(delta.y())) return pan(-delta.x());
   event->ignore();
 }
 

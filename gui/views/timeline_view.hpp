@@ -22,7 +22,7 @@ class TimelineView : public Picture {
 
  protected:
   chart::Drawing whole_drawing() override;
-  std::string tip_at(chart::Point at) override;
+  Message tip_at(chart::Point at) override;
 
   void paintEvent(QPaintEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
@@ -36,7 +36,7 @@ class TimelineView : public Picture {
 
   std::shared_ptr<const TimelineChart> timeline_;
   TimelineChart::Window shown_;
-  QRect drawn_;  // the part whose lanes have their spans
+  QRect drawn_;  // Only the lanes in this part have their spans drawn.
   double grip_ = 0;
 };
 

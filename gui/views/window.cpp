@@ -14,7 +14,6 @@
 #include <utility>
 
 #include "base/files.hpp"
-#include "base/text.hpp"
 #include "gui/i18n/words.hpp"
 #include "gui/views/export_dialog.hpp"
 #include "gui/widgets/theme.hpp"
@@ -210,8 +209,7 @@ void Window::add_view_menu() {
 void Window::replan() {
   slow_.start(kSlowMilliseconds);
   planning_.start(
-      [this, document = document_.value()](const std::stop_token& stop,
-                                           const Background::SendRecvPlan& post) {
+      [this, document = document_.value()](const std::stop_token& stop, const auto& post) {
         post([this, outcome = std::make_shared<const Outcome>(plan_document(document, catalogue_, stop))] {
           problem_.reset();
           form_->mark(nullptr);
@@ -241,7 +239,7 @@ void Window::show_problem(const InputError& error) {
   form_->mark(problem);
   results_->show_problem(problem != nullptr && !problem->key.empty()
                              ? text_of(problem->key) + ": " + describe_problem(*problem)
-                             : say(error.what()));
+                             : say(error.message()));
   for (QAction* action : need_result_) action->setEnabled(false);
 }
 
@@ -297,7 +295,7 @@ void Window::save_report() {
   if (path.empty()) return;
   reporting_.start(
       [this, path, outcome = results_->selection().outcome](const std::stop_token& /*stop*/,
-                                                            const Background::SendRecvPlan& post) {
+                                                            const auto& post) {
         write_file(path, to_html(outcome->capacity));
         post([this, path] {
           statusBar()->showMessage(App::tr("Wrote %1.").arg(text_of(path.string())), kNoticeMilliseconds);
@@ -306,7 +304,7 @@ void Window::save_report() {
       [this](const InputError& error) { attempt(this, [&] { throw error; }); });
 }
 
-// The one that has the focus, or else the first on show.
+// Saves the chart that has the focus, or else the first on show.
 void Window::save_chart() {
   Picture* chosen = nullptr;
   for (QWidget* widget : results_->findChildren<QWidget*>()) {

@@ -18,7 +18,7 @@ class Window : public QMainWindow {
   [[nodiscard]] JobDocument& document() { return document_; }
   [[nodiscard]] Results& results() const { return *results_; }
 
-  // A job, or a model's config or its folder. Throws InputError.
+  // Opens a job, or a model's config or its folder. Throws InputError.
   void open(const std::filesystem::path& path);
 
   [[nodiscard]] bool is_busy() const { return planning_.is_busy() || results_->is_busy(); }
@@ -55,14 +55,14 @@ class Window : public QMainWindow {
   std::optional<InputError> problem_;
   Form* form_ = nullptr;
   Results* results_ = nullptr;
-  QObject* actions_ = nullptr;         // the parent of them all
-  std::vector<QAction*> need_result_;  // those that act on the plan
+  QObject* actions_ = nullptr;         // It owns every action.
+  std::vector<QAction*> need_result_;  // These act on the plan.
   QTimer slow_;
   Background planning_;
   Background reporting_;
 };
 
-// As the user last chose them, or else as the system has them.
+// Sets the theme and the language as the user last chose them, or else as the system has them.
 void restore_appearance();
 
 }  // namespace meshplan::gui

@@ -12,6 +12,7 @@
 #include "gui/i18n/words.hpp"
 #include "gui/widgets/theme.hpp"
 #include "gui/widgets/widgets.hpp"
+#include "report/format/labels.hpp"
 
 namespace meshplan::gui {
 namespace {
@@ -32,7 +33,7 @@ void paint_text(QPainter& painter, const chart::Shape& shape, const QFont& font)
   painter.setFont(sized(font, shape.size, shape.bold));
   const double width = QFontMetricsF(painter.font()).horizontalAdvance(text);
   painter.drawText(point_of(shape.points.front()) +
-                       QPointF(-width * static_cast<int>(shape.anchor) / 2, 0.35 * shape.size),
+                       QPointF(-width * static_cast<int>(shape.anchor) / 2, chart::kBaseline * shape.size),
                    text);
 }
 
@@ -43,7 +44,7 @@ void paint_drawing(QPainter& painter, const chart::Drawing& drawing, const QFont
     colour.setAlphaF(static_cast<float>(shape.opacity));
     const QPointF first = point_of(shape.points.front());
     if (shape.kind == Kind::box) {
-      // On whole pixels, which is sharp and several times as fast.
+      // Filling whole pixels is sharp, and several times as fast.
       painter.fillRect(QRect(first.toPoint(), point_of(shape.points.back()).toPoint() - QPoint(1, 1)),
                        colour);
       continue;
@@ -76,7 +77,7 @@ QImage image_of(const chart::Drawing& drawing, const QFont& font) {
 
 std::string png_of(const QImage& image) {
   QBuffer bytes;
-  if (!image.save(&bytes, "PNG")) throw std::runtime_error("the picture is too large for a PNG file");
+  if (!image.save(&bytes, "PNG")) throw Error(msg::app_picture_too_large());
   return bytes.data().toStdString();
 }
 
@@ -108,7 +109,7 @@ void Picture::show_chart(const chart::Chart& described, double most_height) {
 
 chart::Canvas Picture::canvas() const {
   return {real(width()), real(height()),
-          [metrics = QFontMetricsF(sized(font(), chart::kTextSize, false))](const std::string& text) {
+          [metrics = QFontMetricsF(sized(font(), chart::kTextSize, false))](const Message& text) {
             return metrics.horizontalAdvance(say(text));
           }};
 }
@@ -129,7 +130,9 @@ const chart::Drawing& Picture::drawing() {
 void Picture::save(const std::filesystem::path& path) {
   chart::Drawing whole = whole_drawing();
   if (fold(path.extension().string()) != ".svg") return write_file(path, png_of(image_of(whole, font())));
-  for (chart::Shape& shape : whole.shapes) shape.text = say(shape.text).toStdString();
+  for (chart::Shape& shape : whole.shapes) {
+    if (!shape.text.empty()) shape.text = msg::verbatim(say(shape.text).toStdString());
+  }
   write_file(path, to_svg(whole, theme()));
 }
 
@@ -156,10 +159,10 @@ void Picture::resizeEvent(QResizeEvent* /*event*/) {
   if (drawing_ && drawing_->width != width()) redraw();
 }
 
-std::string Picture::tip_at(chart::Point at) {
+Message Picture::tip_at(chart::Point at) {
   const chart::Shape* shape = drawing().hit(at);
   setCursor(shape != nullptr && shape->id >= 0 && on_pick ? Qt::PointingHandCursor : Qt::ArrowCursor);
-  return shape != nullptr ? shape->text : "";
+  return shape != nullptr ? shape->text : Message();
 }
 
 void Picture::mouseMoveEvent(QMouseEvent* event) {

@@ -23,7 +23,7 @@ class Picture : public QWidget {
   void show_drawing(Draw draw);
   void show_chart(const chart::Chart& described, double most_height = 320);
 
-  // As SVG if the name says so, else as PNG.
+  // Saves as SVG if the name says so, else as PNG.
   void save(const std::filesystem::path& path);
   void ask_and_save();
 
@@ -35,9 +35,9 @@ class Picture : public QWidget {
   [[nodiscard]] chart::Canvas canvas() const;
   void redraw();
 
-  // As a whole, where less than that is drawn for the screen.
+  // A picture that draws only its visible part for the screen overrides this.
   virtual chart::Drawing whole_drawing() { return drawing(); }
-  virtual std::string tip_at(chart::Point at);
+  virtual Message tip_at(chart::Point at);
 
   void paintEvent(QPaintEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
@@ -49,7 +49,7 @@ class Picture : public QWidget {
  private:
   Draw draw_;
   std::optional<chart::Drawing> drawing_;
-  int cursor_ = -1;  // the id that the arrow keys are on
+  int cursor_ = -1;  // The arrow keys are on the shape with this id.
 };
 
 }  // namespace meshplan::gui

@@ -28,9 +28,9 @@ void set_text(QLabel* label, const QString& text) {
   label->setVisible(!text.isEmpty());
 }
 
-void set_sentences(QLabel* label, const std::vector<std::string>& english) {
+void set_sentences(QLabel* label, const Messages& sentences) {
   QStringList lines;
-  for (const std::string& sentence : english) lines << say(sentence);
+  for (const Message& sentence : sentences) lines << say(sentence);
   set_text(label, lines.join('\n'));
 }
 
@@ -92,16 +92,16 @@ void Table::show_rows(const std::vector<Row>& rows) {
   setHorizontalHeaderLabels(titles);
   setRowCount(static_cast<int>(rows.size()) - 1);
   for (int row = 0; row < rowCount(); ++row) {
-    for (int place = 0; const Cell& cell : rows[row + 1]) {
+    for (int index = 0; const Cell& cell : rows[row + 1]) {
       auto* item = new QTableWidgetItem(say(cell.text));
       QFont weight = font();
       weight.setBold(cell.tone == Tone::strong);
       item->setFont(weight);
-      setItem(row, place++, item);
+      setItem(row, index++, item);
     }
   }
   resizeColumnsToContents();
-  for (int place = 0; place < columnCount(); ++place) setColumnWidth(place, columnWidth(place) + 10);
+  for (int index = 0; index < columnCount(); ++index) setColumnWidth(index, columnWidth(index) + 10);
   fit();
 }
 
@@ -131,7 +131,7 @@ bool attempt(QWidget* parent, const std::function<void()>& action) {
     action();
     return true;
   } catch (const std::exception& error) {
-    QMessageBox box(QMessageBox::Warning, "meshplan", say(error.what()), QMessageBox::Ok, parent);
+    QMessageBox box(QMessageBox::Warning, "meshplan", say(message_of(error)), QMessageBox::Ok, parent);
     box.setTextFormat(Qt::PlainText);
     box.exec();
     return false;

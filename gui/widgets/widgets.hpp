@@ -8,10 +8,7 @@
 #include <QTableWidget>
 #include <filesystem>
 #include <functional>
-#include <string>
-#include <vector>
 
-#include "base/enums.hpp"
 #include "report/format/table.hpp"
 
 namespace meshplan::gui {
@@ -22,13 +19,13 @@ constexpr auto enum_names(Role /*tag*/) {
   return names("plain", "title", "strong", "section", "figure", "faint", "warning", "banner");
 }
 
-// Never read as markup, since users' names end up in it.
+// The label never reads its text as markup, since users' names end up in it.
 QLabel* make_label(QBoxLayout* column, Role role = Role::plain, const QString& text = {},
                    const char* name = "");
 
 // Hides it while it has nothing to say.
 void set_text(QLabel* label, const QString& text);
-void set_sentences(QLabel* label, const std::vector<std::string>& english);
+void set_sentences(QLabel* label, const Messages& sentences);
 
 QPushButton* make_button(QBoxLayout* row, const QString& text, const char* name,
                          const std::function<void()>& on_click);
@@ -44,12 +41,12 @@ class Sheet : public QScrollArea {
   QVBoxLayout* column_;
 };
 
-// As high as its rows.
+// A table that is as high as its rows.
 class Table : public QTableWidget {
  public:
   Table(QBoxLayout* column, const char* name);
 
-  // The first is the heading.
+  // The first row is the heading.
   void show_rows(const std::vector<Row>& rows);
   void fit();
 };

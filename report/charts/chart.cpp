@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/enums.hpp"
 #include "base/text.hpp"
+#include "report/format/labels.hpp"
 
 namespace meshplan::chart {
 namespace {
@@ -16,7 +16,7 @@ constexpr double kBarRow = 30;
 // Past this many, points are drawn small and see-through.
 constexpr std::size_t kCrowd = 150;
 
-// From values to pixels.
+// Maps values to pixels.
 struct Ruler {
   Scale scale;
   double low = HUGE_VAL;
@@ -48,7 +48,7 @@ struct Ruler {
   }
 };
 
-double add_title(Drawing& drawing, const std::string& title) {
+double add_title(Drawing& drawing, const Message& title) {
   Shape& text = drawing.text({kMargin, kMargin + 6}, title);
   text.bold = true;
   text.size = kTextSize + 1;
@@ -63,7 +63,7 @@ void add_x_axis(Drawing& drawing, const Ruler& x, double top, double bottom) {
   drawing.text({(x.from + x.to) / 2, bottom + 30}, x.scale.title, Ink::faint, Anchor::middle);
 }
 
-void add_threshold(Drawing& drawing, const std::string& name, Point from, Point to) {
+void add_threshold(Drawing& drawing, const Message& name, Point from, Point to) {
   drawing.line({from, to}, Ink::vermilion, 1.5).dashed = true;
   drawing.text({to.x, to.y - 9}, name, Ink::vermilion,
                to.x > drawing.width / 2 ? Anchor::end : Anchor::start);
@@ -81,22 +81,22 @@ class Labeller {
     const double width = canvas_.width_of(mark.label) * (mark.chosen ? 1.1 : 1);
     for (const Point offset :
          {Point{8, -14}, {8, 14}, {-8 - width, 14}, {-8 - width, -14}, {12, 0}, {-12 - width, 0}}) {
-      const Place place{at.x + offset.x, at.x + offset.x + width, at.y + offset.y};
-      const auto covers = [&](const Place& other) {
-        return place.left < other.right && other.left < place.right && std::abs(place.y - other.y) < 13;
+      const Extent extent{at.x + offset.x, at.x + offset.x + width, at.y + offset.y};
+      const auto covers = [&](const Extent& other) {
+        return extent.left < other.right && other.left < extent.right && std::abs(extent.y - other.y) < 13;
       };
-      if (place.left < x_.from || place.right > canvas_.width || place.y > y_.from - 6 || place.y < y_.to ||
-          std::ranges::any_of(taken_, covers))
+      if (extent.left < x_.from || extent.right > canvas_.width || extent.y > y_.from - 6 ||
+          extent.y < y_.to || std::ranges::any_of(taken_, covers))
         continue;
-      taken_.push_back(place);
-      drawing.text({place.left, place.y}, mark.label, mark.chosen ? Ink::text : Ink::faint).bold =
+      taken_.push_back(extent);
+      drawing.text({extent.left, extent.y}, mark.label, mark.chosen ? Ink::text : Ink::faint).bold =
           mark.chosen;
       return;
     }
   }
 
  private:
-  struct Place {
+  struct Extent {
     double left;
     double right;
     double y;
@@ -105,7 +105,7 @@ class Labeller {
   const Canvas& canvas_;
   const Ruler& x_;
   const Ruler& y_;
-  std::vector<Place> taken_;
+  std::vector<Extent> taken_;
 };
 
 bool has_points(const Series& series) { return series.style <= Series::Style::joined; }
@@ -184,9 +184,9 @@ Drawing draw_plot(const Plot& plot, const Canvas& canvas) {
   return drawing;
 }
 
-std::string value_label(double value, const Scale& scale) {
-  return scale.unit == Unit::seconds ? format_duration(Seconds(value))
-                                     : format_number(value) + " " + scale.title;
+Message value_label(double value, const Scale& scale) {
+  return scale.unit == Unit::seconds ? msg::verbatim(Seconds(value))
+                                     : msg::space(format_number(value), scale.title);
 }
 
 Drawing draw_bars(const Bars& chart, const Canvas& canvas) {
@@ -225,7 +225,7 @@ Drawing draw_bars(const Bars& chart, const Canvas& canvas) {
       drawing
           .box({x.at(sum), middle - 0.38 * row}, {x.at(sum + bar.values[part]), middle + 0.38 * row},
                entry.ink, entry.opacity)
-          .text = entry.name + ": " + value_label(bar.values[part], chart.scale);
+          .text = msg::colon(entry.name, value_label(bar.values[part], chart.scale));
       sum += bar.values[part];
     }
     if (i % named_every != 0) continue;
@@ -270,20 +270,21 @@ std::vector<double> ticks_between(double low, double high, const Scale& scale, d
   return ticks;
 }
 
-std::string tick_label(double value, Unit unit) {
+Message tick_label(double value, Unit unit) {
   const auto plain = [](double figure) {
     return figure >= 1e3 && figure == std::floor(figure) ? format_count(figure)
                                                          : fmt::format("{:.9g}", figure);
   };
-  if (unit == Unit::usd) return "$" + plain(value);
-  if (unit == Unit::share) return plain(100 * value) + "%";
-  if (unit != Unit::seconds || value == 0) return plain(value);
+  if (unit == Unit::usd) return msg::verbatim("$" + plain(value));
+  if (unit == Unit::share) return msg::verbatim(plain(100 * value) + "%");
+  if (unit != Unit::seconds || value == 0) return msg::verbatim(plain(value));
   for (const auto& [size, name] :
        {std::pair{kDay, "d"}, {kHour, "h"}, {kMinute, "min"}, {kSecond, "s"}, {kMillisecond, "ms"}}) {
     const double figure = Seconds(value) / size;
-    if (figure >= 1 && (size <= kSecond || std::fmod(figure, 0.5) == 0)) return plain(figure) + " " + name;
+    if (figure >= 1 && (size <= kSecond || std::fmod(figure, 0.5) == 0))
+      return size == kMinute ? msg::caption_minutes(plain(figure)) : msg::space(plain(figure), name);
   }
-  return plain(Seconds(value) / kMicrosecond) + " µs";
+  return msg::space(plain(Seconds(value) / kMicrosecond), "µs");
 }
 
 Drawing draw(const Chart& chart, const Canvas& canvas) {

@@ -11,7 +11,7 @@ namespace meshplan::chart {
 enum class Unit : std::uint8_t { number, count, seconds, usd, share };
 
 struct Scale {
-  std::string title;
+  Message title;
   Unit unit = Unit::number;
   bool logarithmic = false;
 };
@@ -19,8 +19,8 @@ struct Scale {
 struct Mark {
   double x = 0;
   double y = 0;
-  std::string label;  // shown beside it, where there is room
-  std::string tip;
+  Message label;  // It is shown only where there is room.
+  Message tip;
   int id = -1;
   bool chosen = false;
 };
@@ -28,13 +28,13 @@ struct Mark {
 struct Series {
   enum class Style : std::uint8_t {
     points,
-    joined,  // points on a line
+    joined,  // The points are on a line.
     line,
-    guide,  // dashed
-    layer,  // filled down to zero, over the layers before it
+    guide,  // The line is dashed.
+    layer,  // It is filled down to zero, over the layers before it.
   };
 
-  std::string name;  // for the legend, if any
+  Message name;  // A series without one is not in the legend.
   Style style = Style::points;
   Ink ink = Ink::blue;
   std::vector<Mark> marks;
@@ -43,27 +43,27 @@ struct Series {
 
 // A line across a chart, such as a capacity or a deadline.
 struct Threshold {
-  std::string name;
+  Message name;
   double value = 0;
   bool on_x = false;
 };
 
 struct Plot {
-  std::string title;
+  Message title;
   Scale x;
   Scale y;
   std::vector<Series> series;
   std::vector<Threshold> thresholds;
 };
 
-// Horizontal and stacked.
+// The bars are horizontal and stacked.
 struct Bars {
   struct Bar {
-    std::string name;
-    std::vector<double> values;  // one for each part
+    Message name;
+    std::vector<double> values;  // There is one for each part.
   };
 
-  std::string title;
+  Message title;
   Scale scale;
   std::vector<LegendEntry> parts;
   std::vector<Bar> bars;
@@ -73,12 +73,10 @@ struct Bars {
 using Chart = std::variant<Plot, Bars>;
 
 Drawing draw(const Chart& chart, const Canvas& canvas);
-
-// The height that suits it.
 double natural_height(const Chart& chart);
 
 // Round values between two ends, at most about `most` of them.
 std::vector<double> ticks_between(double low, double high, const Scale& scale, double most);
-std::string tick_label(double value, Unit unit);
+Message tick_label(double value, Unit unit);
 
 }  // namespace meshplan::chart

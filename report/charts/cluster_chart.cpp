@@ -6,9 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "base/text.hpp"
 #include "report/format/phrases.hpp"
-#include "report/format/table.hpp"
 #include "sim/cost/route.hpp"
 
 namespace meshplan {
@@ -18,13 +16,13 @@ constexpr double kGpuPitch = 36;
 constexpr double kNodeGap = 14;
 constexpr Count kGpusInRow = 8;
 constexpr Count kMostDrawnGpus = 512;
-// A wait of less than this share of the step limits nothing.
+// A wait of less than this share of the step is assumed to limit nothing.
 constexpr double kLimitingShare = 0.005;
 
-enum class Wire : std::uint8_t { none, inside, network, host };
+enum class LinkKind : std::uint8_t { none, inside, network, host };
 
 struct Limiter {
-  Wire link = Wire::none;
+  LinkKind link = LinkKind::none;
   TimePart part = TimePart::data_parallel;
 };
 
@@ -37,12 +35,12 @@ Limiter limiter_of(const Prediction& prediction) {
                         TimePart::expert_parallel, TimePart::pipeline_transfers, TimePart::offload},
                        {}, [&](TimePart each) { return parts[each].value(); });
   if (parts[part] < prediction.time.step * kLimitingShare) return {};
-  if (part == TimePart::offload) return {Wire::host, part};
+  if (part == TimePart::offload) return {LinkKind::host, part};
   const bool crosses = std::ranges::any_of(all_of<Axis>(), [&](Axis axis) {
     return axis != Axis::world && exposed_as(axis) == part &&
            route_of(cluster, mesh.group(axis), nominal_network_rate(cluster.node)).nodes > 1;
   });
-  return {crosses ? Wire::network : Wire::inside, part};
+  return {crosses ? LinkKind::network : LinkKind::inside, part};
 }
 
 class ClusterPicture {
@@ -53,28 +51,27 @@ class ClusterPicture {
         limiter_(limiter_of(prediction)),
         group_(
             EnumMap<Grouping, Group>{{mesh_.group(Axis::tensor), mesh_.pipeline(), mesh_.batch()}}[grouping]),
-        inside_(fmt::format("{}, {:g} GB/s a GPU", cluster_.node.intra_node.fabric.title,
-                            cluster_.node.intra_node.rate / kGBPerSecond)),
-        network_(fmt::format("{}, {:g} Gb/s a node", cluster_.node.network.fabric.title,
-                             cluster_.node.network.rate / kGbitPerSecond)) {}
+        inside_(msg::link_inside_node(cluster_.node.intra_node.fabric.title,
+                                      fmt::format("{:g}", cluster_.node.intra_node.rate / kGBPerSecond))),
+        network_(msg::link_between_nodes(cluster_.node.network.fabric.title,
+                                         fmt::format("{:g}", cluster_.node.network.rate / kGbitPerSecond))) {}
 
   double add_heading(chart::Drawing& drawing, const chart::Canvas& canvas, const StepTime& time) const {
     drawing.text({chart::kMargin, 18}, describe_cluster(cluster_)).bold = true;
-    std::vector<chart::LegendEntry> legend{{inside_, ink_of(Wire::inside)}};
-    if (cluster_.nodes() > 1) legend.push_back({network_, ink_of(Wire::network)});
+    std::vector<chart::LegendEntry> legend{{inside_, ink_of(LinkKind::inside)}};
+    if (cluster_.nodes() > 1) legend.push_back({network_, ink_of(LinkKind::network)});
     const double top = add_legend(drawing, canvas, legend, 30) + 12;
-    if (limiter_.link == Wire::none) {
-      drawing.text({chart::kMargin, top}, "No link limits this step.", chart::Ink::faint);
+    if (limiter_.link == LinkKind::none) {
+      drawing.text({chart::kMargin, top}, msg::link_none_limits, chart::Ink::faint);
       return top + 18;
     }
     const Node& node = cluster_.node;
     const std::string link =
-        limiter_.link == Wire::host
+        limiter_.link == LinkKind::host
             ? "PCIe"
-            : (limiter_.link == Wire::inside ? node.intra_node.fabric : node.network.fabric).title;
-    drawing.text({chart::kMargin, top},
-                 fmt::format("{} limits most: {:.1f}% of the step waits for {}.", link,
-                             100 * (time.parts[limiter_.part] / time.step), in_words(name_of(limiter_.part))),
+            : (limiter_.link == LinkKind::inside ? node.intra_node.fabric : node.network.fabric).title;
+    const std::string percent = with_decimals(100 * (time.parts[limiter_.part] / time.step), 1);
+    drawing.text({chart::kMargin, top}, msg::link_limits_most(link, percent, label_of(limiter_.part)),
                  chart::Ink::vermilion);
     return top + 18;
   }
@@ -88,7 +85,7 @@ class ClusterPicture {
   void add_node(chart::Drawing& drawing, Count node, chart::Point at) const {
     const chart::Point size = node_size();
     drawing.box(at, {at.x + size.x, at.y + size.y}, chart::Ink::grid, 0.6);
-    drawing.text({at.x + 8, at.y + 12}, fmt::format("node {}", node), chart::Ink::faint);
+    drawing.text({at.x + 8, at.y + 12}, msg::caption_node(node), chart::Ink::faint);
     const Count gpus = cluster_.gpus_in_use_per_node();
     for (Count i = 0; i < gpus; ++i) {
       const Count row = i / kGpusInRow;
@@ -96,20 +93,20 @@ class ClusterPicture {
                                 at.y + 24 + real(row) * (kGpuPitch + 10)};
       add_gpu(drawing, node * gpus + i, corner);
       const chart::Point foot{corner.x + 16, corner.y + 38};
-      if (gpus > 1) add_link(drawing, Wire::inside, {foot.x, corner.y + 30}, foot);
-      if (i % kGpusInRow > 0) add_link(drawing, Wire::inside, {foot.x - kGpuPitch, foot.y}, foot);
+      if (gpus > 1) add_link(drawing, LinkKind::inside, {foot.x, corner.y + 30}, foot);
+      if (i % kGpusInRow > 0) add_link(drawing, LinkKind::inside, {foot.x - kGpuPitch, foot.y}, foot);
     }
   }
 
-  void add_link(chart::Drawing& drawing, Wire link, chart::Point from, chart::Point to) const {
+  void add_link(chart::Drawing& drawing, LinkKind link, chart::Point from, chart::Point to) const {
     drawing.line({from, to}, ink_of(link), link == limiter_.link ? 3.5 : 1.5).text =
-        link == Wire::inside ? inside_ : network_;
+        link == LinkKind::inside ? inside_ : network_;
   }
 
  private:
-  [[nodiscard]] chart::Ink ink_of(Wire link) const {
+  [[nodiscard]] chart::Ink ink_of(LinkKind link) const {
     if (link == limiter_.link) return chart::Ink::vermilion;
-    return link == Wire::inside ? chart::Ink::grey : chart::Ink::text;
+    return link == LinkKind::inside ? chart::Ink::grey : chart::Ink::text;
   }
 
   // Colours repeat, so each GPU also shows the number of its group.
@@ -120,17 +117,18 @@ class ClusterPicture {
     drawing
         .box(corner, {corner.x + 32, corner.y + 30}, group_.size > 1 ? kInks.at(group % kInks.size()) : grey,
              0.6)
-        .text = fmt::format("rank {}\ntp {} · pp {} · dp {}", rank, mesh_.group(Axis::tensor).index_of(rank),
-                            mesh_.pipeline().index_of(rank), mesh_.batch().index_of(rank));
-    drawing.text({corner.x + 16, corner.y + 15}, std::to_string(group), text, chart::Anchor::middle);
+        .text = msg::stacked(msg::caption_rank(rank),
+                             fmt::format("tp {} · pp {} · dp {}", mesh_.group(Axis::tensor).index_of(rank),
+                                         mesh_.pipeline().index_of(rank), mesh_.batch().index_of(rank)));
+    drawing.text({corner.x + 16, corner.y + 15}, msg::verbatim(group), text, chart::Anchor::middle);
   }
 
   const Cluster& cluster_;
   Mesh mesh_;
   Limiter limiter_;
   Group group_;
-  std::string inside_;
-  std::string network_;
+  Message inside_;
+  Message network_;
 };
 
 }  // namespace
@@ -153,13 +151,13 @@ chart::Drawing draw_cluster(const Prediction& prediction, Grouping grouping, con
     picture.add_node(drawing, node, at);
     const double above = std::exchange(bus, at.y + size.y + kNodeGap);
     if (cluster.nodes() == 1) continue;
-    picture.add_link(drawing, Wire::network, {at.x + size.x / 2, at.y + size.y}, {at.x + size.x / 2, bus});
-    picture.add_link(drawing, Wire::network, {chart::kMargin, bus}, {at.x + size.x / 2, bus});
-    if (row > 0) picture.add_link(drawing, Wire::network, {chart::kMargin, above}, {chart::kMargin, bus});
+    picture.add_link(drawing, LinkKind::network, {at.x + size.x / 2, at.y + size.y},
+                     {at.x + size.x / 2, bus});
+    picture.add_link(drawing, LinkKind::network, {chart::kMargin, bus}, {at.x + size.x / 2, bus});
+    if (row > 0) picture.add_link(drawing, LinkKind::network, {chart::kMargin, above}, {chart::kMargin, bus});
   }
   if (drawn < cluster.nodes())
-    drawing.text({left, bus + 18}, fmt::format("and {} more nodes", cluster.nodes() - drawn),
-                 chart::Ink::faint);
+    drawing.text({left, bus + 18}, msg::link_more_nodes(cluster.nodes() - drawn), chart::Ink::faint);
   drawing.height = bus + 36;
   return drawing;
 }

@@ -7,11 +7,14 @@
 #include <ranges>
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 
 namespace meshplan::chart {
 namespace {
 
 constexpr double kLegendRow = 20;
+// The mean width of a Latin character, in ems. It is assumed.
+constexpr double kLatinWidth = 0.6;
 
 std::string svg_points(const std::vector<Point>& points) {
   std::string text;
@@ -23,10 +26,10 @@ std::string svg_points(const std::vector<Point>& points) {
 std::string svg_of(const Shape& shape, Theme theme) {
   const std::string colour = fmt::format("#{:06x}", rgb_of(shape.ink, theme));
   const std::string faded = shape.opacity < 1 ? fmt::format(R"( opacity="{:.2g}")", shape.opacity) : "";
-  const auto element = [&](std::string_view tag, const std::string& place) {
-    const std::string start = fmt::format(R"(<{} {} fill="{}"{})", tag, place, colour, faded);
+  const auto element = [&](std::string_view tag, const std::string& geometry) {
+    const std::string start = fmt::format(R"(<{} {} fill="{}"{})", tag, geometry, colour, faded);
     if (shape.text.empty()) return start + "/>";
-    return fmt::format("{}><title>{}</title></{}>", start, escape_markup(shape.text), tag);
+    return fmt::format("{}><title>{}</title></{}>", start, escape_markup(wording(shape.text)), tag);
   };
   const Point at = shape.points.front();
   const Point to = shape.points.back();
@@ -46,9 +49,9 @@ std::string svg_of(const Shape& shape, Theme theme) {
   }
   constexpr std::array<std::string_view, 3> kAnchors{"start", "middle", "end"};
   return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" font-size="{:g}" text-anchor="{}" fill="{}"{}>{}</text>)",
-                     at.x, at.y + 0.35 * shape.size, shape.size,
+                     at.x, at.y + kBaseline * shape.size, shape.size,
                      kAnchors.at(static_cast<std::size_t>(shape.anchor)), colour,
-                     shape.bold ? R"( font-weight="600")" : "", escape_markup(shape.text));
+                     shape.bold ? R"( font-weight="600")" : "", escape_markup(wording(shape.text)));
 }
 
 }  // namespace
@@ -67,11 +70,11 @@ Ink series_ink(std::size_t index) {
   return static_cast<Ink>(kFirst + index % (static_cast<std::size_t>(Ink::grey) + 1 - kFirst));
 }
 
-double Canvas::width_of(const std::string& text) const {
+double Canvas::width_of(const Message& text) const {
   if (measure) return measure(text);
   double ems = 0;
   // A character of three bytes or more is taken as full width.
-  for (const unsigned char c : text) ems += c >= 0xe3 ? 1 : ((c & 0xc0U) == 0x80 ? 0 : 0.6);
+  for (const unsigned char c : wording(text)) ems += c >= 0xe3 ? 1 : ((c & 0xc0U) == 0x80 ? 0 : kLatinWidth);
   return ems * kTextSize;
 }
 
@@ -83,7 +86,7 @@ Shape& Drawing::line(std::vector<Point> points, Ink ink, double size) {
   return shapes.emplace_back(Shape{Shape::Kind::line, std::move(points), ink, size});
 }
 
-Shape& Drawing::text(Point at, std::string words, Ink ink, Anchor anchor) {
+Shape& Drawing::text(Point at, Message words, Ink ink, Anchor anchor) {
   return shapes.emplace_back(Shape{.kind = Shape::Kind::text,
                                    .points = {at},
                                    .ink = ink,

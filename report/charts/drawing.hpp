@@ -5,7 +5,8 @@
 #include <functional>
 #include <string>
 #include <vector>
-#include "base/enums.hpp"
+
+#include "base/message.hpp"
 
 namespace meshplan::chart {
 
@@ -29,7 +30,7 @@ constexpr auto enum_names(Theme /*tag*/) { return names("light", "dark"); }
 // As 0xRRGGBB. The colours are Okabe and Ito's, which colour-blind people can tell apart.
 std::uint32_t rgb_of(Ink ink, Theme theme);
 
-// The colours in turn.
+// The colours repeat after the eighth series.
 Ink series_ink(std::size_t index);
 
 // In pixels, from the top left.
@@ -42,30 +43,32 @@ enum class Anchor : std::uint8_t { start, middle, end };
 
 inline constexpr double kTextSize = 12;
 inline constexpr double kMargin = 12;
+// A text's baseline is this many ems below its middle line. It is assumed.
+inline constexpr double kBaseline = 0.35;
 
 struct Shape {
   enum class Kind : std::uint8_t { box, line, area, dot, text };
 
   Kind kind = Kind::box;
-  std::vector<Point>
-      points;  // two corners of a box; the centre of a dot; where the middle line of a text is anchored
+  // A box has two corners and a dot its centre. A text has the anchor of its middle line.
+  std::vector<Point> points;
   Ink ink = Ink::text;
-  double size = 1;  // a line's width, a dot's radius or a text's height
+  double size = 1;  // This is a line's width, a dot's radius or a text's height.
   double opacity = 1;
   bool dashed = false;
   bool bold = false;
   Anchor anchor = Anchor::start;
-  std::string text;  // of a text; of any other shape, what hovering shows
-  int id = -1;       // what a click on it selects
+  Message text;  // Any shape but a text shows this on hovering.
+  int id = -1;   // A click on the shape selects this.
 };
 
 // Where a picture will be shown.
 struct Canvas {
   double width = 640;
   double height = 360;
-  std::function<double(const std::string&)> measure;  // a text's width at kTextSize; estimated if absent
+  std::function<double(const Message&)> measure;  // Without it, the width at kTextSize is estimated.
 
-  [[nodiscard]] double width_of(const std::string& text) const;
+  [[nodiscard]] double width_of(const Message& text) const;
 };
 
 struct Drawing {
@@ -76,7 +79,7 @@ struct Drawing {
   // Each reference holds until the next shape is added.
   Shape& box(Point from, Point to, Ink ink, double opacity = 1);
   Shape& line(std::vector<Point> points, Ink ink, double size = 1);
-  Shape& text(Point at, std::string words, Ink ink = Ink::text, Anchor anchor = Anchor::start);
+  Shape& text(Point at, Message words, Ink ink = Ink::text, Anchor anchor = Anchor::start);
 
   // Puts another drawing's corner at a point, and grows to hold it.
   void place(const Drawing& other, Point at);
@@ -86,10 +89,10 @@ struct Drawing {
 };
 
 struct LegendEntry {
-  std::string name;
+  Message name;
   Ink ink = Ink::text;
   double opacity = 1;
-  int marker = -1;  // or else a swatch
+  int marker = -1;  // Without one, the entry has a swatch.
 };
 
 // Draws rows of entries from `top` down, and returns where they end.

@@ -7,7 +7,7 @@
 
 namespace meshplan {
 
-// The same in every chart. Waits are warm colours or grey, and work cool ones.
+// A part looks the same in every chart. Waits are warm colours or grey, and work cool ones.
 chart::LegendEntry look_of(TimePart part);
 
 chart::Bars memory_chart(const Prediction& prediction);
@@ -17,11 +17,11 @@ chart::Plot memory_over_step_chart(const Recording& recording, Count stage);
 // A bar for each family that fits.
 chart::Bars step_chart(const Plan& plan);
 
-// A mark's id is its place in `points`.
+// A mark's id is its index in `points`.
 chart::Plot scaling_chart(const Scaling& scaling, Count chosen_nodes);
 chart::Plot cost_chart(const Scaling& scaling, Count chosen_nodes);
 
-// Those of the frontier, and then the best with each GPU that are not on it. A mark's id is its place here.
+// The frontier's plans, then the best with each GPU that are not on it. A mark's id is its index here.
 std::vector<ClusterPlan> charted_plans(const Capacity& capacity);
 chart::Plot frontier_chart(const Capacity& capacity);
 

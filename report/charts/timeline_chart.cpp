@@ -1,18 +1,15 @@
 #include "report/charts/timeline_chart.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <span>
 #include <utility>
 
-#include "base/text.hpp"
 #include "report/charts/chart.hpp"
 #include "report/charts/result_charts.hpp"
 #include "report/charts/trace.hpp"
-#include "report/format/table.hpp"
+#include "report/format/labels.hpp"
 
 namespace meshplan {
 namespace {
@@ -26,12 +23,13 @@ constexpr double kLaneNames = 118;
 constexpr double kPartedWidth = 5;
 constexpr double kNamedWidth = 96;
 
-// The first that ends after a time. The spans of a lane do not overlap.
+// The first span that ends after a time. The spans of a lane do not overlap.
 auto span_after(const std::vector<Span>& spans, Seconds time) {
   return std::ranges::partition_point(spans, [&](const Span& span) { return span.end <= time; });
 }
 
-// Of the time between two moments. A long run of spans is sampled, by a stride that no short cycle divides.
+// Each part's share of the time between two moments. A long run of spans is sampled, by a stride that no
+// short cycle divides.
 EnumMap<TimePart, double> time_shares(std::span<const Span> spans, Seconds from, Seconds to) {
   constexpr std::size_t kMostSummed = 52;
   constexpr std::size_t kStride = 13;
@@ -60,6 +58,14 @@ void add_column(chart::Drawing& drawing, chart::Point top, const EnumMap<TimePar
   }
 }
 
+// A pass is put in words. Any other action is shown as the program lists it.
+Message action_label(const Action& action, const StageProgram& stage) {
+  const auto* compute = std::get_if<Compute>(&action);
+  if (compute == nullptr) return msg::verbatim(describe(action, stage));
+  return msg::span_pass(compute->pass == Pass::forward ? msg::part_forward : msg::part_backward,
+                        compute->block, compute->micro_batch);
+}
+
 }  // namespace
 
 double TimelineChart::Frame::x(Seconds time) const {
@@ -70,7 +76,7 @@ Seconds TimelineChart::Frame::time(double x) const {
   return window.from + (window.to - window.from) * ((x - left) / (right - left));
 }
 
-void TimelineChart::add(const std::string& title, std::shared_ptr<const Recording> recording) {
+void TimelineChart::add(const Message& title, std::shared_ptr<const Recording> recording) {
   const std::vector<StageTimeline>& stages = recording->timeline.stages;
   for (std::size_t stage = 0; stage < stages.size(); ++stage) {
     std::map<std::optional<Axis>, std::vector<Span>> by_lane;
@@ -80,12 +86,12 @@ void TimelineChart::add(const std::string& title, std::shared_ptr<const Recordin
       shown_[span.part] = true;
       end_ = std::max(end_, span.end);
     }
-    std::string heading = stages.size() > 1 ? fmt::format("{} · stage {}", title, stage) : title;
+    Message heading = stages.size() > 1 ? msg::dotted(title, msg::caption_stage(stage)) : title;
     for (auto& [axis, spans] : by_lane) {
       std::ranges::sort(spans, {}, [](const Span& span) { return span.start.value(); });
       if (!heading.empty()) height_ += kLaneHeading;
-      lanes_.push_back({std::exchange(heading, {}), std::string(axis ? name_of(*axis) : "compute"),
-                        &recording->program.stages[stage], std::move(spans), height_});
+      lanes_.push_back({std::exchange(heading, {}), label_of(axis), &recording->program.stages[stage],
+                        std::move(spans), height_});
       height_ += kLane;
     }
   }
@@ -131,7 +137,7 @@ chart::Drawing TimelineChart::draw(const chart::Canvas& canvas, Window window, d
   const Frame frame = add_frame(drawing, canvas, window);
   drawing.height = frame.top + height_ + chart::kMargin;
   const std::vector<double> ticks =
-      chart::ticks_between(window.from / kSecond, window.to / kSecond, {"", chart::Unit::seconds},
+      chart::ticks_between(window.from / kSecond, window.to / kSecond, {.unit = chart::Unit::seconds},
                            (frame.right - frame.left) / 90);
   for (const double tick : ticks) {
     const double x = frame.x(Seconds(tick));
@@ -155,17 +161,17 @@ Seconds TimelineChart::time_at(const chart::Canvas& canvas, Window window, doubl
   return add_frame(unused, canvas, window).time(x);
 }
 
-std::string TimelineChart::describe_at(const chart::Canvas& canvas, Window window, chart::Point at) const {
+Message TimelineChart::describe_at(const chart::Canvas& canvas, Window window, chart::Point at) const {
   chart::Drawing unused;
   const Frame frame = add_frame(unused, canvas, window);
   const auto lane = std::ranges::partition_point(
       lanes_, [&](const Lane& each) { return frame.top + each.top + kLane < at.y; });
-  if (lane == lanes_.end() || at.y < frame.top + lane->top || at.x < frame.left) return "";
+  if (lane == lanes_.end() || at.y < frame.top + lane->top || at.x < frame.left) return {};
   const auto span = span_after(lane->spans, frame.time(at.x));
-  if (span == lane->spans.end() || span->start > frame.time(at.x)) return "";
-  return fmt::format(
-      "{}: {}\n{}\nstarts at {}", in_words(name_of(span->part)), format_duration(span->end - span->start),
-      describe(lane->stage->actions[span->action], *lane->stage), format_duration(span->start));
+  if (span == lane->spans.end() || span->start > frame.time(at.x)) return {};
+  return separated(msg::stacked, {msg::colon(label_of(span->part), span->end - span->start),
+                                  action_label(lane->stage->actions[span->action], *lane->stage),
+                                  msg::span_start(span->start)});
 }
 
 }  // namespace meshplan

@@ -3,7 +3,6 @@
 
 #include <memory>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "report/charts/drawing.hpp"
@@ -18,8 +17,8 @@ class TimelineChart {
     Seconds to;
   };
 
-  // A lane for the compute stream and for each communicator of every stage, below any added before.
-  void add(const std::string& title, std::shared_ptr<const Recording> recording);
+  // Adds a lane for the compute stream and for each communicator of every stage, below any added before.
+  void add(const Message& title, std::shared_ptr<const Recording> recording);
 
   [[nodiscard]] Window whole() const { return {Seconds(), end_}; }
 
@@ -29,15 +28,15 @@ class TimelineChart {
   [[nodiscard]] Seconds time_at(const chart::Canvas& canvas, Window window, double x) const;
 
   // What ran at a point of the drawing, if anything did.
-  [[nodiscard]] std::string describe_at(const chart::Canvas& canvas, Window window, chart::Point at) const;
+  [[nodiscard]] Message describe_at(const chart::Canvas& canvas, Window window, chart::Point at) const;
 
  private:
   struct Lane {
-    std::string heading;  // on the first lane of a stage
-    std::string name;
+    Message heading;  // Only the first lane of a stage has one.
+    Message name;
     const StageProgram* stage = nullptr;
-    std::vector<Span> spans;  // by start
-    double top = 0;           // below the ruler
+    std::vector<Span> spans;  // They are sorted by start.
+    double top = 0;           // It is measured from the ruler.
   };
 
   struct Frame {

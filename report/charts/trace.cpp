@@ -6,6 +6,9 @@
 #include <iterator>
 #include <utility>
 
+#include "base/wording.hpp"
+#include "report/format/labels.hpp"
+
 namespace meshplan {
 namespace {
 
@@ -25,7 +28,7 @@ class TraceWriter {
   std::string text_ = R"({"displayTimeUnit":"ms","traceEvents":[)";
 };
 
-// Whole nanoseconds, so that spans which touch do not overlap once a viewer has rounded them.
+// Rounds to whole nanoseconds, so that spans which touch do not overlap once a viewer has rounded them.
 double microseconds(Seconds time) { return std::round(time / kMicrosecond * 1000) / 1000; }
 
 int thread_of(const std::optional<Axis>& lane) { return lane ? static_cast<int>(*lane) + 2 : 1; }
@@ -38,11 +41,11 @@ void write_spans(TraceWriter& out, std::size_t process, const StageProgram& stag
     const int thread = thread_of(span.lane);
     if (!std::exchange(named.at(thread), true)) {
       out.event(R"("ph":"M","pid":{},"tid":{},"name":"thread_name","args":{{"name":"{}"}})", process, thread,
-                span.lane ? name_of(*span.lane) : "compute");
+                wording(label_of(span.lane)));
     }
     out.event(
         R"("ph":"X","pid":{},"tid":{},"name":"{}","cat":"{}","ts":{:.3f},"dur":{:.3f},"args":{{"action":"{}"}})",
-        process, thread, span_label(span, stage), name_of(span.part), microseconds(span.start),
+        process, thread, wording(span_label(span, stage)), name_of(span.part), microseconds(span.start),
         microseconds(span.end) - microseconds(span.start), describe(stage.actions[span.action], stage));
   }
 }
@@ -63,19 +66,18 @@ void write_memory(TraceWriter& out, std::size_t process, const StageTimeline& ti
 
 }  // namespace
 
-std::string span_label(const Span& span, const StageProgram& stage) {
+Message span_label(const Span& span, const StageProgram& stage) {
   const Action& action = stage.actions[span.action];
   const auto* compute = std::get_if<Compute>(&action);
   const auto* start = std::get_if<Start>(&action);
   if (span.lane && start != nullptr) {
     const Transfer& transfer = stage.transfers[start->transfer];
-    return fmt::format("{} {}", name_of(transfer.purpose), transfer.subject);
+    return msg::space(transfer.purpose, transfer.subject);
   }
-  if (span.lane) return "exchange";
-  if (compute != nullptr && span.part <= TimePart::recompute) {
-    return fmt::format("{} {}", name_of(span.part), compute->micro_batch);
-  }
-  return fmt::format("{}{}", span.part >= TimePart::host ? "wait: " : "", name_of(span.part));
+  if (span.lane) return msg::span_collective;
+  if (compute != nullptr && span.part <= TimePart::recompute)
+    return msg::space(label_of(span.part), compute->micro_batch);
+  return span.part >= TimePart::host ? msg::span_wait(span.part) : msg::verbatim(span.part);
 }
 
 std::string to_chrome_trace(const Recording& recording) {

@@ -7,7 +7,7 @@
 namespace meshplan {
 
 // "forward 3", "gather 12" or "wait: pipeline_bubble".
-std::string span_label(const Span& span, const StageProgram& stage);
+Message span_label(const Span& span, const StageProgram& stage);
 
 // Chrome's trace event format, which Perfetto opens: a process for each stage, with a thread for the compute
 // stream and one for each communicator, and a counter of memory.

@@ -8,6 +8,7 @@
 #include "report/charts/chart.hpp"
 #include "report/commands/json.hpp"
 #include "report/commands/json_value.hpp"
+#include "report/format/labels.hpp"
 
 namespace meshplan {
 namespace {
@@ -19,10 +20,10 @@ std::string error_text(std::optional<double> share) {
   return share ? fmt::format("{:.1f}%", 100 * *share) : "-";
 }
 
-std::string left_out_text(const std::vector<std::string>& left_out, Colour colour) {
+std::string left_out_text(const Messages& left_out, Colour colour) {
   std::string text;
   for (std::size_t i = 0; i < std::min(left_out.size(), kMostShown); ++i)
-    text += line("Left out: " + left_out[i], Tone::warning, colour);
+    text += line("Left out: " + wording(left_out[i]), Tone::warning, colour);
   if (left_out.size() > kMostShown)
     text += fmt::format("And {} more, which --json lists.\n", left_out.size() - kMostShown);
   return text.empty() ? "" : "\n" + text;
@@ -48,8 +49,8 @@ Json figures_json(const RunFigures& figures) {
 }
 
 Row study_row(const StudyScore& study, const std::string& name, Tone tone) {
-  Row row{{name, tone}, {std::to_string(study.runs), tone}, {std::to_string(study.refused), tone}};
-  for (const std::optional<double> error : study.errors.values) row.push_back({error_text(error), tone});
+  Row row = row_of(tone, {name, study.runs, study.refused});
+  for (const std::optional<double> error : study.errors.values) row.emplace_back(error_text(error), tone);
   return row;
 }
 
@@ -58,10 +59,9 @@ std::string worst_text(const Score& score, Colour colour) {
   for (const auto& [run, predicted] : score.comparisons) {
     if (!predicted || !predicted->step || !run.measured.step) continue;
     const double ratio = *predicted->step / *run.measured.step;
-    worst.emplace(std::abs(std::log(ratio)), Row{{run.name},
-                                                 {format_duration(*predicted->step)},
-                                                 {format_duration(*run.measured.step)},
-                                                 {fmt::format("{:+.0f}%", 100 * (ratio - 1))}});
+    const std::string error = fmt::format("{:+.0f}%", 100 * (ratio - 1));
+    worst.emplace(std::abs(std::log(ratio)),
+                  row_of(Tone::plain, {run.name, *predicted->step, *run.measured.step, error}));
   }
   std::vector<Row> rows{heading({"furthest off", "predicted", "measured", "error"})};
   for (auto each = worst.begin(); each != worst.end() && rows.size() <= kWorstShown; ++each)
@@ -71,9 +71,11 @@ std::string worst_text(const Score& score, Colour colour) {
 
 // `figure` gives what the chart shows of a forecast and of a measurement.
 template <class Figure>
-chart::Plot scatter(const Score& score, const std::string& title, const chart::Scale& scale, Figure figure) {
-  chart::Plot plot{
-      title, {"measured" + scale.title, scale.unit, true}, {"predicted" + scale.title, scale.unit, true}};
+chart::Plot scatter(const Score& score, std::string_view title, chart::Unit unit, Figure figure) {
+  const auto axis = [&](const Message& name) {
+    return chart::Scale{unit == chart::Unit::seconds ? name : msg::comma(name, "GiB"), unit, true};
+  };
+  chart::Plot plot{msg::verbatim(title), axis(msg::caption_measured), axis(msg::caption_predicted)};
   std::map<std::string, std::vector<chart::Mark>> by_framework;
   double low = HUGE_VAL;
   double high = 0;
@@ -83,7 +85,7 @@ chart::Plot scatter(const Score& score, const std::string& title, const chart::S
     const auto forecast = figure(*predicted, run.measured);
     const auto seen = figure(run.measured, run.measured);
     if (!forecast || !seen) continue;
-    marks.push_back({.x = *seen, .y = *forecast, .tip = run.name});
+    marks.push_back({.x = *seen, .y = *forecast, .tip = msg::verbatim(run.name)});
     low = std::min({low, *seen, *forecast});
     high = std::max({high, *seen, *forecast});
   }
@@ -91,13 +93,15 @@ chart::Plot scatter(const Score& score, const std::string& title, const chart::S
   int index = 0;
   for (const auto& [name, marks] : by_framework) {
     if (!marks.empty())
-      plot.series.push_back({name, chart::Series::Style::points, chart::series_ink(index), marks, index});
+      plot.series.push_back(
+          {msg::verbatim(name), chart::Series::Style::points, chart::series_ink(index), marks, index});
     ++index;
   }
-  plot.series.push_back({"",
-                         chart::Series::Style::guide,
-                         chart::Ink::faint,
-                         {{low / 1.2, low / 1.2}, {high * 1.2, high * 1.2}}});
+  // The line of perfect forecasts runs a little past the points.
+  constexpr double kOverhang = 1.2;
+  const std::vector<chart::Mark> ends{{low / kOverhang, low / kOverhang},
+                                      {high * kOverhang, high * kOverhang}};
+  plot.series.push_back({Message(), chart::Series::Style::guide, chart::Ink::faint, ends});
   return plot;
 }
 
@@ -132,7 +136,7 @@ std::string to_text(const Calibration& calibration, const SavedProfile& saved, C
   if (calibration.node.gpu.is_cpu) text += "These are CPU processes, not GPUs.\n";
   std::vector<Row> constants{heading({"constant", "before", "after", ""})};
   for (const ConstantChange& change : calibration.changes) {
-    constants.push_back({{std::string(name_of(change.constant))},
+    constants.push_back({{change.constant},
                          {format_number(change.before)},
                          {format_number(change.after), Tone::strong},
                          {change.at_bound ? "at its bound" : "", Tone::warning}});
@@ -140,8 +144,8 @@ std::string to_text(const Calibration& calibration, const SavedProfile& saved, C
   std::vector<Row> errors{
       heading({"median error", "points", "before", "after", "after, on points left out"})};
   for (const EvidenceError& error : calibration.errors) {
-    errors.push_back({{in_words(name_of(error.kind))},
-                      {std::to_string(error.points)},
+    errors.push_back({{label_of(error.kind)},
+                      {error.points},
                       {error_text(error.before)},
                       {error_text(error.fitted)},
                       {error_text(error.held_out), Tone::strong}});
@@ -156,7 +160,7 @@ std::string to_text(const Calibration& calibration, const SavedProfile& saved, C
               Tone::strong, colour);
 }
 
-std::string to_json(const Score& score, const std::vector<std::string>& left_out) {
+std::string to_json(const Score& score, const Messages& left_out) {
   Json json{{"schema", kSchema},
             {"score", study_json(score.overall)},
             {"studies", Json::object()},
@@ -172,7 +176,7 @@ std::string to_json(const Score& score, const std::vector<std::string>& left_out
   return dump(json);
 }
 
-std::string to_text(const Score& score, const std::vector<std::string>& left_out, Colour colour) {
+std::string to_text(const Score& score, const Messages& left_out, Colour colour) {
   std::vector<Row> rows{
       heading({"study", "runs", "refused", "time", "memory", "regret", "missed OOM", "false OOM"})};
   for (const StudyScore& study : score.studies) rows.push_back(study_row(study, study.name, Tone::plain));
@@ -189,8 +193,8 @@ std::string to_svg(const Score& score) {
     return bytes ? std::optional(*bytes / kGiB) : std::nullopt;
   };
   chart::Drawing drawing;
-  for (const chart::Plot& plot : {scatter(score, "Step time", {"", chart::Unit::seconds}, step),
-                                  scatter(score, "Peak memory", {", GiB"}, memory)}) {
+  for (const chart::Plot& plot : {scatter(score, "Step time", chart::Unit::seconds, step),
+                                  scatter(score, "Peak memory", chart::Unit::number, memory)}) {
     if (!plot.series.empty() || drawing.width == 0) drawing.place(draw(plot, {460, 480}), {drawing.width, 0});
   }
   return to_svg(drawing);

@@ -16,8 +16,8 @@ struct SavedProfile {
 std::string to_json(const Calibration& calibration, const SavedProfile& saved);
 std::string to_text(const Calibration& calibration, const SavedProfile& saved, Colour colour);
 
-std::string to_json(const Score& score, const std::vector<std::string>& left_out);
-std::string to_text(const Score& score, const std::vector<std::string>& left_out, Colour colour);
+std::string to_json(const Score& score, const Messages& left_out);
+std::string to_text(const Score& score, const Messages& left_out, Colour colour);
 
 // Predicted against measured, for step time and for memory.
 std::string to_svg(const Score& score);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <ranges>
 
-#include "base/text.hpp"
 #include "planner/export/template.hpp"
 #include "planner/forecast/explain.hpp"
 #include "planner/job/prices.hpp"
@@ -18,27 +17,27 @@ namespace {
 // The frontier is thinned to this many rows; the JSON has them all.
 constexpr std::size_t kMostRows = 8;
 
-Json cluster_plan_json(const ClusterPlan& cluster_plan) {
-  const Job& job = *cluster_plan.job;
+Json cluster_plan_json(const ClusterPlan& plan) {
+  const Job& job = *plan.job;
   const std::optional<Price>& price = job.price();
-  return {{"node", cluster_plan.node().name},
-          {"gpu", cluster_plan.node().gpu.name},
-          {"nodes", cluster_plan.nodes},
+  return {{"node", plan.node().name},
+          {"gpu", plan.node().gpu.name},
+          {"nodes", plan.nodes},
           {"gpus_per_trial", job.cluster->gpus},
-          {"at_once", cluster_plan.at_once},
-          {"rounds", cluster_plan.rounds},
-          {"layout", describe_layout(cluster_plan.found.scenario.workload)},
-          {"step_seconds", cluster_plan.found.step / kSecond},
-          {"tight", cluster_plan.found.tight},
-          {"hours", cluster_plan.time / kHour},
-          {"usd", cluster_plan.cost ? Json(cluster_plan.cost->value()) : Json()},
+          {"at_once", plan.at_once},
+          {"rounds", plan.rounds},
+          {"layout", describe_layout(plan.found.scenario.workload)},
+          {"step_seconds", plan.found.step / kSecond},
+          {"tight", plan.found.tight},
+          {"hours", plan.time / kHour},
+          {"usd", optional_json(plan.cost, Usd(1))},
           {"price_date", price && !price->date.empty() ? Json(price->date) : Json()},
-          {"job", job_json(job, cluster_plan.found.scenario)}};
+          {"job", job_json(job, plan.found.scenario)}};
 }
 
-Json cluster_plans_json(const std::vector<ClusterPlan>& cluster_plans) {
+Json cluster_plans_json(const std::vector<ClusterPlan>& plans) {
   Json list = Json::array();
-  for (const ClusterPlan& cluster_plan : cluster_plans) list.push_back(cluster_plan_json(cluster_plan));
+  for (const ClusterPlan& plan : plans) list.push_back(cluster_plan_json(plan));
   return list;
 }
 
@@ -55,7 +54,7 @@ std::vector<ClusterPlan> thinned(const Capacity& capacity) {
 
 std::string verdict(const Capacity& capacity, Colour colour) {
   if (!capacity.nearest.empty())
-    return line("No cluster meets the goal.", Tone::bad, colour) +
+    return line(msg::nearest_no_cluster, Tone::bad, colour) +
            lines(describe_nearest(capacity), Tone::strong, colour);
   if (!capacity.chosen)
     return line("Nothing fits on any cluster that the job allows. On the largest:", Tone::bad, colour);
@@ -63,7 +62,7 @@ std::string verdict(const Capacity& capacity, Colour colour) {
 }
 
 // The flags that name the chosen cluster.
-std::string pins(const Job& job) {
+std::string cluster_flags(const Job& job) {
   const Cluster& cluster = *job.cluster;
   const std::string node =
       cluster.node.name.empty() ? "" : " --node " + quote(cluster.node.name, Syntax::shell);
@@ -71,32 +70,27 @@ std::string pins(const Job& job) {
                                                        : fmt::format(" --gpus {}", cluster.gpus));
 }
 
-Json rate_json(const std::optional<ByteRate>& rate) { return rate ? Json(*rate / kGbitPerSecond) : Json(); }
-
 }  // namespace
 
-std::vector<Row> cluster_plan_rows(const Capacity& capacity, const std::vector<ClusterPlan>& cluster_plans,
+std::vector<Row> cluster_plan_rows(const Capacity& capacity, const std::vector<ClusterPlan>& plans,
                                    std::string_view title) {
   const bool has_trials = capacity.asked.trials > 1;
   std::vector<Row> rows{
       heading({title, "GPUs", has_trials ? "trials" : "", "layout", "time", "cost", "price of", ""})};
-  for (const ClusterPlan& cluster_plan : cluster_plans) {
-    const Tone tone = capacity.is_chosen(cluster_plan) ? Tone::strong : Tone::plain;
-    const std::optional<Price>& price = cluster_plan.job->price();
-    const Count gpus =
-        has_trials ? cluster_plan.nodes * cluster_plan.node().gpus : cluster_plan.job->cluster->gpus;
-    const bool misses = overshoot(cluster_plan, capacity.asked.goal) > 1;
-    rows.push_back(
-        {{fmt::format("{} {} x {}", tone == Tone::strong ? "▸" : " ", cluster_plan.nodes,
-                      short_name(cluster_plan.node())),
-          tone},
-         {fmt::format("{} {}", gpus, cluster_plan.node().gpu.title), tone},
-         {has_trials ? describe_packing(cluster_plan) : "", tone},
-         {describe_briefly(*cluster_plan.job, cluster_plan.found.scenario.workload), tone},
-         {format_duration(cluster_plan.time), tone},
-         {cluster_plan.cost ? format_usd(*cluster_plan.cost) : "no price", tone},
-         {price && price->date.empty() ? "your own" : price.value_or(Price()).date, Tone::faint},
-         {misses ? "misses the goal" : (cluster_plan.found.tight ? "tight fit" : ""), Tone::warning}});
+  for (const ClusterPlan& plan : plans) {
+    const bool is_chosen = capacity.is_chosen(plan);
+    const std::optional<Price>& price = plan.job->price();
+    const Count gpus = has_trials ? plan.nodes * plan.node().gpus : plan.job->cluster->gpus;
+    const bool misses = overshoot(plan, capacity.asked.goal) > 1;
+    Row& row = rows.emplace_back(
+        row_of(is_chosen ? Tone::strong : Tone::plain,
+               {marked(is_chosen, describe_nodes(plan.nodes, plan.node())),
+                msg::space(gpus, plan.node().gpu.title), shown_if(has_trials, describe_packing(plan)),
+                describe_briefly(*plan.job, plan.found.scenario.workload), plan.time,
+                shown_or(plan.cost, "no price")}));
+    row.emplace_back(price && price->date.empty() ? "your own" : price.value_or(Price()).date, Tone::faint);
+    row.emplace_back(misses ? "misses the goal" : shown_if(plan.found.tight, msg::cell_tight_fit),
+                     Tone::warning);
   }
   return rows;
 }
@@ -111,9 +105,11 @@ std::string to_json(const Capacity& capacity) {
                     {"clusters", capacity.clusters},
                     {"clusters_searched", capacity.searched}};
   for (const Message& note : capacity.notes) json["notes"].push_back(note);
-  if (!capacity.nearest.empty())
-    json["shortfall"] =
-        fmt::format("No cluster meets the goal. {}", fmt::join(describe_nearest(capacity), " "));
+  if (!capacity.nearest.empty()) {
+    Message shortfall = msg::nearest_no_cluster;
+    for (const Message& sentence : describe_nearest(capacity)) shortfall = msg::space(shortfall, sentence);
+    json["shortfall"] = shortfall;
+  }
   json.update({{"chosen", capacity.chosen ? cluster_plan_json(*capacity.chosen) : Json()},
                {"frontier", cluster_plans_json(capacity.frontier)},
                {"by_gpu", cluster_plans_json(capacity.by_gpu)},
@@ -128,44 +124,43 @@ std::string to_text(const Capacity& capacity, const std::string& arguments, Colo
            to_text(capacity.job, capacity.plan, arguments, colour);
   std::string text =
       line(describe_work(capacity.asked), Tone::faint, colour) + "\n" + verdict(capacity, colour);
-  const auto add_table = [&](const std::vector<ClusterPlan>& cluster_plans, std::string_view title) {
-    if (cluster_plans.size() > 1)
-      text += "\n" + render(cluster_plan_rows(capacity, cluster_plans, title), colour);
+  const auto add_table = [&](const std::vector<ClusterPlan>& plans, std::string_view title) {
+    if (plans.size() > 1) text += "\n" + render(cluster_plan_rows(capacity, plans, title), colour);
   };
   add_table(capacity.widths, "Wide or narrow");
   add_table(capacity.by_gpu, "Best with each GPU");
   add_table(thinned(capacity), "Cost against time");
-  for (const Message& note : capacity.notes) text += line("Note: " + note, Tone::warning, colour);
+  text += note_lines(capacity.notes, colour);
   if (!capacity.nearest.empty()) return text;
-  text += "\n" + line(fmt::format("{} {}", capacity.asked.trials > 1 ? "Each trial, on its share of" : "On",
-                                  describe_cluster(*capacity.job.cluster)),
-                      Tone::faint, colour);
-  return text + to_text(capacity.job, capacity.plan, arguments + pins(capacity.job), colour);
+  const std::string_view where = capacity.asked.trials > 1 ? "Each trial, on its share of" : "On";
+  text += "\n" + line(msg::space(where, describe_cluster(*capacity.job.cluster)), Tone::faint, colour);
+  return text + to_text(capacity.job, capacity.plan, arguments + cluster_flags(capacity.job), colour);
 }
 
 std::vector<Row> scaling_rows(const Scaling& scaling) {
   const bool has_run = scaling.points.front().job.length.has_value();
   const bool has_cost = has_run && scaling.points.front().job.price();
-  std::vector<Row> rows{heading({"  nodes", "layout", "step", has_run ? "time" : "", has_cost ? "cost" : "",
-                                 "speed-up", "efficiency", ""})};
+  std::vector<Row> rows{heading({msg::indented(msg::caption_nodes), msg::caption_layout, msg::caption_step,
+                                 shown_if(has_run, msg::caption_time), shown_if(has_cost, msg::caption_cost),
+                                 msg::caption_speedup, msg::caption_efficiency, ""})};
   for (const ScalePoint& point : scaling.points) {
     const Tone tone = point.nodes() == scaling.pays_until ? Tone::strong : Tone::plain;
-    const Cell nodes{fmt::format("{} {}", tone == Tone::strong ? "▸" : " ", point.nodes()), tone};
+    const Message nodes = marked(tone == Tone::strong, point.nodes());
     if (!point.forecast) {
       rows.push_back(
-          {nodes, {point.batch_limits ? "no layout divides the batch" : "nothing fits", Tone::faint}});
+          {{nodes, tone},
+           {point.batch_limits ? msg::cell_batch_indivisible : msg::cell_nothing_fits, Tone::faint}});
       continue;
     }
-    const auto& [prediction, run] = *point.forecast;
-    rows.push_back({nodes,
-                    {describe_briefly(point.job, prediction.scenario.workload), tone},
-                    {format_duration(prediction.time.step), tone},
-                    {run ? format_duration(run->time) : "", tone},
-                    {run && run->cost ? format_usd(*run->cost) : "", tone},
-                    {fmt::format("{:.2f}", point.speedup), tone},
-                    {percent(point.efficiency), tone},
-                    {point.batch_limits ? "limited by the batch" : (prediction.tight ? "tight fit" : ""),
-                     Tone::warning}});
+    const Forecast& forecast = *point.forecast;
+    const Prediction& prediction = forecast.prediction;
+    Row& row = rows.emplace_back(
+        row_of(tone, {nodes, describe_briefly(point.job, prediction.scenario.workload), prediction.time.step,
+                      shown_or(run_time(forecast)), shown_or(run_cost(forecast)),
+                      with_decimals(point.speedup, 2), Percent{point.efficiency}}));
+    row.emplace_back(shown_if(point.batch_limits || prediction.tight,
+                              point.batch_limits ? msg::cell_batch_limits : msg::cell_tight_fit),
+                     Tone::warning);
   }
   return rows;
 }
@@ -185,8 +180,8 @@ std::string to_json(const Scaling& scaling) {
   }
   for (const NetworkNeed& need : scaling.network) {
     json["second_node"].push_back({{"kind", name_of(need.kind)},
-                                   {"helps_from_gbps", rate_json(need.helps)},
-                                   {"well_used_from_gbps", rate_json(need.well_used)}});
+                                   {"helps_from_gbps", optional_json(need.helps, kGbitPerSecond)},
+                                   {"well_used_from_gbps", optional_json(need.well_used, kGbitPerSecond)}});
   }
   return dump(json);
 }
@@ -194,7 +189,7 @@ std::string to_json(const Scaling& scaling) {
 std::string to_text(const Scaling& scaling, Colour colour) {
   const Job& job = scaling.points.front().job;
   const Node& node = job.cluster->node;
-  std::string text = line(fmt::format("{} · nodes of {} {} ({})", describe_work(job), node.gpus,
+  std::string text = line(fmt::format("{} · nodes of {} {} ({})", wording(describe_work(job)), node.gpus,
                                       node.gpu.title, short_name(node)),
                           Tone::faint, colour);
   text += "\n" + render(scaling_rows(scaling), colour) + "\n" +
@@ -203,10 +198,9 @@ std::string to_text(const Scaling& scaling, Colour colour) {
   const auto largest =
       std::ranges::find_if(falling, [](const ScalePoint& point) { return point.forecast.has_value(); });
   if (largest == falling.end()) return text;
-  const Forecast widest = largest->forecast.value_or(Forecast());
-  for (const Message& note : widest.prediction.notes) text += line("Note: " + note, Tone::warning, colour);
+  text += note_lines(largest->forecast.value_or(Forecast()).prediction.notes, colour);
   return text +
-         (job.price() && job.length ? line("Price: " + describe_price(job) + ".", Tone::faint, colour) : "");
+         (job.price() && job.length ? line(msg::rate_line(describe_price(job)), Tone::faint, colour) : "");
 }
 
 }  // namespace meshplan

@@ -15,8 +15,8 @@ std::string to_text(const Capacity& capacity, const std::string& arguments, Colo
 std::string to_json(const Scaling& scaling);
 std::string to_text(const Scaling& scaling, Colour colour);
 
-// Each starts with its heading.
-std::vector<Row> cluster_plan_rows(const Capacity& capacity, const std::vector<ClusterPlan>& cluster_plans,
+// Each table starts with its heading.
+std::vector<Row> cluster_plan_rows(const Capacity& capacity, const std::vector<ClusterPlan>& plans,
                                    std::string_view title);
 std::vector<Row> scaling_rows(const Scaling& scaling);
 

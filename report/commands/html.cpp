@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/text.hpp"
+#include "base/wording.hpp"
 #include "planner/forecast/explain.hpp"
 #include "report/charts/result_charts.hpp"
 #include "report/commands/capacity.hpp"
@@ -16,6 +16,8 @@ namespace {
 using chart::escape_markup;
 
 constexpr double kChartWidth = 860;
+// The table of settings has two keys and their values in a row.
+constexpr std::size_t kSettingColumns = 4;
 
 constexpr std::string_view kStyle = R"(<style>
 .meshplan{font:15px/1.5 system-ui,sans-serif;color:#1d232b;background:#fff;max-width:860px;margin:auto;padding:1.5em}
@@ -37,12 +39,12 @@ constexpr std::string_view kStyle = R"(<style>
 // Every piece of text enters the page through element().
 class Page {
  public:
-  void element(std::string_view tag, std::string_view text, std::string_view attributes = "") {
-    html_ += fmt::format("<{0}{1}>{2}</{0}>\n", tag, attributes, escape_markup(text));
+  void element(std::string_view tag, const Argument& text, std::string_view attributes = "") {
+    html_ += fmt::format("<{0}{1}>{2}</{0}>\n", tag, attributes, escape_markup(wording(msg::verbatim(text))));
   }
 
-  void paragraphs(const std::vector<std::string>& texts, std::string_view attributes = "") {
-    for (const std::string& text : texts) element("p", text, attributes);
+  void paragraphs(const Messages& texts, std::string_view attributes = "") {
+    for (const Message& text : texts) element("p", text, attributes);
   }
 
   void table(const std::vector<Row>& rows) {
@@ -55,9 +57,9 @@ class Page {
       html_ += "<tr>";
       for (const Cell& cell : row) {
         const std::size_t span = &cell == &row.back() ? columns - row.size() + 1 : 1;
-        const bool is_short =
-            cell.text.size() < kShort || cell.text.starts_with("█") || cell.text.starts_with("░");
-        element("td", cell.text,
+        const std::string text = wording(cell.text);
+        const bool is_short = text.size() < kShort || text.starts_with("█") || text.starts_with("░");
+        element("td", text,
                 fmt::format(R"( colspan="{}" class="{}{}")", span,
                             kClasses.at(static_cast<std::size_t>(cell.tone)), is_short ? " short" : ""));
       }
@@ -99,11 +101,11 @@ void add_recommendation(Page& page, const Capacity& capacity) {
     return;
   }
   if (plan.choices.empty()) {
-    page.element("h1", std::string(plan.shortfall));
+    page.element("h1", plan.shortfall);
     page.table(family_rows(plan));
     for (const Remedy& remedy : plan.remedies)
-      page.element("p",
-                   fmt::format("{} would fit: {}.", remedy.change, figures(capacity.job, remedy.forecast)));
+      page.element("p", fmt::format("{} would fit: {}.", wording(remedy.change),
+                                    wording(figures(capacity.job, remedy.forecast))));
     return;
   }
   const Forecast& best = plan.choices.front().forecast;
@@ -111,11 +113,11 @@ void add_recommendation(Page& page, const Capacity& capacity) {
       "h1", capacity.chosen ? describe_cluster(*capacity.chosen) : describe_cluster(*capacity.job.cluster));
   if (capacity.chosen)
     page.element("p", fmt::format("Of {} clusters, this is {}.", capacity.clusters,
-                                  describe_goal(capacity.asked.goal)));
+                                  wording(describe_goal(capacity.asked.goal))));
   if (capacity.chosen && capacity.asked.trials > 1) {
     page.element("p",
                  fmt::format("All {} trials take {}. The figures below are for one.", capacity.asked.trials,
-                             describe_total(capacity.chosen->time, capacity.chosen->cost)));
+                             wording(describe_total(capacity.chosen->time, capacity.chosen->cost))));
   }
   page.element("p", recommendation(capacity.job, best), R"( class="strong")");
   page.cards(figure_cards(capacity.job, best));
@@ -149,8 +151,7 @@ std::string to_html(const Capacity& capacity, const Progress& progress) {
     const Forecast& best = capacity.plan.choices.front().forecast;
     const Scaling scaling = scale_around(job, progress);
     page.element("h2", "More or fewer nodes");
-    if (capacity.frontier.empty() && best.run && best.run->cost)
-      page.picture(cost_chart(scaling, job.cluster->nodes()));
+    if (capacity.frontier.empty() && run_cost(best)) page.picture(cost_chart(scaling, job.cluster->nodes()));
     page.picture(scaling_chart(scaling, job.cluster->nodes()));
     page.table(scaling_rows(scaling));
     page.paragraphs(scaling_advice(scaling));
@@ -158,14 +159,14 @@ std::string to_html(const Capacity& capacity, const Progress& progress) {
     page.picture(memory_chart(best.prediction));
     page.picture(host_memory_chart(best.prediction));
     page.picture(step_chart(capacity.plan));
-    page.element("p", std::string(describe_bottleneck(best.prediction.time)));
+    page.element("p", describe_bottleneck(best.prediction.time));
     page.element("h2", "Assumptions");
     page.element("p", fmt::format("These are meshplan's forecasts, not measurements. The price is {}.",
-                                  describe_price(job)));
+                                  wording(describe_price(job))));
     add_notes(page, capacity, best);
     std::vector<Row> settings;
     for (const auto& [key, value] : resolved_keys(job, best.prediction.scenario)) {
-      if (settings.empty() || settings.back().size() == 4) settings.emplace_back();
+      if (settings.empty() || settings.back().size() == kSettingColumns) settings.emplace_back();
       settings.back().insert(settings.back().end(), {{key, Tone::faint}, {value}});
     }
     page.table(settings);
@@ -195,10 +196,10 @@ std::string to_html_fragment(const Job& job, const Forecast& forecast) {
   const Plan plan{{{forecast}}};
   Page page;
   page.element("p", headline(job), R"( class="faint")");
-  page.element("h1", prediction.fits()
-                         ? "It fits"
-                         : "It does not fit: " + describe_overflow(prediction.memory, job.cluster->node));
-  page.element("p", describe_layout(prediction.scenario.workload) + ".");
+  page.element("h1", prediction.fits() ? "It fits"
+                                       : "It does not fit: " + wording(describe_overflow(prediction.memory,
+                                                                                         job.cluster->node)));
+  page.element("p", msg::sentence(describe_layout(prediction.scenario.workload)));
   page.cards(figure_cards(job, forecast));
   page.table(family_rows(plan));
   page.picture(memory_chart(prediction));

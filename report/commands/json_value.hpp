@@ -3,12 +3,22 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/wording.hpp"
 #include "planner/forecast/forecast.hpp"
 #include "planner/search/plan.hpp"
 
 namespace meshplan {
 
 using Json = nlohmann::ordered_json;
+
+// The library finds this by itself, so that a message is written as its English words.
+inline void to_json(Json& json, const Message& message) { json = wording(message); }
+
+// An absent figure is null.
+template <class Q>
+Json optional_json(const std::optional<Q>& figure, Q unit) {
+  return figure ? Json(*figure / unit) : Json();
+}
 
 // The job with every choice made as in the scenario. Read back, it gives that scenario again.
 Json job_json(const Job& job, const Scenario& scenario);

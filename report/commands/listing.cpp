@@ -10,8 +10,7 @@
 namespace meshplan {
 namespace {
 
-Json rate_json(const std::optional<FlopRate>& rate) { return rate ? Json(*rate / kTflopPerSecond) : Json(); }
-
+// Rounds to a millionth of a dollar, which hides the error of converting units.
 Json price_json(const std::optional<Price>& price) {
   return price ? Json(std::round(price->rate / kUsdPerHour * 1e6) / 1e6) : Json();
 }
@@ -43,8 +42,8 @@ Json gpus(const Catalogue& catalogue) {
     rows.push_back({{"name", name},
                     {"memory_gib", gpu.memory / kGiB},
                     {"memory_gb_s", gpu.memory_rate / kGBPerSecond},
-                    {"fp16_tflop_s", rate_json(gpu.peak[Dtype::fp16])},
-                    {"fp8_tflop_s", rate_json(gpu.peak[Dtype::fp8])},
+                    {"fp16_tflop_s", optional_json(gpu.peak[Dtype::fp16], kTflopPerSecond)},
+                    {"fp8_tflop_s", optional_json(gpu.peak[Dtype::fp8], kTflopPerSecond)},
                     {"bf16", gpu.peak[Dtype::bf16].has_value()},
                     {"intra_node", name_of(gpu.board ? gpu.board->kind : IntraNodeKind::pcie)}});
   }
@@ -132,10 +131,10 @@ std::string list_as_json(Listed what, const Catalogue& catalogue) {
 std::string list_as_text(Listed what, const Catalogue& catalogue, Colour colour) {
   const Json entries = rows_of(what, catalogue);
   std::vector<Row> rows(1);
-  for (const auto& [key, value] : entries.front().items()) rows.front().push_back({key, Tone::faint});
+  for (const auto& [key, value] : entries.front().items()) rows.front().emplace_back(key, Tone::faint);
   for (const Json& entry : entries) {
     Row& row = rows.emplace_back();
-    for (const Json& value : entry) row.push_back({shown(value), row.empty() ? Tone::strong : Tone::plain});
+    for (const Json& value : entry) row.emplace_back(shown(value), row.empty() ? Tone::strong : Tone::plain);
   }
   return render(rows, colour);
 }

@@ -4,16 +4,15 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "planner/forecast/explain.hpp"
 #include "report/commands/json.hpp"
 #include "report/commands/json_value.hpp"
-#include "report/commands/text.hpp"
 #include "report/format/phrases.hpp"
 
 namespace meshplan {
 namespace {
 
+// A part below this share of both steps is left out of the table.
 constexpr double kComparedShare = 0.002;
 
 Json measured_json(const RunReport& report) {
@@ -51,85 +50,72 @@ bool ran_on_planned_device(const RunReport& report) {
 }
 
 template <class Q>
-Row comparison(const std::string& name, Q predicted, Q measured, std::string (*format)(Q), bool is_total) {
-  const Tone tone = is_total ? Tone::strong : Tone::plain;
-  const bool has_error = is_total && measured > Q();
-  return {{name, tone},
-          {format(predicted), tone},
-          {format(measured), tone},
-          {has_error ? fmt::format("{:+.1f}%", 100 * (predicted / measured - 1)) : ""}};
+Row total_row(const Message& name, Q predicted, Q measured) {
+  Row row = row_of(Tone::strong, {name, predicted, measured});
+  row.emplace_back(measured > Q() ? fmt::format("{:+.1f}%", 100 * (predicted / measured - 1)) : "");
+  return row;
 }
 
 }  // namespace
 
 Messages notes_on(const RunReport& report) {
-  std::vector<std::string> notes = report.notes;
-  const std::string& planned = report.job.cluster->node.gpu.title;
+  Messages notes = report.notes;
   if (!report.is_rehearsal()) return notes;
-  if (!ran_on_planned_device(report)) {
-    notes.push_back(
-        fmt::format("The plan is for the {} and the rehearsal ran on this machine's {}: memory carries over, "
-                    "time does not.",
-                    planned, report.device_title));
-  }
-  if (report.order.workload.mesh().pipeline().index_of(report.rehearsed_rank) !=
-      report.forecast.prediction.memory.stage) {
-    notes.emplace_back("The predicted memory is that of the fullest stage, which is not this rank's.");
-  }
+  if (!ran_on_planned_device(report))
+    notes.push_back(msg::ran_on_other_device(report.job.cluster->node.gpu.title, report.device_title));
+  const Count stage = report.order.workload.mesh().pipeline().index_of(report.rehearsed_rank);
+  if (stage != report.forecast.prediction.memory.stage) notes.push_back(msg::ran_other_stage());
   return notes;
 }
 
 std::vector<Row> comparison_rows(const RunReport& report) {
-  const Prediction& prediction = report.forecast.prediction;
+  const Seconds step = report.forecast.prediction.time.step;
+  const MemoryUse& memory = report.forecast.prediction.memory;
   const Measurement& measured = report.measured;
   const TimeParts parts = report.parts();
-  std::vector<Row> rows{{{""}, {"predicted", Tone::faint}, {"measured", Tone::faint}, {"error", Tone::faint}},
-                        comparison("Step", prediction.time.step, parts.total(), format_duration, true)};
+  std::vector<Row> rows{heading({"", msg::caption_predicted, msg::caption_measured, msg::caption_error}),
+                        total_row(msg::title_step, step, parts.total())};
   if (report.is_rehearsal()) {
     // Against a time on another device, the difference is not the forecast's error.
-    std::string& error = rows.back().back().text;
-    error = ran_on_planned_device(report) ? error + " (measured work and simulated waits)" : "another device";
+    Message& error = rows.back().back().text;
+    error = ran_on_planned_device(report) ? msg::cell_partly_simulated(error) : msg::cell_another_device();
   }
   for (const TimePart part : all_of<TimePart>()) {
     const Seconds predicted = report.predicted_parts()[part];
-    if (std::max(predicted / prediction.time.step, parts[part] / parts.total()) < kComparedShare) continue;
-    rows.push_back(
-        comparison("  " + in_words(name_of(part)), predicted, parts[part], format_duration, false));
-    if (report.is_simulated(part)) rows.back()[2] = {"simulated", Tone::faint};
+    if (std::max(predicted / step, parts[part] / parts.total()) < kComparedShare) continue;
+    rows.push_back(row_of(Tone::plain, {msg::indented(label_of(part)), predicted, parts[part], ""}));
+    if (report.is_simulated(part)) rows.back()[2] = {msg::cell_simulated, Tone::faint};
   }
-  rows.push_back(comparison("Peak allocated", prediction.memory.allocated(), measured.peak_allocated,
-                            format_bytes, true));
-  rows.push_back(
-      comparison("Between steps", prediction.memory.persistent, measured.persistent, format_bytes, true));
+  rows.push_back(total_row(msg::title_peak_allocated, memory.allocated(), measured.peak_allocated));
+  rows.push_back(total_row(msg::title_between_steps, memory.persistent, measured.persistent));
   if (report.order.device == DeviceKind::cuda) {
-    rows.push_back(comparison("Peak reserved", prediction.memory.reserved + prediction.memory.cached,
-                              measured.peak_reserved, format_bytes, true));
-    rows.push_back(comparison("On the device", prediction.memory.device + prediction.memory.cached,
-                              measured.peak_device, format_bytes, true));
+    rows.push_back(
+        total_row(msg::title_peak_reserved, memory.reserved + memory.cached, measured.peak_reserved));
+    rows.push_back(total_row(msg::title_on_device, memory.device + memory.cached, measured.peak_device));
   }
   return rows;
 }
 
-std::string describe_run(const RunReport& report) {
-  const WorkerRequest& order = report.order;
-  const Count ranks = order.workload.gpus;
-  const bool on_cpu = order.device == DeviceKind::cpu;
+Message describe_run(const RunReport& report) {
+  const Message layout = describe_layout(report.order.workload);
+  const Count ranks = report.order.workload.gpus;
+  const bool on_cpu = report.order.device == DeviceKind::cpu;
   if (report.is_rehearsal()) {
-    return fmt::format("{}, rehearsing rank {} of {} on one {}.", describe_layout(order.workload),
-                       report.rehearsed_rank, ranks, on_cpu ? "CPU process, not a GPU" : report.device_title);
+    return msg::ran_rehearsal(layout, report.rehearsed_rank, ranks,
+                              on_cpu ? msg::ran_rehearsal_cpu() : msg::verbatim(report.device_title));
   }
-  const std::string where =
-      on_cpu ? fmt::format("CPU process{}, not on GPUs", ranks > 1 ? "es" : "") : "x " + report.device_title;
-  return fmt::format("{}, on {} {}.", describe_layout(order.workload), ranks, where);
+  if (!on_cpu) return msg::ran_on_gpus(layout, ranks, report.device_title);
+  return (ranks > 1 ? msg::ran_on_cpu_processes : msg::ran_on_cpu_process)(layout, ranks);
 }
 
-std::string describe_progress(const RunReport& report, const Measurement& so_far) {
+Message describe_progress(const RunReport& report, const Measurement& so_far) {
   const Count done = std::ssize(so_far.steps);
-  const std::string loss = report.is_rehearsal() ? "" : fmt::format(" · loss {:.4f}", so_far.losses.back());
   const Count left = report.order.steps - done;
-  return fmt::format("step {} of {}{} · {} a step{}", done, report.order.steps, loss,
-                     format_duration(so_far.step()),
-                     left > 0 ? fmt::format(" · {} left", format_duration(so_far.step() * real(left))) : "");
+  return separated(msg::dotted,
+                   {msg::ran_steps(done, report.order.steps),
+                    report.is_rehearsal() ? Message() : msg::ran_loss(with_decimals(so_far.losses.back(), 4)),
+                    msg::figure_step(so_far.step()),
+                    left > 0 ? msg::ran_time_left(so_far.step() * real(left)) : Message()});
 }
 
 std::string to_json(const RunReport& report) {
@@ -156,11 +142,8 @@ std::string to_text(const RunReport& report, Colour colour) {
   if (!report.is_rehearsal())
     text +=
         fmt::format(" The loss went from {:.4f} to {:.4f}.", measured.losses.front(), measured.losses.back());
-  text += "\n";
-  for (const Messages& notes : {Messages(notes_on(report)), report.forecast.prediction.notes}) {
-    for (const Message& note : notes) text += line("Note: " + note, Tone::warning, colour);
-  }
-  return text;
+  return text + "\n" + note_lines(notes_on(report), colour) +
+         note_lines(report.forecast.prediction.notes, colour);
 }
 
 Recording recording_of(const RunReport& report) {

@@ -7,7 +7,6 @@
 #include <set>
 
 #include "base/documents/csv.hpp"
-#include "base/text.hpp"
 #include "planner/forecast/explain.hpp"
 #include "planner/job/prices.hpp"
 #include "report/commands/json.hpp"
@@ -17,51 +16,47 @@
 namespace meshplan {
 namespace {
 
-// Of the whole, below which a part or a change is left out.
+// A part or a change below this share of the whole is left out.
 constexpr double kNotableShare = 0.005;
 constexpr std::size_t kMostCauses = 3;
 
 const Prediction& prediction_of(const Case& each) { return each.forecast.prediction; }
 
 template <class Q>
-std::string signed_text(Q change, std::string (*format)(Q)) {
-  return change < Q() ? "-" + format(Q() - change) : "+" + format(change);
+Message signed_text(Q change) {
+  return change < Q() ? msg::figure_decrease(Q() - change) : msg::figure_increase(change);
 }
 
-std::string fit_text(const Prediction& prediction) {
-  if (prediction.limit) return "no: " + std::string(name_of(*prediction.limit));
-  return prediction.tight ? "only just" : "yes";
+Message fit_text(const Prediction& prediction) {
+  if (prediction.limit) return msg::colon(msg::cell_no, *prediction.limit);
+  return prediction.tight ? msg::cell_only_just : msg::cell_yes;
 }
 
-std::string cluster_text(const Job& job) {
-  return fmt::format("{} x {}", job.cluster->nodes(), short_name(job.cluster->node));
-}
+Message cluster_text(const Job& job) { return describe_nodes(job.cluster->nodes(), job.cluster->node); }
 
 class Columns {
  public:
   explicit Columns(const std::vector<Case>& cases) : cases_(cases) {}
 
   template <class Text>
-  void add(const std::string& name, Tone tone, Text text_of) {
+  void add(const Argument& name, Tone tone, Text text_of) {
     Row row{{name, tone}};
-    for (const Case& each : cases_) row.push_back({text_of(each), tone});
+    for (const Case& each : cases_) row.emplace_back(text_of(each), tone);
     rows.push_back(std::move(row));
   }
 
-  // With its change from the first case.
+  // Adds a figure with its change from the first case, unless it is at most `least` in every case.
   template <class Q, class Figure>
-  void add_figure(const std::string& name, Tone tone, std::string (*format)(Q), Figure figure_of,
-                  Q least = Q()) {
-    if (std::ranges::none_of(cases_,
-                             [&](const Case& each) { return std::optional<Q>(figure_of(each)) > least; }))
-      return;
-    const std::optional<Q> first = figure_of(cases_.front());
-    add(name, tone, [&](const Case& each) -> std::string {
-      const std::optional<Q> figure = figure_of(each);
-      if (!figure) return "-";
+  void add_figure(const Message& name, Tone tone, Figure figure_of, Q least = Q()) {
+    const auto of = [&](const Case& each) -> std::optional<Q> { return figure_of(each.forecast); };
+    if (std::ranges::none_of(cases_, [&](const Case& each) { return of(each) > least; })) return;
+    const std::optional<Q> first = of(cases_.front());
+    add(name, tone, [&](const Case& each) -> Argument {
+      const std::optional<Q> figure = of(each);
+      if (!figure || !first) return shown_or(figure, "-");
       const bool differs =
-          first && std::abs((*figure - *first).value()) > std::max(least, *first * kNotableShare).value();
-      return format(*figure) + (differs ? " (" + signed_text(*figure - *first, format) + ")" : "");
+          std::abs((*figure - *first).value()) > std::max(least, *first * kNotableShare).value();
+      return differs ? msg::with_aside(*figure, signed_text(*figure - *first)) : msg::verbatim(*figure);
     });
   }
 
@@ -93,25 +88,21 @@ class Columns {
 
 // The largest changes among the parts.
 template <class E, class Q>
-std::string causes(const EnumMap<E, Q>& change, Q whole, std::string (*format)(Q)) {
+Message causes(const EnumMap<E, Q>& change, Q whole) {
   auto parts = all_of<E>();
   std::ranges::stable_sort(parts, std::greater(), [&](E part) { return std::abs(change[part] / whole); });
-  std::vector<std::string> words;
+  Messages largest;
   for (const E part : std::span(parts).first(kMostCauses)) {
     if (std::abs(change[part] / whole) >= kNotableShare)
-      words.push_back(in_words(name_of(part)) + " " + signed_text(change[part], format));
+      largest.push_back(msg::space(label_of(part), signed_text(change[part])));
   }
-  return words.empty() ? "" : ": " + join(words, "and");
+  return largest.empty() ? Message() : msg::compare_causes(joined(largest, msg::list_and));
 }
 
-std::vector<std::string> notes_of(const std::vector<const Case*>& cases) {
-  std::vector<std::string> notes;
-  for (const Case* each : cases) {
-    for (const Message& note : prediction_of(*each).notes) {
-      if (std::ranges::count(notes, "Note: " + note) == 0) notes.push_back("Note: " + note);
-    }
+void add_new_notes(Messages& notes, const Case& each) {
+  for (const Message& note : prediction_of(each).notes) {
+    if (std::ranges::count(wordings(notes), wording(note)) == 0) notes.push_back(note);
   }
-  return notes;
 }
 
 }  // namespace
@@ -120,51 +111,42 @@ std::vector<Row> comparison_rows(const std::vector<Case>& cases) {
   Columns table(cases);
   const Prediction& first = prediction_of(cases.front());
   table.add("", Tone::strong, [](const Case& each) { return each.name; });
-  table.add("Cluster", Tone::plain, [](const Case& each) { return cluster_text(each.job); });
-  table.add("Layout", Tone::plain, [](const Case& each) {
+  table.add(msg::title_cluster, Tone::plain, [](const Case& each) { return cluster_text(each.job); });
+  table.add(msg::title_layout, Tone::plain, [](const Case& each) {
     return describe_briefly(each.job, prediction_of(each).scenario.workload);
   });
-  table.add("Fits", Tone::plain, [](const Case& each) { return fit_text(prediction_of(each)); });
-  table.add_figure("Time", Tone::strong, format_duration, [](const Case& each) {
-    return each.forecast.run ? std::optional(each.forecast.run->time) : std::nullopt;
-  });
-  table.add_figure("Cost", Tone::strong, format_usd, [](const Case& each) {
-    return each.forecast.run ? each.forecast.run->cost : std::nullopt;
-  });
-  table.add_figure("Step", Tone::strong, format_duration,
-                   [](const Case& each) { return prediction_of(each).time.step; });
+  table.add(msg::title_fits, Tone::plain, [](const Case& each) { return fit_text(prediction_of(each)); });
+  table.add_figure<Seconds>(msg::title_time, Tone::strong, run_time);
+  table.add_figure<Usd>(msg::title_cost, Tone::strong, run_cost);
+  table.add_figure<Seconds>(msg::title_step, Tone::strong,
+                            [](const Forecast& each) { return each.prediction.time.step; });
   for (const TimePart part : all_of<TimePart>()) {
-    table.add_figure(
-        "  " + in_words(name_of(part)), Tone::plain, format_duration,
-        [&](const Case& each) { return prediction_of(each).time.parts[part]; },
-        first.time.step * kNotableShare);
+    const auto time = [&](const Forecast& each) { return each.prediction.time.parts[part]; };
+    table.add_figure(msg::indented(label_of(part)), Tone::plain, time, first.time.step * kNotableShare);
   }
-  table.add_figure("Fullest GPU", Tone::strong, format_bytes,
-                   [](const Case& each) { return prediction_of(each).memory.device; });
+  table.add_figure<Bytes>(msg::title_fullest_gpu, Tone::strong,
+                          [](const Forecast& each) { return each.prediction.memory.device; });
   for (const MemoryPart part : all_of<MemoryPart>()) {
-    table.add_figure(
-        "  " + in_words(name_of(part)), Tone::plain, format_bytes,
-        [&](const Case& each) { return prediction_of(each).memory.at_peak[part]; },
-        first.memory.device * kNotableShare);
+    const auto bytes = [&](const Forecast& each) { return each.prediction.memory.at_peak[part]; };
+    table.add_figure(msg::indented(label_of(part)), Tone::plain, bytes, first.memory.device * kNotableShare);
   }
-  table.add_figure("Host", Tone::strong, format_bytes,
-                   [](const Case& each) { return prediction_of(each).memory.host; });
+  table.add_figure<Bytes>(msg::title_host, Tone::strong,
+                          [](const Forecast& each) { return each.prediction.memory.host; });
   table.add_settings();
   return table.rows;
 }
 
-std::vector<std::string> explain_differences(const std::vector<Case>& cases) {
+Messages explain_differences(const std::vector<Case>& cases) {
   const Prediction& first = prediction_of(cases.front());
-  std::vector<std::string> sentences;
+  Messages sentences;
   for (const Case& each : std::span(cases).subspan(1)) {
     const Prediction& other = prediction_of(each);
+    sentences.push_back(msg::compare_step(each.name, with_decimals(other.time.step / first.time.step, 2),
+                                          cases.front().name,
+                                          causes(other.time.parts - first.time.parts, first.time.step)));
     sentences.push_back(
-        fmt::format("A step of {} takes {:.2f} times as long as one of {}{}.", each.name,
-                    other.time.step / first.time.step, cases.front().name,
-                    causes(other.time.parts - first.time.parts, first.time.step, format_duration)));
-    sentences.push_back(
-        fmt::format("It needs {:.2f} times the GPU memory{}.", other.memory.device / first.memory.device,
-                    causes(other.memory.at_peak - first.memory.at_peak, first.memory.device, format_bytes)));
+        msg::compare_memory(with_decimals(other.memory.device / first.memory.device, 2),
+                            causes(other.memory.at_peak - first.memory.at_peak, first.memory.device)));
   }
   return sentences;
 }
@@ -184,11 +166,10 @@ std::string to_json(const std::vector<Case>& cases) {
 }
 
 std::string to_text(const std::vector<Case>& cases, Colour colour) {
-  std::vector<const Case*> all;
-  all.reserve(cases.size());
-  for (const Case& each : cases) all.push_back(&each);
+  Messages notes;
+  for (const Case& each : cases) add_new_notes(notes, each);
   return render(comparison_rows(cases), colour) + "\n" +
-         lines(explain_differences(cases), Tone::plain, colour) + lines(notes_of(all), Tone::warning, colour);
+         lines(explain_differences(cases), Tone::plain, colour) + note_lines(notes, colour);
 }
 
 std::string to_json(const Sweep& sweep) {
@@ -208,26 +189,27 @@ std::string to_text(const Sweep& sweep, Colour colour) {
   std::vector<Row> rows{heading({"cluster", "layout", "fits", "memory", "step", "MFU", "time", "cost"})};
   for (std::size_t i = 0; i < sweep.variations.size(); ++i)
     rows[0].insert(rows[0].begin() + static_cast<std::ptrdiff_t>(i), {sweep.variations[i].key, Tone::faint});
-  std::vector<const Case*> planned;
+  Messages notes;
   for (const SweepRow& each : sweep.rows) {
     Row& row = rows.emplace_back();
-    for (const std::string& value : each.values) row.push_back({value, Tone::strong});
+    for (const std::string& value : each.values) row.emplace_back(value, Tone::strong);
     if (!each.planned) {
-      row.push_back({each.refusal, Tone::bad});
+      row.emplace_back(each.refusal, Tone::bad);
       continue;
     }
-    const auto& [name, job, forecast] = *planned.emplace_back(&*each.planned);
-    const auto& [prediction, run] = forecast;
+    const auto& [name, job, forecast] = *each.planned;
+    const Prediction& prediction = forecast.prediction;
+    add_new_notes(notes, *each.planned);
     row.insert(row.end(), {{cluster_text(job)},
                            {describe_briefly(job, prediction.scenario.workload)},
                            {fit_text(prediction), prediction.fits() ? Tone::good : Tone::bad},
-                           {format_bytes(prediction.memory.device)},
-                           {format_duration(prediction.time.step)},
-                           {percent(prediction.mfu)},
-                           {run ? format_duration(run->time) : "-"},
-                           {run && run->cost ? format_usd(*run->cost) : "-"}});
+                           {prediction.memory.device},
+                           {prediction.time.step},
+                           {Percent{prediction.mfu}},
+                           {shown_or(run_time(forecast), "-")},
+                           {shown_or(run_cost(forecast), "-")}});
   }
-  return render(rows, colour) + lines(notes_of(planned), Tone::warning, colour);
+  return render(rows, colour) + note_lines(notes, colour);
 }
 
 std::string to_csv(const Sweep& sweep) {
@@ -241,16 +223,17 @@ std::string to_csv(const Sweep& sweep) {
     if (each.planned) {
       const auto& [prediction, run] = each.planned->forecast;
       const auto& [workload, cluster] = prediction.scenario;
-      row.insert(row.end(),
-                 {workload.model().name, short_name(cluster->node), std::to_string(cluster->nodes()),
-                  workload.framework->name, describe_layout(workload), fmt::to_string(prediction.fits()),
-                  fmt::to_string(prediction.tight), figure(prediction.memory.device / kGiB),
-                  figure(prediction.time.step / kSecond), figure(prediction.mfu),
-                  run ? figure(run->time / kHour) : "", run && run->cost ? figure(run->cost->value()) : "",
-                  fmt::format("{}", fmt::join(prediction.notes, " "))});
+      row.insert(
+          row.end(),
+          {workload.model().name, short_name(cluster->node), std::to_string(cluster->nodes()),
+           workload.framework->name, wording(describe_layout(workload)), fmt::to_string(prediction.fits()),
+           fmt::to_string(prediction.tight), figure(prediction.memory.device / kGiB),
+           figure(prediction.time.step / kSecond), figure(prediction.mfu),
+           run ? figure(run->time / kHour) : "", run && run->cost ? figure(run->cost->value()) : "",
+           fmt::format("{}", fmt::join(wordings(prediction.notes), " "))});
     } else {
       row.resize(rows[0].size());
-      row.back() = each.refusal;
+      row.back() = wording(each.refusal);
     }
     rows.push_back(std::move(row));
   }

@@ -10,7 +10,7 @@ namespace meshplan {
 std::vector<Row> comparison_rows(const std::vector<Case>& cases);
 
 // For each case after the first, how it differs from the first and which parts make that up.
-std::vector<std::string> explain_differences(const std::vector<Case>& cases);
+Messages explain_differences(const std::vector<Case>& cases);
 
 std::string to_json(const std::vector<Case>& cases);
 std::string to_text(const std::vector<Case>& cases, Colour colour);

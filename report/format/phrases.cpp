@@ -6,223 +6,232 @@
 
 #include "base/text.hpp"
 #include "planner/forecast/explain.hpp"
+#include "planner/job/prices.hpp"
 
 namespace meshplan {
 namespace {
 
-std::string describe_batch(const Architecture& model, const Recipe& recipe) {
+Message describe_batch(const Architecture& model, const Recipe& recipe) {
   const std::string size = fmt::format("{}x{}", recipe.image.height, recipe.image.width);
-  if (model.sample == SampleKind::features) return fmt::format("{} samples", recipe.global_batch);
-  if (model.sample == SampleKind::image) return fmt::format("{} images of {}", recipe.global_batch, size);
-  return fmt::format(
-      "{} x {} tokens{}", recipe.global_batch, recipe.seq_len,
-      recipe.images > 0 ? fmt::format(" (each with {} x {} pixels)", recipe.images, size) : "");
+  if (model.sample == SampleKind::features) return msg::work_samples(recipe.global_batch);
+  if (model.sample == SampleKind::image) return msg::work_images(recipe.global_batch, size);
+  if (recipe.images == 0) return msg::work_tokens(recipe.global_batch, recipe.seq_len);
+  return msg::work_tokens_and_images(recipe.global_batch, recipe.seq_len, recipe.images, size);
+}
+
+Message describe_length(const Job& job, const Forecast& forecast) {
+  if (!forecast.run || !job.length) return {};
+  constexpr EnumMap<LengthUnit, const MessageKindOf<2>*> kKinds{
+      {&msg::figure_length_tokens, &msg::figure_length_samples, &msg::figure_length_steps}};
+  return (*kKinds[job.length->unit])(format_count(real(job.length->amount) * job.length->epochs),
+                                     describe_total(forecast.run->time, forecast.run->cost));
 }
 
 std::string gbps(ByteRate rate) { return format_number(rate / kGbitPerSecond) + " Gb/s"; }
 
-std::string describe_need(const NetworkNeed& need, const Network& own) {
+Message describe_need(const NetworkNeed& need, const Network& own) {
   const std::string kind = need.kind == own.kind ? own.fabric.title : "InfiniBand";
-  if (!need.helps) return fmt::format("Over {}, a second node helps at no speed.", kind);
-  const std::string used = need.well_used ? "from " + gbps(*need.well_used) : "at no speed";
-  return fmt::format("Over {}, a second node helps from {} a node, and is {} efficient {}.{}", kind,
-                     gbps(*need.helps), percent(kWellUsed), used,
-                     need.kind == own.kind ? fmt::format(" This one has {}.", gbps(own.rate)) : "");
+  if (!need.helps) return msg::scaling_never_helps(kind);
+  const Percent efficient{kWellUsed};
+  Message helps = need.well_used
+                      ? msg::scaling_helps_from(kind, gbps(*need.helps), efficient, gbps(*need.well_used))
+                      : msg::scaling_never_efficient(kind, gbps(*need.helps), efficient);
+  return need.kind == own.kind ? msg::scaling_own_network(helps, gbps(own.rate)) : helps;
 }
 
-std::string describe_paying(const Scaling& scaling, Count nodes) {
+Message describe_paying(const Scaling& scaling, Count nodes) {
   const auto& points = scaling.points;
   const auto at = std::ranges::find(points, nodes, &ScalePoint::nodes);
-  if (at + 1 == points.end())
-    return nodes > 1 ? fmt::format("Adding nodes still pays at {}.", nodes) : "One node was tried.";
+  if (at + 1 == points.end()) return nodes > 1 ? msg::scaling_still_pays(nodes) : msg::scaling_one_tried();
   const auto next = std::ranges::find_if(at + 1, points.end(),
                                          [](const ScalePoint& point) { return point.forecast.has_value(); });
-  const std::string stop =
-      nodes == 1 ? "Stay on one node" : fmt::format("Adding nodes stops paying after {}", nodes);
-  if (next == points.end()) return stop + ": no layout runs on more.";
+  const Message stop = nodes == 1 ? msg::scaling_stay_on_one() : msg::scaling_stops_paying(nodes);
+  if (next == points.end()) return msg::scaling_no_layout(stop);
   if (next->speedup < at->speedup)
-    return fmt::format("{}: {} nodes are {} times slower.", stop, next->nodes(),
-                       format_number(at->speedup / next->speedup));
-  return fmt::format("{}: each further one gives under {} of what the first did.", stop,
-                     percent(kPayingShare));
+    return msg::scaling_slower(stop, next->nodes(), format_number(at->speedup / next->speedup));
+  return msg::scaling_diminishes(stop, Percent{kPayingShare});
 }
 
 }  // namespace
 
-std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+std::optional<Seconds> run_time(const Forecast& forecast) {
+  return forecast.run ? std::optional(forecast.run->time) : std::nullopt;
+}
 
-std::string describe_cluster(const Cluster& cluster) {
+std::optional<Usd> run_cost(const Forecast& forecast) {
+  return forecast.run ? forecast.run->cost : std::nullopt;
+}
+
+Cluster rented_cluster(const ClusterPlan& plan) {
+  const bool is_shared = plan.at_once * plan.rounds > 1;
+  return is_shared ? Cluster{plan.node(), plan.nodes * plan.node().gpus} : *plan.job->cluster;
+}
+
+Message describe_nodes(Count nodes, const Node& node) {
+  return msg::verbatim(fmt::format("{} x {}", nodes, short_name(node)));
+}
+
+Message describe_cluster(const Cluster& cluster) {
   const Node& node = cluster.node;
-  std::string gpus = fmt::format("{} {}", cluster.gpus, node.gpu.title);
-  if (cluster.nodes() > 1) {
-    gpus += fmt::format(", {:g} Gb/s {}", node.network.rate / kGbitPerSecond, node.network.fabric.title);
+  const Count nodes = cluster.nodes();
+  Message gpus = msg::space(cluster.gpus, node.gpu.title);
+  if (nodes > 1) {
+    gpus = msg::comma(
+        gpus, fmt::format("{:g} Gb/s {}", node.network.rate / kGbitPerSecond, node.network.fabric.title));
   } else if (cluster.gpus > 1) {
-    gpus += ", " + node.intra_node.fabric.title;
+    gpus = msg::comma(gpus, node.intra_node.fabric.title);
   }
   if (node.name.empty())
-    return fmt::format("{} node{} ({})", cluster.nodes(), cluster.nodes() > 1 ? "s" : "", gpus);
+    return msg::with_aside((nodes > 1 ? msg::cluster_of_nodes : msg::cluster_of_one_node)(nodes), gpus);
   const std::filesystem::path path = node.name;
-  return fmt::format("{} x {} ({})", cluster.nodes(), path.is_absolute() ? path.stem().string() : node.name,
-                     gpus);
+  return msg::with_aside(fmt::format("{} x {}", nodes, path.is_absolute() ? path.stem().string() : node.name),
+                         gpus);
 }
 
-std::string describe_cluster(const ClusterPlan& cluster_plan) {
-  const bool is_shared = cluster_plan.at_once * cluster_plan.rounds > 1;
-  return describe_cluster(is_shared
-                              ? Cluster{cluster_plan.node(), cluster_plan.nodes * cluster_plan.node().gpus}
-                              : *cluster_plan.job->cluster);
-}
+Message describe_cluster(const ClusterPlan& plan) { return describe_cluster(rented_cluster(plan)); }
 
-std::string describe_work(const Job& job) {
+Message describe_work(const Job& job) {
   const Recipe& recipe = job.recipe;
-  const std::string method =
+  const Architecture& model = *job.model.architecture;
+  const Message method =
       recipe.method == Method::full
-          ? "full training"
-          : fmt::format("{} rank {}", recipe.method == Method::lora ? "LoRA" : "QLoRA", recipe.lora.rank);
-  return fmt::format("{} · {} · {} · {} a step", job.model.architecture->name, method,
-                     name_of(recipe.precision), describe_batch(*job.model.architecture, recipe));
+          ? msg::work_full_training()
+          : msg::work_adapter_rank(recipe.method == Method::lora ? "LoRA" : "QLoRA", recipe.lora.rank);
+  return msg::dotted(msg::dotted(model.name, method),
+                     msg::dotted(recipe.precision, describe_batch(model, recipe)));
 }
 
-std::string headline(const Job& job) { return describe_work(job) + " · " + describe_cluster(*job.cluster); }
+Message headline(const Job& job) { return msg::dotted(describe_work(job), describe_cluster(*job.cluster)); }
 
-std::string recommendation(const Job& job, const Forecast& forecast) {
+Message recommendation(const Job& job, const Forecast& forecast) {
   const Workload& workload = forecast.prediction.scenario.workload;
   const std::string& framework = workload.framework->name;
-  return fmt::format("Use {}{}.", describe_layout(workload),
-                     framework == home_framework(job)->name ? "" : ", under " + framework);
+  return framework == home_framework(job)->name
+             ? msg::recommend_layout(describe_layout(workload))
+             : msg::recommend_layout_under(describe_layout(workload), framework);
 }
 
-std::string describe_briefly(const Job& job, const Workload& workload) {
+Message with_offload(const Argument& text, const Layout& layout) {
+  return layout.offload == Offload::none ? msg::verbatim(text) : msg::comma(text, msg::part_offload);
+}
+
+Message describe_briefly(const Job& job, const Workload& workload) {
   const std::string& framework = workload.framework->name;
-  return fmt::format("{}, {}{}{}", title_of(workload.layout), describe_mesh(workload),
-                     workload.layout.offload != Offload::none ? ", offload" : "",
-                     framework == home_framework(job)->name ? "" : " (" + framework + ")");
+  Message layout =
+      with_offload(msg::comma(title_of(workload.layout), describe_mesh(workload)), workload.layout);
+  return framework == home_framework(job)->name ? layout : msg::with_aside(layout, framework);
 }
 
-std::string describe_total(Seconds time, std::optional<Usd> cost) {
-  return format_duration(time) + (cost ? " for " + format_usd(*cost) : "");
+Message describe_total(Seconds time, std::optional<Usd> cost) {
+  return cost ? msg::figure_time_and_cost(time, *cost) : msg::verbatim(time);
 }
 
-std::string describe_total(const RunTotal& run) { return describe_total(run.time, run.cost); }
-
-std::string figures(const Job& job, const Forecast& forecast) {
+Message figures(const Job& job, const Forecast& forecast) {
   const Prediction& prediction = forecast.prediction;
-  std::string text = fmt::format("{} a step ({} to {}) · {} of {} GiB", format_duration(prediction.time.step),
-                                 format_duration(prediction.fastest), format_duration(prediction.slowest),
-                                 format_number(prediction.memory.device / kGiB),
-                                 format_number(job.cluster->node.gpu.memory / kGiB));
-  if (forecast.run && job.length) {
-    text += fmt::format(" · {} {} in {}", format_count(real(job.length->amount) * job.length->epochs),
-                        name_of(job.length->unit), describe_total(*forecast.run));
-  }
-  return text;
+  const Message range = msg::figure_range(prediction.fastest, prediction.slowest);
+  const Message memory = msg::figure_memory(format_number(prediction.memory.device / kGiB),
+                                            format_number(job.cluster->node.gpu.memory / kGiB));
+  return separated(msg::dotted, {msg::with_aside(msg::figure_step(prediction.time.step), range), memory,
+                                 describe_length(job, forecast)});
 }
 
 std::vector<FigureCard> figure_cards(const Job& job, const Forecast& forecast) {
   const auto& [prediction, run] = forecast;
+  const Gpu& gpu = job.cluster->node.gpu;
+  const Message capacity = msg::figure_of_capacity(gpu.memory);
   std::vector<FigureCard> cards;
   if (run && run->cost && run->cost_p90)
-    cards.push_back({"Cost", format_usd(*run->cost), "9 in 10 under " + format_usd(*run->cost_p90)});
-  if (run)
-    cards.push_back({"Time", format_duration(run->time), "9 in 10 under " + format_duration(run->time_p90)});
-  cards.push_back({"Step", format_duration(prediction.time.step),
-                   format_duration(prediction.fastest) + " to " + format_duration(prediction.slowest)});
-  cards.push_back({job.cluster->node.gpu.is_cpu ? "Memory a process" : "GPU memory",
-                   format_bytes(prediction.memory.device),
-                   "of " + format_bytes(job.cluster->node.gpu.memory) + (prediction.tight ? ", tight" : "")});
+    cards.push_back({msg::title_cost, msg::verbatim(*run->cost), msg::figure_p90(*run->cost_p90)});
+  if (run) cards.push_back({msg::title_time, msg::verbatim(run->time), msg::figure_p90(run->time_p90)});
+  cards.push_back({msg::title_step, msg::verbatim(prediction.time.step),
+                   msg::figure_range(prediction.fastest, prediction.slowest)});
+  cards.push_back({gpu.is_cpu ? msg::title_process_memory : msg::title_gpu_memory,
+                   msg::verbatim(prediction.memory.device),
+                   prediction.tight ? msg::figure_tight(capacity) : capacity});
   return cards;
 }
 
-std::string describe_effective_batch(const Workload& workload) {
-  return fmt::format("Effective batch: {} = dp {} x micro-batch {} x accumulation {}.",
-                     workload.recipe.global_batch, workload.mesh().dp(), workload.layout.micro_batch,
-                     workload.micro_batches());
+Message describe_effective_batch(const Workload& workload) {
+  return msg::effective_batch(workload.recipe.global_batch, workload.mesh().dp(), workload.layout.micro_batch,
+                              workload.micro_batches());
 }
 
-std::vector<std::string> describe_whole_run(const RunTotal& run) {
-  const Checkpoint& checkpoint = run.checkpoint;
-  const std::string when = run.downtime.checkpoints > 0 ? "one every " + format_duration(run.interval)
-                                                        : "none pays before the end";
-  return {fmt::format("Time and cost are medians; 9 runs in 10 end within {}.",
-                      describe_total(run.time_p90, run.cost_p90)),
-          fmt::format("A checkpoint is {} and takes {} to write; {}. Expect {:.2g} failures, and {} goodput.",
-                      format_bytes(checkpoint.size), format_duration(checkpoint.write), when,
-                      run.downtime.failures, percent(run.goodput()))};
+Messages describe_whole_run(const RunTotal& run) {
+  const Message when =
+      run.downtime.checkpoints > 0 ? msg::whole_run_interval(run.interval) : msg::whole_run_no_checkpoint();
+  return {msg::whole_run_medians(describe_total(run.time_p90, run.cost_p90)),
+          msg::whole_run_checkpoints(run.checkpoint.size, run.checkpoint.write, when,
+                                     fmt::format("{:.2g}", run.downtime.failures), Percent{run.goodput()})};
 }
 
-std::string describe_effort(const SearchEffort& effort) {
-  return fmt::format("Searched {} layouts and simulated {}; none left can be {}faster.",
-                     format_count(real(effort.layouts)), format_count(real(effort.simulated)),
-                     effort.gap > 0 ? fmt::format("more than {:.1f}% ", 100 * effort.gap) : "");
+Message describe_effort(const SearchEffort& effort) {
+  const std::string layouts = format_count(real(effort.layouts));
+  const std::string simulated = format_count(real(effort.simulated));
+  return effort.gap > 0 ? msg::effort_with_gap(layouts, simulated, with_decimals(100 * effort.gap, 1))
+                        : msg::effort_proven(layouts, simulated);
 }
 
-std::string describe_price(const Job& job) {
+Message describe_price(const Job& job) {
   const std::optional<Price>& price = job.price();
-  if (!price) return "unknown";
-  return fmt::format("{} a node-hour, {}, {}", format_usd(price->rate * kHour),
-                     job.spot ? "spot" : "on demand", price->date.empty() ? "as given" : price->date);
+  if (!price) return msg::rate_unknown;
+  Message date = price->date.empty() ? msg::rate_as_given() : msg::verbatim(price->date);
+  if (price->date == "undated") date = msg::rate_undated;
+  return msg::rate_per_node_hour(price->rate * kHour, job.spot ? msg::rate_spot : msg::rate_on_demand, date);
 }
 
-std::string describe_goal(const Goal& goal) {
-  std::vector<std::string> limits;
-  if (goal.deadline) limits.push_back(format_duration(*goal.deadline));
-  if (goal.budget) limits.push_back(format_usd(*goal.budget));
-  return std::string(goal.minimize == Minimize::cost ? "the cheapest" : "the fastest") +
-         (limits.empty() ? "" : " within " + join(limits, "and"));
+Message describe_goal(const Goal& goal) {
+  std::vector<Argument> limits;
+  if (goal.deadline) limits.emplace_back(*goal.deadline);
+  if (goal.budget) limits.emplace_back(*goal.budget);
+  const auto& best = goal.minimize == Minimize::cost ? msg::choice_cheapest : msg::choice_fastest;
+  return limits.empty() ? best() : msg::choice_within(best, joined(limits, msg::list_and));
 }
 
-std::string describe_packing(const ClusterPlan& cluster_plan) {
-  const Count gpus = cluster_plan.job->cluster->gpus;
-  return fmt::format("{} GPU{} a trial, {} at once, {} round{}", gpus, gpus > 1 ? "s" : "",
-                     cluster_plan.at_once, cluster_plan.rounds, cluster_plan.rounds > 1 ? "s" : "");
+Message describe_packing(const ClusterPlan& plan) {
+  const Count gpus = plan.job->cluster->gpus;
+  return msg::packing_of_trials(
+      (gpus > 1 ? msg::packing_gpus : msg::packing_one_gpu)(gpus), plan.at_once,
+      (plan.rounds > 1 ? msg::packing_rounds : msg::packing_one_round)(plan.rounds));
 }
 
-std::string describe_choice(const Capacity& capacity, const ClusterPlan& chosen) {
+Message describe_choice(const Capacity& capacity, const ClusterPlan& chosen) {
   const Job& asked = capacity.asked;
-  const std::string trials =
-      asked.trials > 1 ? fmt::format(" for {} trials, with {}", asked.trials, describe_packing(chosen)) : "";
-  return fmt::format("Take {}{}: {}, {}.", describe_cluster(chosen), trials,
-                     describe_total(chosen.time, chosen.cost), describe_goal(asked.goal));
+  Message cluster = describe_cluster(chosen);
+  if (asked.trials > 1) cluster = msg::choice_for_trials(cluster, asked.trials, describe_packing(chosen));
+  return msg::choice_take(cluster, describe_total(chosen.time, chosen.cost), describe_goal(asked.goal));
 }
 
-std::vector<std::string> describe_nearest(const Capacity& capacity) {
+Messages describe_nearest(const Capacity& capacity) {
   const Goal& goal = capacity.asked.goal;
-  std::vector<std::string> sentences;
-  for (const ClusterPlan& cluster_plan : capacity.nearest) {
-    std::vector<std::string> limits;
-    if (goal.deadline && cluster_plan.time > *goal.deadline)
-      limits.push_back("deadline is " + format_duration(cluster_plan.time));
-    if (goal.budget && cluster_plan.cost > goal.budget)
-      limits.push_back("budget is " + format_usd(cluster_plan.cost.value_or(Usd())));
-    sentences.push_back(fmt::format("The nearest possible {}: {} takes {}.", join(limits, "and"),
-                                    describe_cluster(cluster_plan),
-                                    describe_total(cluster_plan.time, cluster_plan.cost)));
+  Messages sentences;
+  for (const ClusterPlan& plan : capacity.nearest) {
+    Messages limits;
+    if (goal.deadline && plan.time > *goal.deadline) limits.push_back(msg::nearest_deadline(plan.time));
+    if (goal.budget && plan.cost > goal.budget)
+      limits.push_back(msg::nearest_budget(plan.cost.value_or(Usd())));
+    sentences.push_back(msg::nearest_possible(joined(limits, msg::list_and), describe_cluster(plan),
+                                              describe_total(plan.time, plan.cost)));
   }
   return sentences;
 }
 
-std::vector<std::string> scaling_advice(const Scaling& scaling) {
-  if (!scaling.pays_until) return {"Nothing fits on any of these sizes; `meshplan plan` says what would."};
+Messages scaling_advice(const Scaling& scaling) {
+  if (!scaling.pays_until) return {msg::scaling_nothing_fits()};
   const Job& job = scaling.points.front().job;
-  std::vector<std::string> advice{describe_paying(scaling, *scaling.pays_until)};
-  if (const std::optional<Forecast>& open = scaling.unpinned) {
-    advice.push_back(fmt::format("The job's own layout is the cause: on {} nodes, {} takes {} a step.",
-                                 open->prediction.scenario.cluster->nodes(),
-                                 describe_layout(open->prediction.scenario.workload),
-                                 format_duration(open->prediction.time.step)));
+  Messages advice{describe_paying(scaling, *scaling.pays_until)};
+  if (scaling.unpinned) {
+    const Prediction& open = scaling.unpinned->prediction;
+    advice.push_back(msg::scaling_layout_is_cause(open.scenario.cluster->nodes(),
+                                                  describe_layout(open.scenario.workload), open.time.step));
   }
   for (const NetworkNeed& need : scaling.network)
     advice.push_back(describe_need(need, job.cluster->node.network));
-  std::vector<std::string> limited;
+  std::vector<Count> limited;
   for (const ScalePoint& point : scaling.points) {
-    if (point.batch_limits) limited.push_back(std::to_string(point.nodes()));
+    if (point.batch_limits) limited.push_back(point.nodes());
   }
-  if (!limited.empty()) {
-    advice.push_back(
-        fmt::format("On {} nodes the global batch of {} limits scaling: one that grew with the nodes would "
-                    "do better, but changes convergence.",
-                    join(limited, "and"), job.recipe.global_batch));
-  }
+  if (!limited.empty())
+    advice.push_back(msg::scaling_batch_limits(joined(limited, msg::list_and), job.recipe.global_batch));
   return advice;
 }
 

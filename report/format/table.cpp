@@ -6,40 +6,43 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 
 namespace meshplan {
 namespace {
 
 constexpr std::size_t kGutter = 3;
 
-// In characters: UTF-8's continuation bytes take no column.
-std::size_t width_of(std::string_view text) {
-  return std::ranges::count_if(text, [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80U; });
+// Counts characters, since UTF-8's continuation bytes take no column.
+std::size_t width_of(const Cell& cell) {
+  return std::ranges::count_if(wording(cell.text),
+                               [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80U; });
 }
 
 }  // namespace
 
-std::string paint(std::string_view text, Tone tone, Colour colour) {
+std::string paint(const Argument& text, Tone tone, Colour colour) {
   constexpr std::array<std::string_view, 6> kCodes{"", "1", "2", "32", "33", "31"};
-  if (colour == Colour::off || tone == Tone::plain) return printable(text);
-  return "\x1b[" + std::string(kCodes.at(static_cast<std::size_t>(tone))) + "m" + printable(text) + "\x1b[0m";
+  std::string words = printable(wording(msg::verbatim(text)));
+  if (colour == Colour::off || tone == Tone::plain) return words;
+  return "\x1b[" + std::string(kCodes.at(static_cast<std::size_t>(tone))) + "m" + words + "\x1b[0m";
 }
 
-std::string lines(const std::vector<std::string>& texts, Tone tone, Colour colour) {
+std::string lines(const Messages& texts, Tone tone, Colour colour) {
   std::string text;
-  for (const std::string& each : texts) text += line(each, tone, colour);
+  for (const Message& each : texts) text += line(each, tone, colour);
   return text;
 }
 
-std::string in_words(std::string_view key) {
-  std::string words(key);
-  std::ranges::replace(words, '_', ' ');
-  return words;
+std::string note_lines(const Messages& notes, Colour colour) {
+  std::string text;
+  for (const Message& note : notes) text += line("Note: " + wording(note), Tone::warning, colour);
+  return text;
 }
 
-Row heading(std::initializer_list<std::string_view> titles) {
+Row row_of(Tone tone, std::initializer_list<Argument> texts) {
   Row row;
-  for (const std::string_view title : titles) row.push_back({std::string(title), Tone::faint});
+  for (const Argument& text : texts) row.emplace_back(text, tone);
   return row;
 }
 
@@ -47,15 +50,15 @@ std::string render(const std::vector<Row>& rows, Colour colour) {
   std::vector<std::size_t> widths;
   for (const Row& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i + 1 < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i].text));
+    for (std::size_t i = 0; i + 1 < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
   }
   std::string text;
   for (const Row& row : rows) {
     std::size_t padding = 0;
     for (std::size_t i = 0; i < row.size(); ++i) {
-      if (!row[i].text.empty())
+      if (!wording(row[i].text).empty())
         text += std::string(std::exchange(padding, 0), ' ') + paint(row[i].text, row[i].tone, colour);
-      if (i + 1 < row.size() && widths[i] > 0) padding += widths[i] - width_of(row[i].text) + kGutter;
+      if (i + 1 < row.size() && widths[i] > 0) padding += widths[i] - width_of(row[i]) + kGutter;
     }
     text += '\n';
   }

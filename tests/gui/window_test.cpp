@@ -5,6 +5,7 @@
 
 #include "base/documents/fields.hpp"
 #include "gui/i18n/words.hpp"
+#include "report/format/labels.hpp"
 #include "tests/gui/driver.hpp"
 
 namespace meshplan::gui {
@@ -233,7 +234,7 @@ TEST_F(RunTest, RunsOnCpuProcesses) {
   EXPECT_EQ(losses(theirs).size(), 10U);
   EXPECT_EQ(losses(read_document(folder.file("run.json"))), losses(theirs));
   EXPECT_THAT(find<Picture>("measured-timeline")->drawing().shapes,
-              testing::Contains(testing::Field(&chart::Shape::text, "Measured")));
+              testing::Contains(testing::Field(&chart::Shape::text, msg::title_measured())));
   EXPECT_TRUE(find<Picture>("loss")->isVisible());
 }
 
@@ -279,7 +280,7 @@ QStringList words_on(QWidget* widget) {
   return words;
 }
 
-// The planner's sentences are translated by their form, so rewording one would leave it in English.
+// A kind that the views show and the translation file lacks would leave its sentence in English.
 TEST_F(WindowTest, EveryViewSpeaksJapanese) {
   trigger("日本語");
   QTest::qWait(20);
@@ -298,15 +299,40 @@ TEST_F(WindowTest, EveryViewSpeaksJapanese) {
     for (const Tab tab : all_of<Tab>()) show(tab);
     for (QWidget* widget : window.findChildren<QWidget*>()) std::ranges::for_each(words_on(widget), check);
   }
-  EXPECT_EQ(say("Use DDP with micro-batch 1, 16 accumulation steps and no recomputation.").toStdString(),
-            "DDP を推奨します (マイクロバッチ 1、勾配累積 16 回、再計算なし)。");
-  EXPECT_EQ(say("Use a sentence that has no translation.").toStdString(),
-            "Use a sentence that has no translation.");
+
   EXPECT_THAT(text("answer"), HasSubstr("を推奨します"));
   trigger("English");
   QTest::qWait(20);
   settle();
   EXPECT_THAT(text("answer"), Not(HasSubstr("を推奨します")));
+}
+
+class JapaneseTest : public testing::Test {
+ protected:
+  void SetUp() override { set_language(Language::ja); }
+  void TearDown() override { set_language(Language::en); }
+
+  static std::string said(const Message& message) { return say(message).toStdString(); }
+};
+
+TEST_F(JapaneseTest, FindsAKindByItsIdWhateverItsEnglish) {
+  static constexpr MessageKindOf<2> kReworded{{"recommend_layout_under", "Under %2, take %1."}};
+  EXPECT_EQ(said(kReworded("DDP", "megatron")), "megatron で DDP を推奨します。");
+}
+
+TEST_F(JapaneseTest, LeavesAUsersTextAlone) {
+  EXPECT_EQ(said(msg::recommend_layout_under("%2 days", "%1")), "%1 で %2 days を推奨します。");
+}
+
+TEST_F(JapaneseTest, TranslatesTheUnitsOfTime) {
+  EXPECT_EQ(said(msg::figure_range(30 * kMinute, 5 * kDay)), "30.0 分 〜 5.00 日");
+  EXPECT_EQ(said(msg::ran_time_left(2 * kSecond)), "残り 2.00 s");
+}
+
+TEST_F(JapaneseTest, NoSentenceComesOutHalfInEnglish) {
+  static constexpr MessageKindOf<1> kUnknown{{"has_no_translation", "a wait of %1"}};
+  EXPECT_EQ(said(msg::recommend_layout(kUnknown(5 * kDay))), "Use a wait of 5.00 days.");
+  EXPECT_EQ(said(msg::dotted(msg::title_cost, kUnknown(kSecond))), "費用 · a wait of 1.00 s");
 }
 
 }  // namespace
