@@ -168,6 +168,13 @@
 </context>
 <context>
     <name>Planner</name>
+    <!-- base/messages/capacity.yaml -->
+    <message><source>note_no_spot_price_left_out</source><translation>スポット価格がないため除外: %1。cluster.prices で指定できます。</translation></message>
+    <message><source>note_no_on_demand_price_left_out</source><translation>オンデマンド価格がないため除外: %1。cluster.prices で指定できます。</translation></message>
+    <message><source>note_nominal_length</source><translation>学習量の指定がないため、%1 ステップで比較しています。</translation></message>
+    <message><source>nodes_not_a_range</source><translation>は範囲ではありません</translation></message>
+    <!-- base/messages/catalogue.yaml -->
+    <message><source>catalogue_ambiguous_gpu</source><translation>に当てはまる GPU が複数あります</translation></message>
     <!-- base/messages/common.yaml -->
     <message><source>verbatim</source><translation>%1</translation></message>
     <message><source>quoted</source><translation>'%1'</translation></message>
@@ -181,6 +188,87 @@
     <message><source>remove_it</source><translation>削除してください。</translation></message>
     <message><source>did_you_mean</source><translation>%1 ではありませんか?</translation></message>
     <message><source>use_one_of_known</source><translation>%2 など、既知の %1 個の名前から選んでください。</translation></message>
+    <!-- base/messages/documents.yaml -->
+    <message><source>field_not_number</source><translation>は数値ではありません</translation></message>
+    <message><source>field_too_small</source><translation>は小さすぎます</translation></message>
+    <message><source>field_use_positive</source><translation>0 より大きい値にしてください。</translation></message>
+    <message><source>field_use_at_least</source><translation>%1 以上にしてください。</translation></message>
+    <message><source>field_too_large</source><translation>は大きすぎます</translation></message>
+    <message><source>field_use_at_most</source><translation>%1 以下にしてください。</translation></message>
+    <message><source>field_not_whole</source><translation>は整数ではありません</translation></message>
+    <message><source>field_not_duration</source><translation>は時間の長さではありません</translation></message>
+    <message><source>field_unknown_choice</source><translation>は不明な値です</translation></message>
+    <!-- base/messages/forecast.yaml -->
+    <message><source>mesh_one_gpu</source><translation>GPU 1 基</translation></message>
+    <message><source>layout_with_traits</source><translation>%1 (%2)</translation></message>
+    <message><source>trait_sequence_parallel</source><translation>系列並列</translation></message>
+    <message><source>trait_context_ring</source><translation>コンテキストリング</translation></message>
+    <message><source>trait_interleaved</source><translation>ステージあたり %1 チャンクのインターリーブ</translation></message>
+    <message><source>trait_micro_batch</source><translation>マイクロバッチ %1</translation></message>
+    <message><source>trait_accumulation</source><translation>勾配累積 %1 回</translation></message>
+    <message><source>trait_no_accumulation</source><translation>勾配累積なし</translation></message>
+    <message><source>trait_no_recomputation</source><translation>再計算なし</translation></message>
+    <message><source>trait_offload_all</source><translation>重みとオプティマイザをホストに配置</translation></message>
+    <message><source>trait_offload_optimizer</source><translation>オプティマイザをホストに配置</translation></message>
+    <message><source>overflow_host</source><translation>ノードあたり %1 のホストメモリが必要で、搭載量 %3 を %2 超過します</translation></message>
+    <message><source>absent_not_transformer</source><translation>Transformer モデル専用です</translation></message>
+    <message><source>absent_one_gpu</source><translation>複数の GPU が必要です</translation></message>
+    <message><source>absent_ruled_out</source><translation>固定したレイアウトにより対象外です</translation></message>
+    <message><source>absent_nothing_divides</source><translation>このジョブを実行できるフレームワークに、GPU・ヘッド・層・バッチを割り切れるレイアウトがありません</translation></message>
+    <message><source>absent_cannot_run</source><translation>実行できません: %1</translation></message>
+    <message><source>absent_no_layout_keeps_choices</source><translation>指定を満たすレイアウトがありません</translation></message>
+    <message><source>bottleneck_verdict</source><translation>律速は%1です。%2。</translation></message>
+    <message><source>bottleneck_compute</source><translation>計算</translation></message>
+    <message><source>bottleneck_communication</source><translation>通信</translation></message>
+    <message><source>bottleneck_pipeline_bubble</source><translation>パイプラインバブル</translation></message>
+    <message><source>bottleneck_kernel_launches</source><translation>カーネル起動</translation></message>
+    <message><source>bottleneck_offload</source><translation>オフロード</translation></message>
+    <message><source>bottleneck_further_share</source><translation>%1 %2</translation></message>
+    <message><source>price_kind_spot</source><translation>スポット</translation></message>
+    <message><source>note_no_price</source><translation>このノードの %1 価格は不明です。費用を出すには cluster.usd_per_node_hour を設定してください。</translation></message>
+    <message><source>note_price_guessed</source><translation>%1 価格は推定値で、一次資料による確認はありません。</translation></message>
+    <message><source>note_price_undated</source><translation>%1 価格は日付のない価格表によるものです。確認してください。</translation></message>
+    <message><source>note_spot_interruptions</source><translation>スポットノードは %1 ノード時間に 1 回中断され、すぐ補充されると仮定しています。run.node_hours_per_interruption で変更できます。</translation></message>
+    <message><source>note_whole_node_cost</source><translation>費用はノード全体のものです。</translation></message>
+    <message><source>note_goal_needs_length</source><translation>トークン数、サンプル数、ステップ数のいずれかがないと、目標を確認できません。</translation></message>
+    <message><source>note_misses_deadline</source><translation>期限 %1 を %2 超過します。</translation></message>
+    <message><source>note_may_miss_deadline</source><translation>中央値は期限内ですが、1 割の実行は %1 を超えます。</translation></message>
+    <message><source>note_over_budget</source><translation>予算 %2 を %1 超過します。</translation></message>
+    <message><source>note_may_go_over_budget</source><translation>中央値は予算内ですが、1 割の実行は %1 を超えます。</translation></message>
+    <message><source>note_sequence_too_long</source><translation>系列長がモデルの上限 %1 を超えています。</translation></message>
+    <message><source>note_sliding_window</source><translation>スライディングウィンドウは flash-attn での実行として見積もっています。SDPA ではマスクが必要で、より遅くなります。</translation></message>
+    <message><source>note_balanced_routing</source><translation>ルーティングは均等と仮定しています。偏ると時間とメモリが増えます。</translation></message>
+    <message><source>note_experts_without_adapters</source><translation>PEFT と同様、ルーティングされるエキスパートにはアダプタを付けません。</translation></message>
+    <message><source>note_unmeasured</source><translation>%1を含む実測が少ないため、ステップ時間の幅を広げています。較正すると手元の実測を反映できます。</translation></message>
+    <message><source>unmeasured_gpu</source><translation>%1</translation></message>
+    <message><source>unmeasured_network</source><translation>RDMA のないネットワーク</translation></message>
+    <message><source>unmeasured_offload</source><translation>オフロード</translation></message>
+    <message><source>unmeasured_recurrent</source><translation>再帰層</translation></message>
+    <message><source>unmeasured_vision_tower</source><translation>ビジョンタワー</translation></message>
+    <!-- base/messages/plan.yaml -->
+    <message><source>plan_fits_only_under</source><translation>%1 でのみ収まります</translation></message>
+    <message><source>plan_does_not_fit</source><translation>収まりません: %1</translation></message>
+    <message><source>verdict_as_fast</source><translation>同等の速さ</translation></message>
+    <message><source>verdict_but_tight</source><translation>%1が、メモリに余裕がない</translation></message>
+    <message><source>verdict_but_needs</source><translation>%1が、%2 が必要</translation></message>
+    <message><source>verdict_but_less_simple</source><translation>%1が、より複雑</translation></message>
+    <message><source>verdict_nothing_fits_under</source><translation>%1 が必要 (%2 では収まらない)</translation></message>
+    <message><source>verdict_only_tight_under</source><translation>%1 が必要 (%2 では余裕がない)</translation></message>
+    <message><source>verdict_times_as_fast</source><translation>%2 なら %3 の最良より %1 倍速い</translation></message>
+    <message><source>verdict_only_family</source><translation>収まる唯一の方式</translation></message>
+    <message><source>verdict_fastest_under</source><translation>%1 で収まる中で最速</translation></message>
+    <message><source>verdict_fastest_with_room</source><translation>余裕をもって収まる中で最速</translation></message>
+    <message><source>plan_no_layout</source><translation>%1 には、指定を満たすレイアウトがありません。</translation></message>
+    <message><source>remedy_offload</source><translation>オフロードする</translation></message>
+    <message><source>remedy_open_key</source><translation>%1 を自動にする</translation></message>
+    <message><source>remedy_open_layout</source><translation>レイアウトを自動にする</translation></message>
+    <message><source>remedy_host_memory</source><translation>ノードあたり %1 GiB のホストメモリでオフロードする</translation></message>
+    <message><source>remedy_nodes</source><translation>%1 ノード</translation></message>
+    <message><source>remedy_seq_len</source><translation>系列長を %1 トークンにする</translation></message>
+    <message><source>remedy_flash_attention</source><translation>Flash Attention を使う</translation></message>
+    <message><source>remedy_freeze_vision</source><translation>ビジョンタワーを凍結する</translation></message>
+    <message><source>remedy_fused_loss</source><translation>融合損失を使う</translation></message>
+    <message><source>remedy_framework</source><translation>%1 を使う</translation></message>
     <!-- base/messages/report.yaml -->
     <message><source>dotted</source><translation>%1 · %2</translation></message>
     <message><source>stacked</source><translation>%1&#10;%2</translation></message>
