@@ -1,11 +1,12 @@
 #include "planner/export/choose.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "base/messages/common.hpp"
+#include "base/messages/export.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "model/training/rules.hpp"
 #include "planner/job/job_file.hpp"
 #include "planner/search/plan.hpp"
@@ -14,18 +15,12 @@
 namespace meshplan {
 namespace {
 
-using FrameworkPtr = std::shared_ptr<const Framework>;
-
 struct Refused {
-  std::string reason;
+  Message reason;
   TargetKind by = TargetKind::trainer;
 };
 
-using Outcome = std::variant<Chosen, Refused>;
-
-bool applies(const Value& rule, const TemplateContext& facts) {
-  return holds(facts, Fields(rule).maybe_string("when").value_or(""));
-}
+using Attempt = std::variant<TargetPlan, Refused>;
 
 template <NamedEnum E>
 void keep_listed(EnumMap<E, bool>& allowed, const Fields& rule, std::string_view key) {
@@ -34,11 +29,11 @@ void keep_listed(EnumMap<E, bool>& allowed, const Fields& rule, std::string_view
   for (const E each : all_of<E>()) allowed[each] = allowed[each] && listed[each];
 }
 
-Framework narrowed(Framework framework, const Pairing& pairing, const TemplateContext& facts) {
+Framework narrowed(Framework framework, const Pairing& pairing, const TemplateContext& context) {
   for (const Value* entry : pairing.all("runs")) {
     const Fields rule(*entry,
                       {"when", "strategies", "with", "offload", "recompute", "methods", "precisions"});
-    if (!applies(*entry, facts)) continue;
+    if (!applies(*entry, context)) continue;
     for (const Strategy strategy : all_of<Strategy>()) {
       StrategySupport& support = framework.strategies[strategy];
       if (rule.has("strategies") && !rule.choices<Strategy>("strategies")[strategy]) support.runs = false;
@@ -53,11 +48,11 @@ Framework narrowed(Framework framework, const Pairing& pairing, const TemplateCo
 }
 
 std::optional<Refused> broken_rule(const Pairing& pairing, const Job& job, const Scenario& scenario) {
-  const TemplateContext facts = facts_for(pairing, job, scenario);
+  const TemplateContext context = pairing.context(job, scenario);
   for (const Target* target : {&pairing.launcher, &pairing.trainer}) {
     for (const Value* rule : target->all("refuses")) {
-      if (applies(*rule, facts))
-        return Refused{target->name + " " + Fields(*rule).string("reason"), target->kind};
+      if (applies(*rule, context))
+        return Refused{msg::space(target->name, Fields(*rule).string("reason")), target->kind};
     }
   }
   return std::nullopt;
@@ -69,13 +64,13 @@ std::optional<Refused> refusal(const Pairing& pairing, const Job& job, Scenario 
   const Target& target = pairing.launcher.text("trainer").empty() ? pairing.trainer : pairing.launcher;
   auto framework = std::make_shared<Framework>(*job.framework);
   framework->name =
-      fmt::format("the {} target{}", target.name, scenario.cluster->node.gpu.is_cpu ? ", on CPUs," : "");
+      wording((scenario.cluster->node.gpu.is_cpu ? msg::the_target_on_cpus : msg::the_target)(target.name));
   scenario.workload.framework = framework;
-  const std::optional<std::string> reason = framework_refusal(scenario.workload);
+  const std::optional<Message> reason = framework_refusal(scenario.workload);
   return reason ? std::optional(Refused{*reason, target.kind}) : std::nullopt;
 }
 
-// Why the search had no layout: the job's own choices, under the first strategy that the target runs.
+// Tells why the search found no layout, by trying the job's choices under the first strategy that runs.
 Refused explain_absence(const Pairing& pairing, const Job& job) {
   LayoutChoices choices = job.layout;
   for (const Strategy strategy : all_of<Strategy>()) {
@@ -84,8 +79,7 @@ Refused explain_absence(const Pairing& pairing, const Job& job) {
   }
   const Scenario scenario = scenario_of(job, job.framework, plain_layout(choices, *job.cluster));
   if (const std::optional<Problem> problem = check(scenario)) job.refuse(*problem);
-  return refusal(pairing, job, scenario)
-      .value_or(Refused{pairing.trainer.name + " runs no layout that keeps the job's choices"});
+  return refusal(pairing, job, scenario).value_or(Refused{msg::target_has_no_layout(pairing.trainer.name)});
 }
 
 std::string framework_for(const Target& trainer, const std::string& wanted) {
@@ -93,19 +87,17 @@ std::string framework_for(const Target& trainer, const std::string& wanted) {
   return own.empty() || std::ranges::count(own, wanted) > 0 ? wanted : own.front();
 }
 
-Job under(const Job& given, const Pairing& pairing, const std::string& wanted, Messages& notes) {
+Job job_for_targets(const Job& given, const Pairing& pairing, const std::string& wanted, Messages& notes) {
   Value document = given.document;
   const std::string framework = framework_for(pairing.trainer, wanted);
   if (given.framework && given.framework->name != framework) {
-    notes.push_back(fmt::format("The job names {}; the forecast is for the {} profile, which covers {}.",
-                                given.framework->name, framework, pairing.trainer.name));
+    notes.push_back(msg::target_changes_framework(given.framework->name, framework, pairing.trainer.name));
   }
   override_key(document, "training.framework", scalar(framework, {}));
   for (const Value* fixed : pairing.all("fixes")) {
     const Value& own = document.nearest(fixed->key);
     if (own.path == fixed->key && fold(own.text) != fold(fixed->text)) {
-      notes.push_back(fmt::format("{} is always {} under {}, and so it is in this forecast.", fixed->key,
-                                  fixed->text, pairing.trainer.name));
+      notes.push_back(msg::target_fixes_setting(fixed->key, fixed->text, pairing.trainer.name));
     }
     override_key(document, fixed->key, *fixed);
   }
@@ -115,15 +107,15 @@ Job under(const Job& given, const Pairing& pairing, const std::string& wanted, M
   }
   Job job = read_job(std::move(document), given.catalogue, given.model);
   const Scenario plain = scenario_of(job, job.framework, plain_layout(job.layout, *job.cluster));
-  TemplateContext facts = facts_for(pairing, job, plain);
-  facts["strategy_is_open"] = !job.layout.strategy;
-  job.framework = std::make_shared<Framework>(narrowed(*job.framework, pairing, facts));
+  TemplateContext context = pairing.context(job, plain);
+  context.values["strategy_is_open"] = !job.layout.strategy;
+  job.framework = std::make_shared<Framework>(narrowed(*job.framework, pairing, context));
   return job;
 }
 
-Outcome try_pairing(const Job& given, const Pairing& pairing, const std::string& framework) {
-  Chosen chosen{.pairing = pairing, .job = given};
-  chosen.job = under(given, pairing, framework, chosen.notes);
+Attempt try_pairing(const Job& given, const Pairing& pairing, const std::string& framework) {
+  TargetPlan chosen{.pairing = pairing, .job = given};
+  chosen.job = job_for_targets(given, pairing, framework, chosen.notes);
   const Job& job = chosen.job;
   const Plan result = plan(job);
   std::vector<Forecast> candidates;
@@ -153,27 +145,26 @@ Outcome try_pairing(const Job& given, const Pairing& pairing, const std::string&
   return first.value_or(Refused{});
 }
 
-struct Named {
+struct NamedTargets {
   std::optional<Target> trainer;
   std::optional<Target> launcher;
 };
 
-Named read_names(const std::vector<std::string>& names) {
-  Named named;
+NamedTargets read_names(const std::vector<std::string>& names) {
+  NamedTargets named;
   for (const std::string& name : names) {
     const Value value = scalar(name, {"--to"});
     Target target = read_target(value);
-    std::optional<Target>& place = target.kind == TargetKind::trainer ? named.trainer : named.launcher;
-    if (place && place->name != target.name) {
-      value.refuse(fmt::format("is a second {}, after {}", name_of(target.kind), place->name),
-                   "Name one trainer, one launcher, or one of each.");
+    std::optional<Target>& slot = target.kind == TargetKind::trainer ? named.trainer : named.launcher;
+    if (slot && slot->name != target.name) {
+      value.refuse(msg::second_target(target.kind, slot->name), msg::name_one_target_of_each);
     }
-    place = std::move(target);
+    slot = std::move(target);
   }
   return named;
 }
 
-// In the order in which they are tried where no trainer is named.
+// Where no trainer is named, these frameworks are tried in order.
 std::vector<std::string> frameworks_to_try(const Job& job, bool has_own_script) {
   const std::string home = home_framework(job)->name;
   if (job.framework) return {home};
@@ -184,16 +175,16 @@ std::vector<std::string> frameworks_to_try(const Job& job, bool has_own_script) 
   return has_own_script ? std::vector{home, best} : std::vector{best, home};
 }
 
-Outcome try_named(const Job& job, const Named& named, bool has_own_script) {
+Attempt try_named(const Job& job, const NamedTargets& named, bool has_own_script) {
   const Target launcher = named.launcher ? *named.launcher : plain_target(TargetKind::launcher);
   const Target script = plain_target(TargetKind::trainer);
   if (const std::string framework = launcher.text("trainer"); !framework.empty()) {
-    if (named.trainer) return Refused{launcher.name + " takes no trainer", TargetKind::launcher};
+    if (named.trainer) return Refused{msg::launcher_takes_no_trainer(launcher.name), TargetKind::launcher};
     return try_pairing(job, {script, launcher}, framework);
   }
   if (named.trainer) return try_pairing(job, {*named.trainer, launcher}, home_framework(job)->name);
   const std::vector<Target> targets = all_targets();
-  Outcome outcome = Refused{};
+  Attempt attempt = Refused{};
   for (const std::string& framework : frameworks_to_try(job, has_own_script)) {
     std::vector<Target> trainers{script};
     for (const Target& target : targets) {
@@ -201,29 +192,28 @@ Outcome try_named(const Job& job, const Named& named, bool has_own_script) {
       if (target.text("usual_for") == framework && takes_script) trainers.insert(trainers.begin(), target);
     }
     for (const Target& trainer : trainers) {
-      outcome = try_pairing(job, {trainer, launcher}, framework);
-      if (std::holds_alternative<Chosen>(outcome)) return outcome;
+      attempt = try_pairing(job, {trainer, launcher}, framework);
+      if (std::holds_alternative<TargetPlan>(attempt)) return attempt;
     }
   }
-  return outcome;
+  return attempt;
 }
 
-std::string suggest_targets(const Job& job, const Named& named, TargetKind kind, bool has_own_script) {
+Message suggest_targets(const Job& job, const NamedTargets& named, TargetKind kind, bool has_own_script) {
   std::vector<std::string> able;
   for (Target& target : all_targets()) {
     if (target.kind != kind || target.deprecated) continue;
     const std::string name = target.name;
-    Named other = named;
+    NamedTargets other = named;
     (kind == TargetKind::trainer ? other.trainer : other.launcher) = std::move(target);
     try {
-      const Outcome outcome = try_named(job, other, has_own_script);
-      if (std::holds_alternative<Chosen>(outcome)) able.push_back(name);
+      const Attempt attempt = try_named(job, other, has_own_script);
+      if (std::holds_alternative<TargetPlan>(attempt)) able.push_back(name);
     } catch (const InputError&) {
-      continue;  // then it is not one of those that can
+      continue;  // This target cannot run it either.
     }
   }
-  return able.empty() ? "No target can run it: change it, or leave more of the layout open."
-                      : fmt::format("Targets that can run it: {}.", join(able, "and"));
+  return able.empty() ? msg::no_target_can_run() : msg::targets_that_can_run(joined(able, msg::list_and));
 }
 
 }  // namespace
@@ -234,29 +224,41 @@ std::vector<const Value*> Pairing::all(std::string_view key) const {
   return entries;
 }
 
-TemplateContext facts_for(const Pairing& pairing, const Job& job, const Scenario& scenario) {
-  TemplateContext facts = facts_of(job, scenario);
-  const std::vector<const Value*> partials = pairing.trainer.all("partials");
-  facts["trainer_starts"] = pairing.launcher.text("starts") == "nodes" &&
-                            std::ranges::count(partials, "own_start", &Value::key) > 0;
-  facts["launcher"] = Word{pairing.launcher.name};
-  for (const Value* table : pairing.all("spells")) {
-    const Value* spelled = table->find(spelling(facts, Fields(*table).string("of")));
-    if (spelled == nullptr) spelled = table->find("else");
-    facts[table->key] = Word{spelled != nullptr ? spelled->text : ""};
+TemplateContext Pairing::context(const Job& job, const Scenario& scenario) const {
+  TemplateContext result = plan_context(job, scenario);
+  const bool has_own_start = std::ranges::count(trainer.all("partials"), "own_start", &Value::key) > 0;
+  result.add({{"trainer", Word{trainer.name}},
+              {"trainer_version", Word{trainer.written_for}},
+              {"launcher", Word{launcher.name}},
+              {"launcher_version", Word{launcher.written_for}},
+              {"takes_script", !trainer.all("script").empty()},
+              {"trainer_starts", has_own_start && launcher.text("starts") == "nodes"}});
+  for (const Value* condition : all("conditions")) result.values[condition->key] = Condition{condition->text};
+  for (const Value* value : all("values")) {
+    if (value->is_map()) {
+      const Value* row = value->find(result.text(Fields(*value).string("of")));
+      if (row == nullptr) row = value->find("else");
+      result.values[value->key] = Word{row != nullptr ? row->text : ""};
+    } else {
+      result.values[value->key] = Formula{value->text};
+    }
   }
-  return facts;
+  return result;
 }
 
-Chosen choose_plan(const Job& job, const std::vector<std::string>& names, bool has_own_script) {
-  const Named named = read_names(names);
-  Outcome outcome = try_named(job, named, has_own_script);
-  if (const auto* refused = std::get_if<Refused>(&outcome)) {
+bool applies(const Value& entry, const TemplateContext& context) {
+  return context.holds(Fields(entry).maybe_string("when").value_or(""));
+}
+
+TargetPlan choose_plan(const Job& job, const std::vector<std::string>& names, bool has_own_script) {
+  const NamedTargets named = read_names(names);
+  Attempt attempt = try_named(job, named, has_own_script);
+  if (const auto* refused = std::get_if<Refused>(&attempt)) {
     throw InputError(
         job.document.nearest(refused->by == TargetKind::trainer ? "layout" : "cluster").origin,
         {.reason = refused->reason, .hint = suggest_targets(job, named, refused->by, has_own_script)});
   }
-  return std::get<Chosen>(std::move(outcome));
+  return std::get<TargetPlan>(std::move(attempt));
 }
 
 }  // namespace meshplan

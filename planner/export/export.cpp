@@ -1,12 +1,14 @@
 #include "planner/export/export.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <unistd.h>
 #include <algorithm>
 #include <bit>
 
 #include "base/files.hpp"
+#include "base/messages/common.hpp"
+#include "base/messages/export.hpp"
 #include "base/text.hpp"
 #include "planner/capacity/what_if.hpp"
 #include "planner/export/choose.hpp"
@@ -34,23 +36,25 @@ void require_text(const ExportRequest& request) {
   texts.insert(texts.end(),
                {request.folder.string(), request.script, request.pretrained, request.data, request.image});
   if (!std::ranges::all_of(texts, is_utf8))
-    throw InputError({}, {.reason = "a path or an argument is not UTF-8 text", .hint = "Rename it."});
-  if (request.folder.empty()) throw InputError({"--output"}, {"", "''", "is empty", "Name a folder."});
+    throw InputError({}, {.reason = msg::export_needs_utf8, .hint = msg::export_rename_it});
+  if (request.folder.empty())
+    throw InputError({"--output"},
+                     {"", msg::quoted(""), msg::export_folder_empty, msg::export_name_a_folder});
 }
 
-// So that no program takes it for a flag.
+// No program must take the path for a flag.
 std::string as_operand(const fs::path& path) {
   return path.string().starts_with('-') ? "./" + path.string() : path.string();
 }
 
 // Where the files go. Inside the working folder they name everything by relative paths, and can be shipped
 // with it.
-struct Placement {
+struct OutputFolder {
   fs::path working;
   fs::path folder;
   bool is_inside = false;
 
-  explicit Placement(const ExportRequest& request)
+  explicit OutputFolder(const ExportRequest& request)
       : working(fs::weakly_canonical(request.working_folder.empty() ? fs::current_path()
                                                                     : request.working_folder)),
         folder(fs::weakly_canonical(working / request.folder)),
@@ -61,27 +65,21 @@ struct Placement {
   }
 };
 
-void add_request(TemplateContext& facts, const Pairing& pairing, const ExportRequest& request,
-                 const Placement& place) {
+void add_request(TemplateContext& context, const Pairing& pairing, const ExportRequest& request,
+                 const OutputFolder& output) {
   const bool own = !request.script.empty();
-  facts["own_script"] = own;
-  facts["takes_script"] = !pairing.trainer.all("script").empty();
-  facts["script"] = Text{own ? as_operand(request.script) : pairing.trainer.text("script")};
-  facts["has_arguments"] = !request.arguments.empty();
-  if (!request.pretrained.empty()) facts["pretrained"] = Text{request.pretrained};
-  facts["data"] = Text{request.data};
-  facts["image"] = Text{request.image};
-  facts["portable"] = place.is_inside;
-  facts["folder"] = Text{place.name_of(".")};
-  facts["way_back"] =
-      Text{(place.is_inside ? place.working.lexically_relative(place.folder) : place.working).string()};
-  for (const Value* file : pairing.all("files")) facts["path." + file->key] = Text{place.name_of(file->key)};
-  const std::string node_command = "bash " + quote(place.name_of("launch.sh"), Syntax::shell);
-  facts["node_command"] = Text{node_command};
-  facts["shipped_command"] = Text{R"(cd "$CODE_SOURCE_PATH" && )" + node_command};
-  facts["trainer"] = Word{pairing.trainer.name};
-  facts["trainer_version"] = Word{pairing.trainer.written_for};
-  facts["launcher_version"] = Word{pairing.launcher.written_for};
+  const fs::path way_back =
+      output.is_inside ? output.working.lexically_relative(output.folder) : output.working;
+  context.add({{"own_script", own},
+               {"script", Text{own ? as_operand(request.script) : pairing.trainer.text("script")}},
+               {"data", Text{request.data}},
+               {"image", Text{request.image}},
+               {"portable", output.is_inside},
+               {"folder", Text{output.name_of(".")}},
+               {"way_back", Text{way_back.string()}}});
+  if (!request.pretrained.empty()) context.values["pretrained"] = Text{request.pretrained};
+  for (const Value* file : pairing.all("files"))
+    context.values["path." + file->key] = Text{output.name_of(file->key)};
 }
 
 Syntax syntax_of(const Value& file) {
@@ -91,82 +89,70 @@ Syntax syntax_of(const Value& file) {
   return extension == ".sh" || extension == ".sbatch" ? Syntax::shell : Syntax::data;
 }
 
-class Renderer {
- public:
-  Renderer(const Pairing& pairing, TemplateContext facts, const std::vector<std::string>& arguments)
-      : pairing_(pairing), facts_(std::move(facts)) {
-    for (const Value* partial : pairing.all("partials")) partials_[partial->key] = partial->text;
-    for (const char* key : {"env", "packages"}) facts_[key] = entries(key);
-    std::vector<Entry> program = entries("program");
-    if (!arguments.empty()) program.push_back({"", arguments});
-    facts_["program"] = program;
-  }
-
-  [[nodiscard]] std::string text(std::string_view from, Syntax syntax) const {
-    return fill(from, facts_, partials_, syntax);
-  }
-
-  [[nodiscard]] std::string line(std::string_view from, Syntax syntax) const {
-    return std::string(trim(text(from, syntax)));
-  }
-
-  [[nodiscard]] bool applies(const Value& entry) const {
-    return holds(facts_, Fields(entry).maybe_string("when").value_or(""));
-  }
-
- private:
-  // These templates make YAML, so that each launcher can quote the words in its own way.
-  [[nodiscard]] std::vector<Entry> entries(std::string_view key) const {
-    std::vector<Entry> all;
-    for (const Value* each : pairing_.all(key)) {
-      for (const Value& item : parse_yaml(text(each->text, Syntax::data), each->origin.file).items) {
-        Entry& entry = all.emplace_back(Entry{item.key, {}});
-        for (const Value& word : read_list(item)) entry.words.push_back(word.text);
-      }
+// These templates make YAML, so that each launcher can quote the words in its own way.
+std::vector<Entry> render_entries(const std::vector<const Value*>& templates,
+                                  const TemplateContext& context) {
+  std::vector<Entry> entries;
+  for (const Value* each : templates) {
+    for (const Value& item :
+         parse_yaml(fill(each->text, context, {}, Syntax::data), each->origin.file).items) {
+      Entry& entry = entries.emplace_back(Entry{item.key, {}});
+      for (const Value& word : read_list(item)) entry.words.push_back(word.text);
     }
-    return all;
   }
+  return entries;
+}
 
-  const Pairing& pairing_;
-  TemplateContext facts_;
-  Partials partials_;
-};
+TemplateContext export_context(const TargetPlan& chosen, const ExportRequest& request,
+                               const OutputFolder& output) {
+  const Pairing& pairing = chosen.pairing;
+  TemplateContext context = pairing.context(chosen.job, chosen.forecast.prediction.scenario);
+  add_totals(context, chosen.forecast);
+  add_request(context, pairing, request, output);
+  for (const Value* command : pairing.all("shell_commands"))
+    context.values[command->key] = Text{fill(command->text, context, {}, Syntax::shell)};
+  std::vector<Entry> program = render_entries(pairing.all("program"), context);
+  if (!request.arguments.empty()) program.push_back({"", request.arguments});
+  context.add({{"program", program},
+               {"env", render_entries(pairing.all("env"), context)},
+               {"packages", render_entries(pairing.all("packages"), context)}});
+  return context;
+}
 
 }  // namespace
 
 Export render_export(const Job& job, const ExportRequest& request) {
   require_text(request);
-  Chosen chosen = choose_plan(job, request.targets, !request.script.empty());
+  TargetPlan chosen = choose_plan(job, request.targets, !request.script.empty());
   const Pairing& pairing = chosen.pairing;
   if (!chosen.shortfall.empty()) {
-    if (!request.even_if_too_large) {
-      throw NothingFits(fmt::format("{} That is within what {} can run; `meshplan plan` says what would fit.",
-                                    chosen.shortfall, join(request.targets, "and")));
-    }
+    if (!request.even_if_too_large)
+      throw Error(msg::nothing_fits_targets(chosen.shortfall, joined(request.targets, msg::list_and)));
     chosen.notes.push_back(chosen.shortfall);
   }
-  const Placement place(request);
-  TemplateContext facts = facts_for(pairing, chosen.job, chosen.forecast.prediction.scenario);
-  add_totals(facts, chosen.forecast);
-  add_request(facts, pairing, request, place);
-  const Renderer renderer(pairing, std::move(facts), request.arguments);
+  const OutputFolder output(request);
+  const TemplateContext context = export_context(chosen, request, output);
+  Partials partials;
+  for (const Value* partial : pairing.all("partials")) partials[partial->key] = partial->text;
+  const auto render = [&](const Value& entry, Syntax syntax) {
+    return fill(Fields(entry).at("text").text, context, partials, syntax);
+  };
 
   Export result{.job = std::move(chosen.job),
                 .forecast = std::move(chosen.forecast),
-                .command = renderer.line(pairing.launcher.text("command"), Syntax::shell),
+                .command = fill(pairing.launcher.text("command"), context, partials, Syntax::shell),
                 .notes = std::move(chosen.notes)};
   for (const Target* target : {&pairing.trainer, &pairing.launcher}) {
     if (target->name != plain_target(target->kind).name) result.targets.push_back(target->name);
   }
   for (const Value* file : pairing.all("files")) {
-    if (!renderer.applies(*file)) continue;
-    const std::string text = renderer.text(Fields(*file).at("text").text, syntax_of(*file));
+    if (!applies(*file, context)) continue;
+    const std::string text = render(*file, syntax_of(*file));
     result.files.push_back(
-        {place.folder / file->key, place.name_of(file->key), text, text.starts_with("#!")});
+        {output.folder / file->key, output.name_of(file->key), text, text.starts_with("#!")});
   }
   for (const Value* note : pairing.all("notes")) {
-    if (renderer.applies(*note))
-      result.notes.push_back(renderer.line(Fields(*note).at("text").text, Syntax::prose));
+    if (applies(*note, context)) result.notes.push_back(msg::verbatim(trim(render(*note, Syntax::prose))));
   }
   return result;
 }
@@ -189,8 +175,7 @@ Export render_export(const Value& document, const Catalogue& catalogue, const Ex
   const Job job = settle_cluster(within, catalogue);
   Export result = render_export(job, request);
   result.notes.insert(result.notes.begin(),
-                      fmt::format("The job leaves its cluster open, and the files are for {} x {}.",
-                                  job.cluster->nodes(), short_name(job.cluster->node)));
+                      msg::export_chose_cluster(job.cluster->nodes(), short_name(job.cluster->node)));
   return result;
 }
 
@@ -199,11 +184,10 @@ void write_export(const Export& result, bool overwrite) {
   for (const LaunchFile& file : result.files) {
     const fs::file_status status = fs::symlink_status(file.path, error);
     if (fs::is_directory(status))
-      throw InputError({file.name}, {.reason = "is a folder", .hint = "Write elsewhere."});
-    if (fs::exists(status) && !overwrite) {
-      throw InputError({file.name}, {.reason = "exists already",
-                                     .hint = "Write to another folder, or replace it with --force."});
-    }
+      throw InputError({file.name},
+                       {.reason = msg::export_file_is_folder, .hint = msg::export_write_elsewhere});
+    if (fs::exists(status) && !overwrite)
+      throw InputError({file.name}, {.reason = msg::export_file_exists, .hint = msg::export_use_force});
   }
   // Files of two plans must not mix, so none takes its place until all are on the disk.
   const auto draft_of = [](const LaunchFile& file) {
@@ -215,7 +199,7 @@ void write_export(const Export& result, bool overwrite) {
       if (error) {
         throw InputError(
             {file.path.parent_path().string()},
-            {.reason = "cannot be made a folder: " + error.message(), .hint = "Write elsewhere."});
+            {.reason = msg::export_cannot_make_folder(error.message()), .hint = msg::export_write_elsewhere});
       }
       write_file(draft_of(file), file.text);
       if (file.executable)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <stdexcept>
 
 #include "planner/export/target.hpp"
 #include "planner/forecast/forecast.hpp"
@@ -10,40 +9,35 @@
 namespace meshplan {
 
 struct ExportRequest {
-  std::vector<std::string> targets;  // a trainer, a launcher, or one of each
+  std::vector<std::string> targets;  // These are a trainer, a launcher, or one of each.
   std::filesystem::path folder = "launch";
-  std::string script;                  // the user's own
-  std::vector<std::string> arguments;  // for it, or for the trainer's own program
-  std::string pretrained;              // a hub id or a folder of weights, instead of the model's
+  std::string script;
+  std::vector<std::string> arguments;  // They go to the script, or to the trainer's own program.
+  std::string pretrained;              // A hub id or a folder of weights replaces the model's.
   std::string data;
-  std::string image;                     // of a container
-  std::filesystem::path working_folder;  // where the job runs and paths start; by default the current one
+  std::string image;
+  std::filesystem::path working_folder;  // The job runs there. By default it is the current one.
   bool even_if_too_large = false;
 };
 
 struct LaunchFile {
-  std::filesystem::path path;  // absolute
-  std::string name;            // from the working folder, as the files and the command name it
+  std::filesystem::path path;
+  std::string name;  // The files and the command name it so, from the working folder.
   std::string text;
   bool executable = false;
 };
 
 struct Export {
-  Job job;  // as it was planned: under the trainer's framework, with what the trainer fixes
+  Job job;  // It has the trainer's framework, and the settings that the trainer fixes.
   Forecast forecast;
-  std::vector<std::string> targets;  // with any trainer that was taken by default
+  std::vector<std::string> targets;  // A trainer that was taken by default is among them.
   std::vector<LaunchFile> files;
-  std::string command;  // for a shell in the working folder
+  std::string command;  // It is for a shell in the working folder.
   Messages notes;
 };
 
-// No layout that the targets can run fits in memory.
-class NothingFits : public std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-// Plans within what the targets can run, and makes the files in memory. Throws NothingFits, or InputError for
-// a job that the targets cannot run.
+// Plans within what the targets can run, and makes the files in memory. Throws Error if nothing fits, and
+// InputError for a job that the targets cannot run.
 Export render_export(const Job& job, const ExportRequest& request);
 
 // The same on the best of any clusters that the job leaves open.

@@ -3,25 +3,29 @@
 #include <algorithm>
 
 #include "base/documents/profile_registry.hpp"
+#include "base/messages/export.hpp"
 #include "base/text.hpp"
 
 namespace meshplan {
 
 // The files under targets/ and parts/.
-EmbeddedFiles launch_tables();
+EmbeddedFiles export_tables();
 
 namespace {
 
-ProfileRegistry targets() { return {launch_tables(), "targets"}; }
-ProfileRegistry parts() { return {launch_tables(), "parts"}; }
+ProfileRegistry targets() { return {export_tables(), "targets"}; }
+
+Profile read_part(const std::string& name) {
+  return ProfileRegistry(export_tables(), "parts").get(scalar(name, {}));
+}
 
 void add_table(Target& target, Value table) {
-  const Fields fields(table, {"kind",     "written_for", "checked", "deprecated", "frameworks", "usual_for",
-                              "uses",     "trainer",     "starts",  "script",     "runs",       "prefers",
-                              "fixes",    "spells",      "refuses", "env",        "program",    "packages",
-                              "partials", "files",       "command", "notes",      "limits"});
-  for (const std::string& part : fields.strings("uses"))
-    add_table(target, parts().get(scalar(part, {})).document);
+  const Fields fields(
+      table, {"kind",       "written_for",    "checked", "deprecated", "frameworks", "usual_for", "uses",
+              "trainer",    "starts",         "script",  "runs",       "prefers",    "fixes",     "values",
+              "conditions", "shell_commands", "refuses", "env",        "program",    "packages",  "partials",
+              "files",      "command",        "notes",   "limits"});
+  for (const std::string& part : fields.strings("uses")) add_table(target, read_part(part).document);
   target.tables.push_back(std::move(table));
 }
 
@@ -33,10 +37,7 @@ Target target_of(const Profile& profile) {
                 .checked = fields.choice<Checked>("checked"),
                 .deprecated = fields.maybe_flag("deprecated").value_or(false),
                 .frameworks = fields.strings("frameworks")};
-  add_table(target,
-            parts()
-                .get(scalar(target.kind == TargetKind::trainer ? "every-trainer" : "every-launcher", {}))
-                .document);
+  add_table(target, read_part("every-" + std::string(name_of(target.kind))).document);
   add_table(target, profile.document);
   return target;
 }
@@ -69,12 +70,12 @@ std::vector<Target> all_targets() {
 Target read_target(const Value& name) {
   // ProfileRegistry::get would also take a path, and a table is code.
   if (const std::optional<Profile> profile = targets().find(read_string(name))) return target_of(*profile);
-  name.refuse("is not among the known targets", suggest(name.text, targets().names()));
+  name.refuse(msg::unknown_target, suggest(name.text, targets().names()));
 }
 
 std::string usual_target(const std::string& framework) {
-  // Found in the text, since parsing every table takes as long as a search.
-  for (const EmbeddedFile& file : launch_tables()) {
+  // It is looked for in the text, since parsing every table takes as long as a search.
+  for (const EmbeddedFile& file : export_tables()) {
     if (file.text.find("\nusual_for: " + framework + "\n") != std::string_view::npos)
       return std::string(file.name);
   }
@@ -82,7 +83,7 @@ std::string usual_target(const std::string& framework) {
 }
 
 Target plain_target(TargetKind kind) {
-  return target_of(parts().get(scalar(kind == TargetKind::trainer ? "script" : "by-hand", {})));
+  return target_of(read_part(kind == TargetKind::trainer ? "script" : "by-hand"));
 }
 
 }  // namespace meshplan

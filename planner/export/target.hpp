@@ -18,11 +18,11 @@ constexpr auto enum_names(Checked /*tag*/) { return names("run", "parsed", "from
 struct Target {
   std::string name;
   TargetKind kind = TargetKind::trainer;
-  std::string written_for;  // "TRL 1.20.0"
+  std::string written_for;  // Such as "TRL 1.20.0".
   Checked checked = Checked::documented;
   bool deprecated = false;
-  std::vector<std::string> frameworks;  // whose profiles forecast a trainer, the usual one first
-  std::vector<Value> tables;            // those that it uses, then its own
+  std::vector<std::string> frameworks;  // Their profiles forecast a trainer. The usual one is first.
+  std::vector<Value> tables;            // The parts that it uses come first, and its own file last.
 
   // The entries under a key, from every table in order.
   [[nodiscard]] std::vector<const Value*> all(std::string_view key) const;
@@ -31,7 +31,7 @@ struct Target {
   [[nodiscard]] std::string text(std::string_view key) const;
 };
 
-// Trainers first.
+// Trainers come first.
 std::vector<Target> all_targets();
 
 // Refuses an unknown name with the nearest ones.

@@ -6,8 +6,7 @@
 #include <deque>
 #include <kainjow/mustache.hpp>
 #include <stdexcept>
-
-#include "base/text.hpp"
+#include <utility>
 
 namespace meshplan {
 namespace {
@@ -52,89 +51,71 @@ std::string string_literal(std::string_view text, bool doubles_dollars) {
   return quoted + "\"";
 }
 
-// A line that opens with a section and ends with its close is there only if the section is, and a line that
-// is one tag leaves nothing of itself. The library keeps the ends of such lines.
-std::string fold_line_ends(std::string_view text) {
-  std::string folded;
-  if (text.ends_with('\n')) text.remove_suffix(1);
-  for (const std::string& line : split(text, '\n')) {
-    const std::string_view body = trim(line);
-    const bool opens = body.starts_with("{{#") || body.starts_with("{{^");
-    const std::size_t first_end = body.find("}}") + 2;
-    if ((opens || body.starts_with("{{/") || body.starts_with("{{>")) && first_end == body.size()) {
-      folded += body;
-    } else if (opens && body.ends_with("{{/}}")) {
-      folded += fmt::format("{}{}{}\n{{{{/}}}}", body.substr(0, first_end), line.substr(0, line.find('{')),
-                            body.substr(first_end, body.size() - first_end - 5));
-    } else {
-      folded += line.empty() ? "{{newline}}" : line + "\n";
-    }
-  }
-  return folded;
-}
-
-// Names each `{{/}}`, and marks what a section asks as a condition.
-std::string name_sections(std::string_view text) {
-  std::string named;
-  std::vector<std::string_view> open;
-  for (std::size_t at = text.find("{{"); at != std::string_view::npos; at = text.find("{{")) {
-    const std::size_t end = text.find("}}", at);
-    if (end == std::string_view::npos) break;
-    const std::string_view tag = text.substr(at + 2, end - at - 2);
-    named += text.substr(0, at);
-    if (tag.starts_with('#') || tag.starts_with('^')) {
-      named += fmt::format("{{{{{}:{}}}}}", tag[0], open.emplace_back(tag.substr(1)));
-    } else if (tag == "/" && !open.empty()) {
-      named += fmt::format("{{{{/:{}}}}}", open.back());
-      open.pop_back();
-    } else {
-      named += text.substr(at, end + 2 - at);
-    }
-    text.remove_prefix(end + 2);
-  }
-  return named + std::string(text);
-}
-
-std::string prepare(std::string_view text) { return text.empty() ? "" : name_sections(fold_line_ends(text)); }
-
-class Lookup final : public mustache::basic_context<std::string> {
+// Gives the library its data, and takes its output. It is strict where Mustache would skip an unknown name.
+class MustacheAdapter final : public mustache::basic_context<std::string> {
  public:
-  Lookup(const TemplateContext& facts, const Partials& partials, Syntax syntax)
-      : facts_(facts), partials_(partials), syntax_(syntax) {}
+  MustacheAdapter(const TemplateContext& context, const Partials& partials, Syntax syntax)
+      : context_(context), partials_(partials), syntax_(syntax) {}
 
-  void push(const mustache::data* data) override { scopes_.push_back(data); }
-  void pop() override { scopes_.pop_back(); }
+  void push(const mustache::data* scope) override {
+    if (scope == number_) throw std::logic_error("a target's section is over a number: name a condition");
+    scopes_.push_back(scope);
+    line_has_tag_ = false;
+  }
+
+  void pop() override {
+    scopes_.pop_back();
+    line_has_tag_ = false;
+  }
 
   const mustache::data* get(const std::string& name) const override {
+    line_has_tag_ = true;
     for (const mustache::data* scope : scopes_) {
       if (const mustache::data* field = scope->get(name)) return field;
     }
-    return &answers_.emplace_back(answer(name));
+    if (constexpr std::string_view kBool = "bool."; name.starts_with(kBool)) {
+      const auto literals = syntax_ == Syntax::python ? names("False", "True") : names("false", "true");
+      return &data_.emplace_back(std::string(literals[context_.holds(name.substr(kBool.size())) ? 1 : 0]));
+    }
+    const TemplateValue value = context_.at(name);
+    data_.push_back(std::visit([&](const auto& each) { return data_of(each); }, value));
+    number_ = std::holds_alternative<Count>(value) ? &data_.back() : nullptr;
+    return &data_.back();
   }
 
   const mustache::data* get_partial(const std::string& name) const override {
+    line_has_tag_ = true;
     const auto found = partials_.find(name);
     if (found == partials_.end()) throw std::logic_error("a target includes '" + name + "', which it lacks");
-    return &answers_.emplace_back(prepare(found->second));
+    return &data_.emplace_back(found->second);
   }
+
+  // A line that its tags leave blank is not written. The library sees to that where it enters a section, but
+  // not where it skips one.
+  void operator<<(const std::string& piece) {
+    line_ += piece;
+    if (piece != "\n") return;
+    if (!std::exchange(line_has_tag_, false) || line_.find_first_not_of(" \n") != std::string::npos)
+      output_ += line_;
+    line_.clear();
+  }
+
+  [[nodiscard]] std::string output() const { return output_ + line_; }
 
  private:
-  [[nodiscard]] mustache::data answer(const std::string& name) const {
-    if (name == "newline") return "\n";
-    const std::string rest = name.substr(1);
-    if (name.starts_with('?')) {
-      if (syntax_ == Syntax::python) return holds(facts_, rest) ? "True" : "False";
-      return holds(facts_, rest) ? "true" : "false";
+  template <class T>
+  [[nodiscard]] mustache::data data_of(const T& value) const {
+    if constexpr (std::is_same_v<T, bool>) {
+      return value;
+    } else if constexpr (std::is_same_v<T, Count>) {
+      return std::to_string(value);
+    } else {
+      if (value.text.empty()) return false;
+      return std::is_same_v<T, Text> ? quote(value.text, syntax_) : value.text;
     }
-    const auto found = facts_.find(name.starts_with(':') ? rest : name);
-    const Fact* fact = found != facts_.end() ? &found->second : nullptr;
-    if (const auto* entries = std::get_if<std::vector<Entry>>(fact)) return list_of(*entries);
-    if (name.starts_with(':')) return holds(facts_, rest);
-    if (const auto* text = std::get_if<Text>(fact)) return quote(text->text, syntax_);
-    return spelling(facts_, name);
   }
 
-  [[nodiscard]] mustache::data list_of(const std::vector<Entry>& entries) const {
+  [[nodiscard]] mustache::data data_of(const std::vector<Entry>& entries) const {
     mustache::data list{mustache::data::type::list};
     for (const Entry& entry : entries) {
       std::string value;
@@ -147,23 +128,28 @@ class Lookup final : public mustache::basic_context<std::string> {
     return list;
   }
 
-  const TemplateContext& facts_;
+  const TemplateContext& context_;
   const Partials& partials_;
   Syntax syntax_;
   std::vector<const mustache::data*> scopes_;
-  mutable std::deque<mustache::data> answers_;  // the library holds pointers to them
+  mutable std::deque<mustache::data> data_;  // The library holds pointers into it.
+  mutable const mustache::data* number_ = nullptr;
+  mutable bool line_has_tag_ = false;
+  std::string line_;
+  std::string output_;
 };
 
 }  // namespace
 
-std::string fill(std::string_view text, const TemplateContext& facts, const Partials& partials,
+std::string fill(const std::string& text, const TemplateContext& context, const Partials& partials,
                  Syntax syntax) {
-  mustache::mustache parsed(prepare(text));
+  mustache::mustache parsed(text);
+  // Values are quoted by their type, and none is HTML.
   parsed.set_custom_escape([](const std::string& quoted) { return quoted; });
-  Lookup lookup(facts, partials, syntax);
-  std::string filled = parsed.is_valid() ? parsed.render(lookup) : "";
+  MustacheAdapter adapter(context, partials, syntax);
+  if (parsed.is_valid()) parsed.render(adapter, adapter);
   if (!parsed.is_valid()) throw std::logic_error("a target's template is wrong: " + parsed.error_message());
-  return filled;
+  return adapter.output();
 }
 
 std::string quote(std::string_view text, Syntax syntax) {

@@ -1,6 +1,7 @@
-// Mustache over facts. docs/export.md has the little that is added to it.
+// Renders Mustache templates, and quotes the user's text for the file that it lands in.
 #pragma once
 
+#include "base/enums.hpp"
 #include "planner/export/template_context.hpp"
 
 namespace meshplan {
@@ -18,7 +19,7 @@ constexpr auto enum_names(Syntax /*tag*/) { return names("prose", "shell", "pyth
 using Partials = std::map<std::string, std::string, std::less<>>;
 
 // Throws std::logic_error for a mistake in the template.
-std::string fill(std::string_view text, const TemplateContext& facts, const Partials& partials,
+std::string fill(const std::string& text, const TemplateContext& context, const Partials& partials,
                  Syntax syntax);
 
 // The text as one word or string of that syntax.

@@ -1,4 +1,4 @@
-// What a target's templates and rules may ask about a plan.
+// The named values that a target's templates and rules read, and the conditions and formulas over them.
 #pragma once
 
 #include <map>
@@ -7,17 +7,17 @@
 #include <variant>
 #include <vector>
 
-#include "planner/forecast/forecast.hpp"
+#include "base/units.hpp"
 
 namespace meshplan {
 
 // A word of ours, which is safe in any file as it is.
 struct Word {
   std::string text;
-  std::span<const std::string_view> choices;  // where they are known, so that a misspelt one is caught
+  std::span<const std::string_view> choices;  // Where they are known, a misspelt one is caught.
 };
 
-// The user's, which is quoted for each kind of file.
+// The user's text, which is quoted for each kind of file.
 struct Text {
   std::string text;
 };
@@ -28,23 +28,34 @@ struct Entry {
   std::vector<std::string> words;
 };
 
-using Fact = std::variant<bool, Count, Word, Text, std::vector<Entry>>;
-using TemplateContext = std::map<std::string, Fact, std::less<>>;
+// Terms apart by spaces must all hold, and `|` separates alternatives. A term is `name`, `name=this,that` or
+// `name>operand`, and a leading `!` negates it.
+struct Condition {
+  std::string text;
+};
 
-// The layout, recipe, model and cluster. The scenario need not have passed check().
-TemplateContext facts_of(const Job& job, const Scenario& scenario);
+// Two operands, each a name or a whole number, around one of `+ - * / %`. Division rounds up.
+struct Formula {
+  std::string text;
+};
 
-// Those that need the forecast: the length of the run and the host's memory.
-void add_totals(TemplateContext& facts, const Forecast& forecast);
+using TemplateValue = std::variant<bool, Count, Word, Text, std::vector<Entry>, Condition, Formula>;
 
-// Terms apart by spaces, all of which must be true: `name`, `name=this,that` or `name>1`, each negated by a
-// leading `!`. An unknown name or word is a mistake in a table, and throws std::logic_error.
-bool holds(const TemplateContext& facts, std::string_view condition);
+// An unknown name or word is a mistake in a target's file, and throws std::logic_error.
+struct TemplateContext {
+  std::map<std::string, TemplateValue, std::less<>> values;
 
-// A fact that is a single value, unquoted.
-std::string spelling(const TemplateContext& facts, std::string_view name);
+  // Puts the values in, over any of the same names.
+  void add(decltype(values) more);
 
-// The preset that a hub id is, or else nothing.
-std::string preset_of_hub_id(std::string_view id);
+  // A condition or a formula is worked out. `strategy.fsdp` tells whether a word is that choice.
+  [[nodiscard]] TemplateValue at(std::string_view name) const;
+
+  // An empty condition holds.
+  [[nodiscard]] bool holds(std::string_view condition) const;
+
+  // A number, a word or a text, unquoted.
+  [[nodiscard]] std::string text(std::string_view name) const;
+};
 
 }  // namespace meshplan

@@ -1,11 +1,10 @@
 #include "planner/import/draft.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <filesystem>
 
 #include "base/documents/profile_registry.hpp"
+#include "base/messages/common.hpp"
 #include "base/text.hpp"
 
 namespace meshplan::configs {
@@ -17,15 +16,18 @@ void Draft::state(const std::string& key, const std::string& text, const Value& 
   if (entry.strength == Strength::insisted) return;
   if (entry.strength == Strength::stated && entry.value.text != text) {
     const Origin& first = entry.value.origin;
-    source.refuse(fmt::format("makes {} {}, and {}:{} makes it {}", key, text, first.file, first.line,
-                              entry.value.text),
-                  "Import the files of one run together.");
+    source.refuse(msg::configs_disagree(key, text, first.file, first.line, entry.value.text),
+                  msg::import_one_run);
   }
   entry = {scalar(text, source.origin), Strength::stated};
 }
 
-void Draft::assume(const std::string& key, const std::string& text, const std::string& reason) {
+void Draft::assume(const std::string& key, const std::string& text, const Message& reason) {
   entries.try_emplace(key, Entry{scalar(text, {}), Strength::assumed, reason});
+}
+
+void Draft::assume(const std::string& key, Count count, const Message& reason) {
+  assume(key, std::to_string(count), reason);
 }
 
 void Draft::insist(const std::string& key, Value value) {
@@ -53,7 +55,7 @@ const Value* Source::find(std::string_view name) const {
   return value;
 }
 
-const Value* Source::take(std::initializer_list<std::string_view> names) {
+const Value* Source::take(Names names) {
   for (const std::string_view name : names) {
     const Value* value = find(name);
     if (value == nullptr) continue;
@@ -63,12 +65,12 @@ const Value* Source::take(std::initializer_list<std::string_view> names) {
   return nullptr;
 }
 
-std::optional<bool> Source::flag(std::initializer_list<std::string_view> names) {
+std::optional<bool> Source::flag(Names names) {
   const Value* value = take(names);
   return value != nullptr ? std::optional(read_flag(*value)) : std::nullopt;
 }
 
-bool Source::count(const std::string& key, std::initializer_list<std::string_view> names, Range range) {
+bool Source::count(const std::string& key, Names names, Range range) {
   const Value* value = take(names);
   // These tools write -1, 0 or none for a setting that is off, or worked out from the others.
   if (value == nullptr || fold(value->text) == "none" || parse_number(value->text).value_or(1) <= 0)
@@ -77,21 +79,20 @@ bool Source::count(const std::string& key, std::initializer_list<std::string_vie
   return true;
 }
 
-bool Source::truth(const std::string& key, std::initializer_list<std::string_view> names) {
+bool Source::truth(const std::string& key, Names names) {
   const Value* value = take(names);
-  if (value != nullptr) draft.state(key, fmt::to_string(read_flag(*value)), *value);
+  if (value != nullptr) draft.state(key, read_flag(*value) ? "true" : "false", *value);
   return value != nullptr;
 }
 
-bool Source::when(const std::string& key, const std::string& text,
-                  std::initializer_list<std::string_view> names) {
+bool Source::when(const std::string& key, const std::string& text, Names names) {
   const Value* value = take(names);
   if (value == nullptr || !read_flag(*value)) return false;
   draft.state(key, text, *value);
   return true;
 }
 
-bool Source::word(const std::string& key, std::initializer_list<std::string_view> names,
+bool Source::word(const std::string& key, Names names,
                   std::initializer_list<std::pair<std::string_view, std::string_view>> meanings) {
   const Value* value = take(names);
   if (value == nullptr) return false;
@@ -114,11 +115,10 @@ void Source::list_unread(const Value& value, std::vector<std::string>& keys) con
 void Source::list_unread() {
   std::vector<std::string> keys;
   list_unread(document_, keys);
-  if (!keys.empty())
-    draft.ignored.push_back(fmt::format("{}: {}", document_.origin.file, fmt::join(keys, ", ")));
+  if (!keys.empty()) draft.ignored.push_back(msg::colon(document_.origin.file, joined(keys, msg::comma)));
 }
 
-void read_model_name(Source& source, std::initializer_list<std::string_view> names) {
+void read_model_name(Source& source, Names names) {
   const Value* name = source.take(names);
   if (name == nullptr || name->text == "YOUR_MODEL") return;
   std::error_code absent;

@@ -5,9 +5,13 @@
 #include <set>
 
 #include "base/documents/fields.hpp"
+#include "base/messages/import.hpp"
 #include "model/arch/limits.hpp"
 
 namespace meshplan::configs {
+
+// The spellings that a setting has in a config.
+using Names = std::initializer_list<std::string_view>;
 
 // Settings by the job's dotted keys. Keys without a section, such as `accumulation`, are steps toward them.
 class Draft {
@@ -16,12 +20,16 @@ class Draft {
   void state(const std::string& key, const std::string& text, const Value& source);
 
   // Gives way to what is stated. The first stays, and is listed if it has a reason.
-  void assume(const std::string& key, const std::string& text, const std::string& reason = "");
+  void assume(const std::string& key, const std::string& text, const Message& reason = {});
+  void assume(const std::string& key, Count count, const Message& reason = {});
+  void assume_flag(const std::string& key, bool on) { assume(key, on ? "true" : "false"); }
 
   // Wins over everything.
   void insist(const std::string& key, Value value);
 
-  [[nodiscard]] std::string text(const std::string& key) const;  // empty where it is not set
+  // A key that is not set has an empty text.
+  [[nodiscard]] std::string text(const std::string& key) const;
+  [[nodiscard]] bool has(const std::string& key) const { return !text(key).empty(); }
   [[nodiscard]] Count count(const std::string& key, Count fallback) const;
 
   struct Entry {
@@ -29,13 +37,13 @@ class Draft {
 
     Value value;
     Strength strength = Strength::assumed;
-    std::string reason;
+    Message reason;
   };
 
   std::map<std::string, Entry> entries;
-  Messages remarks;  // listed with what is assumed
-  std::vector<std::string> ignored;
-  std::vector<Value> references;  // to further configs
+  Messages remarks;  // They are listed with what is assumed.
+  Messages ignored;
+  std::vector<Value> references;  // They name further configs.
 };
 
 // A config that remembers which of its keys were read.
@@ -45,19 +53,19 @@ class Source {
 
   [[nodiscard]] const Value& document() const { return document_; }
 
-  // Under the first of its dotted names that is there, in any letter case. Null for "auto".
-  const Value* take(std::initializer_list<std::string_view> names);
-  std::optional<bool> flag(std::initializer_list<std::string_view> names);
+  // The value under the first of the dotted names that is there, in any letter case. "auto" counts as absent.
+  const Value* take(Names names);
+  std::optional<bool> flag(Names names);
+  bool is_on(Names names) { return flag(names) == true; }
   [[nodiscard]] bool has(std::string_view name) const { return find(name) != nullptr; }
 
   // Each states the key if the config has the setting, and says whether it had.
-  bool count(const std::string& key, std::initializer_list<std::string_view> names,
-             Range range = kBatchRange);
-  bool truth(const std::string& key, std::initializer_list<std::string_view> names);
-  bool when(const std::string& key, const std::string& text, std::initializer_list<std::string_view> names);
+  bool count(const std::string& key, Names names, Range range = kBatchRange);
+  bool truth(const std::string& key, Names names);
+  bool when(const std::string& key, const std::string& text, Names names);
 
   // Refuses a word that is not among them. An empty meaning states nothing.
-  bool word(const std::string& key, std::initializer_list<std::string_view> names,
+  bool word(const std::string& key, Names names,
             std::initializer_list<std::pair<std::string_view, std::string_view>> meanings);
 
   void list_unread();
@@ -75,15 +83,15 @@ class Source {
 // Each returns false, having read nothing, if the config is not of its kind.
 bool read_deepspeed(Source& source);
 bool read_accelerate(Source& source);
-bool read_trainer(Source& source);  // TrainingArguments, TRL and Axolotl
+bool read_trainer(Source& source);  // This reads TrainingArguments, TRL and Axolotl.
 bool read_automodel(Source& source);
 bool read_torchtitan(Source& source);
 bool read_megatron(Source& source);
 bool read_workload(Source& source);
 
-// A shell script or a bare list of arguments.
+// Reads a shell script or a bare list of arguments.
 bool read_script(const Value& script, Draft& draft);
 
-void read_model_name(Source& source, std::initializer_list<std::string_view> names);
+void read_model_name(Source& source, Names names);
 
 }  // namespace meshplan::configs

@@ -8,9 +8,7 @@
 namespace meshplan::configs {
 namespace {
 
-using Names = std::initializer_list<std::string_view>;
-
-// Any of its spellings, such as adamw_torch_fused or paged_adamw_8bit.
+// Takes any spelling, such as adamw_torch_fused or paged_adamw_8bit.
 void read_optimizer(Source& source, Names names) {
   const Value* value = source.take(names);
   if (value == nullptr) return;
@@ -21,8 +19,7 @@ void read_optimizer(Source& source, Names names) {
   if (const Value* more = source.take({"optim_args"});
       ours == "sgd" && more != nullptr && more->text.find("momentum") != std::string::npos)
     ours = "sgd-momentum";
-  if (ours == "adamw" && !has("adam"))
-    source.draft.remarks.push_back("The optimizer " + value->text + " is planned as AdamW.");
+  if (ours == "adamw" && !has("adam")) source.draft.remarks.push_back(msg::remark_optimizer(value->text));
   source.draft.state("training.optimizer", ours, *value);
 }
 
@@ -34,10 +31,10 @@ void read_zero_stage(Source& source, Names names) {
   source.word("layout.strategy", names, {{"0", "ddp"}, {"1", "zero1"}, {"2", "zero2"}, {"3", "zero3"}});
 }
 
-// Under `section`, with or without the prefix fsdp_.
-void read_fsdp(Source& source, const std::string& section) {
-  const auto both = [&](const char* name, const auto& read) {
-    return read(Names{section + ".fsdp_" + name, section + "." + name});
+// Each key of fsdp_config may have the prefix fsdp_.
+void read_fsdp(Source& source) {
+  const auto both = [&](const std::string& name, const auto& read) {
+    return read(Names{"fsdp_config.fsdp_" + name, "fsdp_config." + name});
   };
   const auto strategy = [&](Names names) {
     return source.word("sharding", names,
@@ -62,8 +59,7 @@ void read_fsdp(Source& source, const std::string& section) {
   if (both("cpu_ram_efficient_loading", [&](Names names) { return source.flag(names); }) == false)
     source.draft.assume("training.loading", "each-rank");
   const Value* version = both("version", [&](Names names) { return source.take(names); });
-  if (version != nullptr && version->text == "1")
-    source.draft.remarks.emplace_back("The first FSDP is planned as FSDP2.");
+  if (version != nullptr && version->text == "1") source.draft.remarks.emplace_back(msg::remark_fsdp1);
 }
 
 // Trainer's is a switch or a string of options, and Axolotl's a list of them.
@@ -82,24 +78,22 @@ void read_fsdp_options(Source& source) {
     if (words.find(word) != std::string::npos) source.draft.state("sharding", meaning, origin);
   }
   if (words.find("offload") != std::string::npos) source.draft.state("offload_weights", "host", origin);
-  read_fsdp(source, "fsdp_config");
+  read_fsdp(source);
 }
 
 void read_adapters(Source& source) {
-  const bool adapts = source.flag({"use_peft"}).value_or(false) ||
+  const bool adapts = source.is_on({"use_peft"}) ||
                       source.word("adapter", {"adapter"}, {{"lora", "lora"}, {"qlora", "qlora"}, {"", ""}});
-  const bool quantised =
-      source.flag({"load_in_4bit"}).value_or(false) || source.draft.text("adapter") == "qlora";
-  if (source.flag({"load_in_8bit"}) == true)
-    source.draft.remarks.emplace_back("8-bit weights are planned as 16-bit ones, which need more.");
+  const bool quantised = source.is_on({"load_in_4bit"}) || source.draft.text("adapter") == "qlora";
+  if (source.is_on({"load_in_8bit"})) source.draft.remarks.emplace_back(msg::remark_8_bit_weights);
   if (!adapts) return;
   source.draft.state("training.method", quantised ? "qlora" : "lora", source.document());
   if (!source.count("training.lora.rank", {"lora_r"}))
-    source.draft.assume("training.lora.rank", "16", "the trainer's default");
+    source.draft.assume("training.lora.rank", "16", msg::assumed_trainer_default);
   const Value* modules = source.take({"lora_target_modules"});
-  if (source.flag({"lora_target_linear"}) == true) return;
+  if (source.is_on({"lora_target_linear"})) return;
   if (modules == nullptr) {
-    source.draft.assume("training.lora.targets", "q,v", "PEFT's default for Llama");
+    source.draft.assume("training.lora.targets", "q,v", msg::assumed_peft_targets);
     return;
   }
   std::string targets;
@@ -110,9 +104,7 @@ void read_adapters(Source& source) {
         targets += (targets.empty() ? "" : ",") + stem;
         continue;
       }
-      if (name != "all-linear")
-        source.draft.remarks.push_back("The adapters on " + name +
-                                       " are planned as adapters on every linear layer.");
+      if (name != "all-linear") source.draft.remarks.push_back(msg::remark_adapters(name));
       return;
     }
   }
@@ -128,11 +120,10 @@ void read_kernels(Source& source) {
       draft.state("training.attention", name.ends_with('3') ? "flash3" : "flash2", *kernel);
   }
   source.when("training.attention", "flash2", {"flash_attention"});
-  if (source.flag({"use_liger_kernel", "use_liger"}) == true) {
-    draft.assume("training.fused_kernels",
-                 source.flag({"liger_kernel_config.rms_norm"}) == false ? "false" : "true");
-    draft.assume("training.fused_loss",
-                 source.flag({"liger_kernel_config.fused_linear_cross_entropy"}) == false ? "false" : "true");
+  if (source.is_on({"use_liger_kernel", "use_liger"})) {
+    draft.assume_flag("training.fused_kernels", source.flag({"liger_kernel_config.rms_norm"}) != false);
+    draft.assume_flag("training.fused_loss",
+                      source.flag({"liger_kernel_config.fused_linear_cross_entropy"}) != false);
   }
   for (const std::string_view name : {"liger_rms_norm", "torch_compile"})
     source.when("training.fused_kernels", "true", {name});
@@ -175,8 +166,7 @@ bool read_deepspeed(Source& source) {
   const Value* group =
       source.take({"zero_optimization.mics_shard_size", "zero_optimization.zero_hpz_partition_size"});
   if (group != nullptr && parse_number(group->text) > 1)
-    draft.remarks.push_back(
-        group->key + " is left aside: this is planned as plain ZeRO-3, which holds and sends other amounts.");
+    draft.remarks.push_back(msg::remark_plain_zero3(group->key));
   return true;
 }
 
@@ -191,7 +181,7 @@ bool read_accelerate(Source& source) {
               {{"bf16", "bf16"}, {"fp16", "fp16"}, {"fp8", "fp8"}, {"no", "fp32"}, {"false", "fp32"}});
   source.count("cluster.gpus", {"num_processes"}, kGpuRange);
   source.count("cluster.nodes", {"num_machines"}, kGpuRange);
-  read_fsdp(source, "fsdp_config");
+  read_fsdp(source);
   read_zero_stage(source, {"deepspeed_config.zero_stage"});
   read_offload(source, "offload_optimizer", {"deepspeed_config.offload_optimizer_device"});
   read_offload(source, "offload_weights", {"deepspeed_config.offload_param_device"});
@@ -220,15 +210,15 @@ bool read_trainer(Source& source) {
                     {"sequence_len", "max_length", "max_seq_length", "cutoff_len", "block_size"},
                     kSequenceRange) &&
       (is_axolotl || is_trl)) {
-    draft.assume("training.seq_len", is_axolotl ? "512" : "1024", "the trainer's default");
+    draft.assume("training.seq_len", is_axolotl ? "512" : "1024", msg::assumed_trainer_default);
   }
   if (!source.count("layout.micro_batch", {"micro_batch_size", "per_device_train_batch_size"}))
-    draft.assume("layout.micro_batch", is_axolotl ? "1" : "8", "the trainer's default");
+    draft.assume("layout.micro_batch", is_axolotl ? "1" : "8", msg::assumed_trainer_default);
   source.count("accumulation", {"gradient_accumulation_steps"});
   source.count("training.steps", {"max_steps"}, kPositive);
   const bool is_half = source.when("compute", "fp16", {"fp16"}) || source.when("compute", "bf16", {"bf16"});
   if (!is_half && (is_axolotl || is_trl) && source.flag({"bf16"}) != false)
-    draft.assume("compute", "bf16", "the trainer's choice on a GPU that has it");
+    draft.assume("compute", "bf16", msg::assumed_bf16);
   source.when("tf32", "true", {"tf32"});
   source.when("training.precision", "fp8", {"fp8"});
   source.word("weights", {"dtype", "torch_dtype"},
@@ -243,7 +233,8 @@ bool read_trainer(Source& source) {
                {"unsloth", "full"},
                {"false", ""},
                {"no", ""}});
-  if (is_trl && !states_checkpointing) draft.assume("layout.recompute", "full", "TRL's default");
+  if (is_trl && !states_checkpointing)
+    draft.assume("layout.recompute", "full", msg::assumed_default_of("TRL"));
   read_optimizer(source, {"optim", "optimizer"});
   read_adapters(source);
   read_kernels(source);

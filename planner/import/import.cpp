@@ -1,13 +1,13 @@
 #include "planner/import/import.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+
 #include "base/documents/toml.hpp"
 #include "base/files.hpp"
+#include "base/messages/common.hpp"
 #include "base/text.hpp"
 #include "model/readers/source.hpp"
-#include "planner/export/template_context.hpp"
+#include "planner/export/plan_context.hpp"
 #include "planner/import/draft.hpp"
 
 namespace meshplan {
@@ -38,9 +38,9 @@ bool read_file(const fs::path& path, Draft& draft) {
   return read_script(scalar(text, {path.string()}), draft);
 }
 
-class Reader {
+class ConfigReader {
  public:
-  explicit Reader(Draft& draft) : draft_(draft) {}
+  explicit ConfigReader(Draft& draft) : draft_(draft) {}
 
   void read(const fs::path& path) {
     std::error_code absent;
@@ -51,21 +51,20 @@ class Reader {
     } else if (seen_.insert(fs::weakly_canonical(path, absent)).second) {
       const bool known = read_file(path, draft_);
       any_ = any_ || known;
-      if (!known) draft_.ignored.push_back(path.string() + ": the whole file");
+      if (!known) draft_.ignored.push_back(msg::ignored_file(path.string()));
     }
   }
 
   // Returns those that were not found.
-  std::vector<std::string> follow_references() {
-    std::vector<std::string> lost;
+  Messages follow_references() {
+    Messages lost;
     while (!draft_.references.empty()) {
       const Value reference = draft_.references.back();
       draft_.references.pop_back();
       if (reference.is_map()) {
         read_config(reference, draft_);
       } else if (!follow(reference)) {
-        lost.push_back(
-            fmt::format("{}: {} names it, and it was not found", reference.text, reference.origin.file));
+        lost.push_back(msg::import_needs_named_file(reference.text, reference.origin.file));
       }
     }
     return lost;
@@ -92,15 +91,14 @@ class Reader {
   bool any_ = false;
 };
 
-void put(Draft& draft, const std::string& key, const std::string& text) {
+void replace_setting(Draft& draft, const std::string& key, const std::string& text) {
   Draft::Entry& entry = draft.entries[key];
   if (entry.strength != Draft::Entry::Strength::insisted) entry = {scalar(text, {})};
 }
 
 Count layers_of(const Draft& draft) {
-  const std::string preset = preset_of_hub_id(draft.text("model")).empty()
-                                 ? draft.text("model")
-                                 : preset_of_hub_id(draft.text("model"));
+  std::string preset = preset_of_hub_id(draft.text("model"));
+  if (preset.empty()) preset = draft.text("model");
   const bool is_preset = std::ranges::count(preset_names(), preset) > 0;
   return draft.count("layers", is_preset ? read_model(scalar(preset, {}), 1).architecture->layers() : 0);
 }
@@ -112,40 +110,38 @@ void settle_layout(Draft& draft) {
     draft.assume("layout.cp_kind", kind);
   }
   for (const char* key : {"layout.tp", "layout.pp", "layout.cp"}) draft.assume(key, "1");
-  draft.assume("layout.strategy", "ddp", "no file shards anything");
-  draft.assume("layout.recompute", "none", "no file turns it on");
+  draft.assume("layout.strategy", "ddp", msg::assumed_unsharded);
+  draft.assume("layout.recompute", "none", msg::assumed_off);
   const Count group = draft.count("shards", 0) * draft.count("layout.cp", 1);
   if (draft.text("layout.strategy") == "fsdp") {
-    if (draft.count("replicas", 1) > 1) put(draft, "layout.strategy", group == 1 ? "ddp" : "hsdp");
-    if (!draft.text("sharding").empty()) put(draft, "layout.strategy", draft.text("sharding"));
+    if (draft.count("replicas", 1) > 1)
+      replace_setting(draft, "layout.strategy", group == 1 ? "ddp" : "hsdp");
+    if (draft.has("sharding")) replace_setting(draft, "layout.strategy", draft.text("sharding"));
   }
-  if (draft.text("layout.strategy") == "hsdp" && group > 0)
-    draft.assume("layout.shard_group", std::to_string(group));
-  const bool weights = !draft.text("offload_weights").empty() && draft.text("layout.strategy") != "zero1";
-  draft.assume("layout.offload",
-               weights ? "all" : (draft.text("offload_optimizer").empty() ? "none" : "optimizer"));
+  if (draft.text("layout.strategy") == "hsdp" && group > 0) draft.assume("layout.shard_group", group);
+  const bool weights = draft.has("offload_weights") && draft.text("layout.strategy") != "zero1";
+  draft.assume("layout.offload", weights ? "all" : (draft.has("offload_optimizer") ? "optimizer" : "none"));
   if (draft.text("offload_weights") == "nvme" || draft.text("offload_optimizer") == "nvme")
-    draft.remarks.emplace_back("Offload to NVMe is planned as offload to host memory.");
+    draft.remarks.emplace_back(msg::remark_nvme);
   const Count stages = draft.count("layout.pp", 1);
   const Count slots = stages * draft.count("chunk_layers", 0);
   if (stages > 1 && slots > 0 && layers_of(draft) > 0)
-    draft.assume("layout.virtual_stages", std::to_string(ceil_div(layers_of(draft), slots)));
+    draft.assume("layout.virtual_stages", ceil_div(layers_of(draft), slots));
   if (stages > 1 && draft.text("layout.schedule") != "interleaved")
     draft.assume("layout.virtual_stages", "1");
 }
 
 void settle_precision(Draft& draft) {
-  const std::string compute = draft.text(draft.text("compute").empty() ? "launched_with" : "compute");
+  const std::string compute = draft.text(draft.has("compute") ? "compute" : "launched_with");
   if (compute.empty()) return;
   const std::string weights = draft.text("weights");
   const std::string strategy = draft.text("layout.strategy");
-  const bool is_full = draft.text("training.method").empty() || draft.text("training.method") == "full";
+  const bool is_full = !draft.has("training.method") || draft.text("training.method") == "full";
   const bool has_half_weights = !weights.empty() && weights != "fp32";
   if (has_half_weights && (compute == "fp32" || (strategy == "ddp" && is_full))) {
-    draft.assume("training.precision", weights,
-                 "the weights are loaded in 16 bits, and nothing keeps an fp32 copy");
+    draft.assume("training.precision", weights, msg::assumed_half_weights);
   } else if (compute == "fp32") {
-    draft.assume("training.precision", draft.text("tf32").empty() ? "fp32" : "tf32");
+    draft.assume("training.precision", draft.has("tf32") ? "tf32" : "fp32");
   } else {
     draft.assume("training.precision", compute == "fp8" ? compute : compute + "-mixed",
                  draft.entries["compute"].reason);
@@ -159,39 +155,33 @@ void settle_sizes(Draft& draft, const Catalogue& catalogue) {
   const bool is_known = std::ranges::count(catalogue.node_names(), fold(node), fold) > 0;
   const Count per_node = draft.count("per_node", is_known ? catalogue.node(scalar(node, {})).gpus : 0);
   if (draft.count("shards", 0) > 0)
-    draft.assume("cluster.gpus",
-                 std::to_string(replica * draft.count("shards", 1) * draft.count("replicas", 1)));
-  if (per_node > 0 && !(draft.text("per_node") + draft.text("cluster.nodes")).empty())
-    draft.assume("cluster.gpus", std::to_string(per_node * draft.count("cluster.nodes", 1)));
+    draft.assume("cluster.gpus", replica * draft.count("shards", 1) * draft.count("replicas", 1));
+  if (per_node > 0 && (draft.has("per_node") || draft.has("cluster.nodes")))
+    draft.assume("cluster.gpus", per_node * draft.count("cluster.nodes", 1));
   const Count dp = draft.count("cluster.gpus", 0) / replica;
   const Count accumulation = draft.count("accumulation", 1);
   if (dp == 0) return;
-  if (draft.text("layout.micro_batch").empty()) {
+  if (!draft.has("layout.micro_batch")) {
     if (const Count batch = draft.count("training.global_batch", 0); batch >= dp * accumulation)
-      draft.assume("layout.micro_batch", std::to_string(batch / (dp * accumulation)));
+      draft.assume("layout.micro_batch", batch / (dp * accumulation));
     return;
   }
-  draft.assume(
-      "training.global_batch",
-      std::to_string(dp * draft.count("rank_batch", draft.count("layout.micro_batch", 1) * accumulation)));
+  draft.assume("training.global_batch",
+               dp * draft.count("rank_batch", draft.count("layout.micro_batch", 1) * accumulation));
 }
 
-std::vector<std::string> missing_in(const Draft& draft) {
-  std::vector<std::string> missing;
-  const auto need = [&](const std::string& key, const std::string& what) {
-    if (draft.text(key).empty()) missing.push_back(key + ": " + what);
+void list_missing(const Draft& draft, Messages& missing) {
+  const auto need = [&](const std::string& key, const Message& what) {
+    if (!draft.has(key)) missing.push_back(msg::colon(key, what));
   };
-  need(draft.text("model.layers").empty() ? "model" : "model.vocab",
-       draft.text("model.layers").empty() ? "a preset, a hub id or a config.json; give --model"
-                                          : "the size of the vocabulary");
-  need("cluster.node", "the kind of machine; give --node");
-  need("cluster.gpus", "how many GPUs; give --gpus");
-  need("training.seq_len", "tokens a sequence");
-  need("training.global_batch",
-       fmt::format("dp x micro-batch x {} accumulation steps", draft.count("accumulation", 1)));
-  need("layout.micro_batch", "samples a GPU and pass");
-  need("training.precision", "such as bf16-mixed");
-  return missing;
+  const bool has_shape = draft.has("model.layers");
+  need(has_shape ? "model.vocab" : "model", has_shape ? msg::import_needs_vocab : msg::import_needs_model);
+  need("cluster.node", msg::import_needs_node);
+  need("cluster.gpus", msg::import_needs_gpu_count);
+  need("training.seq_len", msg::import_needs_seq_len);
+  need("training.global_batch", msg::import_needs_global_batch(draft.count("accumulation", 1)));
+  need("layout.micro_batch", msg::import_needs_micro_batch);
+  need("training.precision", msg::import_needs_precision);
 }
 
 void insist_on(const Value& known, Draft& draft) {
@@ -200,13 +190,12 @@ void insist_on(const Value& known, Draft& draft) {
 }
 
 void write_job(const Draft& draft, Imported& result) {
-  for (const std::string_view section : {"model", "training", "cluster", "layout"}) {
+  for (const std::string section : {"model", "training", "cluster", "layout"}) {
     for (auto [key, entry] : draft.entries) {
-      const bool is_ours = key == "model" ? section == key : key.starts_with(fmt::format("{}.", section));
-      if (!is_ours || entry.value.text.empty() || (key.starts_with("model.") && !draft.text("model").empty()))
-        continue;
+      const bool is_ours = key == "model" ? section == key : key.starts_with(section + ".");
+      if (!is_ours || entry.value.text.empty() || (key.starts_with("model.") && draft.has("model"))) continue;
       if (!entry.reason.empty())
-        result.assumed.push_back(fmt::format("{}: {} ({})", key, entry.value.text, entry.reason));
+        result.assumed.push_back(msg::assumed_setting(key, entry.value.text, entry.reason));
       if (key == "training.lora.targets") {
         entry.value.kind = Value::Kind::list;
         for (const std::string& target : split(entry.value.text, ','))
@@ -223,23 +212,20 @@ Imported import_configs(const std::vector<std::string>& paths, const Value& know
                         const Catalogue& catalogue) {
   Draft draft;
   insist_on(known, draft);
-  Reader reader(draft);
+  ConfigReader reader(draft);
   for (const std::string& path : paths) reader.read(path);
   if (!reader.found_any()) {
-    throw InputError({paths.front()}, {.reason = "is no config that meshplan reads",
-                                       .hint = "Give one of DeepSpeed, accelerate, TRL, Axolotl, AutoModel, "
-                                               "torchtitan, Megatron or AI Runtime."});
+    throw InputError({paths.front()}, {.reason = msg::unknown_config, .hint = msg::known_configs});
   }
   Imported result{.missing = reader.follow_references()};
   result.ignored = draft.ignored;
-  if (!draft.text("loop").empty())
-    draft.assume("training.framework", draft.text("loop"), "only a Trainer fills in DeepSpeed's \"auto\"");
+  if (draft.has("loop")) draft.assume("training.framework", draft.text("loop"), msg::assumed_from_auto);
   settle_layout(draft);
   settle_precision(draft);
   settle_sizes(draft, catalogue);
   write_job(draft, result);
   result.assumed.insert(result.assumed.end(), draft.remarks.begin(), draft.remarks.end());
-  std::ranges::copy(missing_in(draft), std::back_inserter(result.missing));
+  list_missing(draft, result.missing);
   return result;
 }
 

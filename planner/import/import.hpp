@@ -7,9 +7,9 @@ namespace meshplan {
 
 struct Imported {
   Value job;
-  std::vector<std::string> assumed;
-  std::vector<std::string> ignored;
-  std::vector<std::string> missing;
+  Messages assumed;
+  Messages ignored;
+  Messages missing;
 };
 
 // A folder stands for the files in it. `known` is a part of a job, and wins over the files. Refuses files

@@ -1,7 +1,6 @@
 // Megatron-LM, torchtitan and NeMo AutoModel.
-#include <fmt/format.h>
-
 #include <algorithm>
+
 #include "base/text.hpp"
 #include "planner/export/target.hpp"
 #include "planner/import/draft.hpp"
@@ -9,13 +8,23 @@
 namespace meshplan::configs {
 namespace {
 
-// The export's table, read backward.
+// Megatron widens an MLP fourfold. A gated one has three matrices for two, so it gets two thirds of that,
+// rounded down to a multiple.
+constexpr Count kMegatronFfnFactor = 4;
+constexpr Count kMegatronFfnMultiple = 64;
+
+Count megatron_ffn(Count hidden, bool gated) {
+  const Count width = kMegatronFfnFactor * hidden;
+  return gated ? width * 2 / 3 / kMegatronFfnMultiple * kMegatronFfnMultiple : width;
+}
+
+// Reads the export target's table backward.
 std::string titan_preset(const std::string& name, const std::string& flavor) {
   const Target target = read_target(scalar("torchtitan", {}));
-  const Value& spells = Fields(target.tables.back()).at("spells");
-  for (const Value& preset : spells.nearest("titan_name").items) {
+  const Value& values = Fields(target.tables.back()).at("values");
+  for (const Value& preset : values.nearest("titan_name").items) {
     const bool is_it = fold(preset.text) == fold(name) &&
-                       fold(spells.nearest("titan_flavor").find(preset.key)->text) == fold(flavor);
+                       fold(values.nearest("titan_flavor").find(preset.key)->text) == fold(flavor);
     if (is_it && preset.key != "else") return preset.key;
   }
   return "";
@@ -24,25 +33,24 @@ std::string titan_preset(const std::string& name, const std::string& flavor) {
 void read_megatron_experts(Source& source) {
   if (!source.count("model.experts", {"num-experts"}, kExpertRange)) return;
   if (!source.count("model.experts_per_token", {"moe-router-topk"}))
-    source.draft.assume("model.experts_per_token", "2", "Megatron's default");
+    source.draft.assume("model.experts_per_token", "2", msg::assumed_default_of("Megatron"));
   source.count("model.expert_ffn", {"moe-ffn-hidden-size"});
   source.count("model.shared_expert_ffn", {"moe-shared-expert-intermediate-size"});
 }
 
 void read_megatron_shape(Source& source) {
   Draft& draft = source.draft;
-  if (!draft.text("model").empty() || !source.count("model.layers", {"num-layers"}, kLayerRange)) return;
+  if (draft.has("model") || !source.count("model.layers", {"num-layers"}, kLayerRange)) return;
   source.count("model.hidden", {"hidden-size"});
   source.count("model.heads", {"num-attention-heads"});
   source.count("model.head_dim", {"kv-channels"});
-  if (source.flag({"group-query-attention"}) == true && !source.count("model.kv_heads", {"num-query-groups"}))
-    draft.assume("model.kv_heads", "1", "Megatron's default");
+  if (source.is_on({"group-query-attention"}) && !source.count("model.kv_heads", {"num-query-groups"}))
+    draft.assume("model.kv_heads", "1", msg::assumed_default_of("Megatron"));
   const bool gated = source.when("model.mlp", "swiglu", {"swiglu"});
   draft.assume("model.mlp", "gelu");
   const Count hidden = draft.count("model.hidden", 0);
   if (!source.count("model.ffn", {"ffn-hidden-size"}) && hidden > 0)
-    draft.assume("model.ffn", std::to_string(gated ? 8 * hidden / 3 / 64 * 64 : 4 * hidden),
-                 "Megatron's default");
+    draft.assume("model.ffn", megatron_ffn(hidden, gated), msg::assumed_default_of("Megatron"));
   source.count("model.vocab", {"padded-vocab-size", "vocab-size"}, kVocabRange);
   source.word("model.norm", {"normalization"}, {{"RMSNorm", "rmsnorm"}, {"LayerNorm", "layernorm"}});
   draft.assume("model.norm", "layernorm");
@@ -56,17 +64,14 @@ void read_megatron_shape(Source& source) {
   source.when("model.positions", "rope", {"use-rotary-position-embeddings"});
   draft.assume("model.positions", "learned");
   source.count("model.max_positions", {"max-position-embeddings"}, kSequenceRange);
-  draft.assume("model.tied_embeddings",
-               fmt::to_string(source.flag({"untie-embeddings-and-output-weights"}) != true));
-  draft.assume("model.bias", fmt::to_string(source.flag({"disable-bias-linear"}) != true));
+  draft.assume_flag("model.tied_embeddings", !source.is_on({"untie-embeddings-and-output-weights"}));
+  draft.assume_flag("model.bias", !source.is_on({"disable-bias-linear"}));
   const Value* dropout = source.take({"hidden-dropout"});
-  draft.assume("model.dropout", fmt::to_string(dropout == nullptr || read_number(*dropout, {0, 1}) > 0));
+  draft.assume_flag("model.dropout", dropout == nullptr || read_number(*dropout, {0, 1}) > 0);
   read_megatron_experts(source);
   for (const std::string_view name :
        {"multi-latent-attention", "hybrid-override-pattern", "moe-layer-freq"}) {
-    if (source.has(name))
-      draft.remarks.push_back(
-          fmt::format("A shape cannot express --{}; name the model's config.json instead.", name));
+    if (source.has(name)) draft.remarks.push_back(msg::remark_shape(name));
   }
 }
 
@@ -84,9 +89,8 @@ void read_megatron_layout(Source& source) {
   source.count("layout.ep", {"expert-model-parallel-size"});
   const Count tp = draft.count("layout.tp", 1);
   if (!source.count("layout.expert_tp", {"expert-tensor-parallel-size"}) && source.has("num-experts"))
-    draft.assume("layout.expert_tp", std::to_string(tp), "Megatron's default is tp");
-  draft.assume("layout.sequence_parallel",
-               fmt::to_string(source.flag({"sequence-parallel"}) == true && tp > 1));
+    draft.assume("layout.expert_tp", tp, msg::assumed_expert_tp);
+  draft.assume_flag("layout.sequence_parallel", source.is_on({"sequence-parallel"}) && tp > 1);
   source.count("layout.virtual_stages", {"num-virtual-stages-per-pipeline-rank"});
   source.count("chunk_layers", {"num-layers-per-virtual-pipeline-stage"});
   source.count("layers", {"num-layers"});
@@ -98,12 +102,9 @@ void read_megatron_layout(Source& source) {
               {{"selective", "attention"}, {"full", "full"}}) ||
       source.when("layout.recompute", "attention", {"recompute-activations"});
   if (source.when("layout.recompute", "full", {"checkpoint-activations"}))
-    draft.assume("training.framework", "megatron-legacy", "only it takes --checkpoint-activations");
-  if (source.word("recompute_method", {"recompute-method"}, {{"block", "block"}, {"uniform", ""}})) {
-    draft.remarks.emplace_back(
-        "Every layer is taken as recomputed; with --recompute-method block fewer may be, which needs more "
-        "memory.");
-  }
+    draft.assume("training.framework", "megatron-legacy", msg::assumed_legacy_megatron);
+  if (source.word("recompute_method", {"recompute-method"}, {{"block", "block"}, {"uniform", ""}}))
+    draft.remarks.emplace_back(msg::remark_recompute_block);
 }
 
 // Under a pipeline, a rank's batch is cut into micro-batches.
@@ -111,7 +112,7 @@ void read_local_batch(Source& source, std::string_view local, std::string_view m
   const bool has_pipeline = source.draft.count("layout.pp", 1) > 1;
   source.count(has_pipeline ? "rank_batch" : "layout.micro_batch", {local});
   if (has_pipeline && !source.count("layout.micro_batch", {micro}))
-    source.draft.assume("layout.micro_batch", "1", "the trainer's default");
+    source.draft.assume("layout.micro_batch", "1", msg::assumed_trainer_default);
 }
 
 void read_schedule(Source& source, std::string_view name, std::string_view layers) {
@@ -143,8 +144,8 @@ bool read_megatron(Source& source) {
               {{"unfused", "eager"}, {"local", "eager"}, {"flash", "flash2"}, {"fused", "flash3"}}) ||
       source.when("training.attention", "flash2", {"use-flash-attn"});
   source.when("training.reduce_dtype", "bf16", {"grad-reduce-in-bf16"});
-  draft.assume("training.overlap", fmt::to_string(source.flag({"overlap-grad-reduce"}) == true));
-  draft.assume("training.fused_loss", fmt::to_string(source.flag({"cross-entropy-loss-fusion"}) == true));
+  draft.assume_flag("training.overlap", source.is_on({"overlap-grad-reduce"}));
+  draft.assume_flag("training.fused_loss", source.is_on({"cross-entropy-loss-fusion"}));
   return true;
 }
 
@@ -154,10 +155,9 @@ bool read_torchtitan(Source& source) {
   draft.assume("training.framework", "torchtitan");
   const Value* name = source.take({"model.name"});
   const Value* flavor = source.take({"model.flavor"});
-  if (name != nullptr && flavor != nullptr && !titan_preset(name->text, flavor->text).empty()) {
-    draft.assume("model", titan_preset(name->text, flavor->text),
-                 fmt::format("the preset for {} {}", name->text, flavor->text));
-  }
+  const std::string preset =
+      name != nullptr && flavor != nullptr ? titan_preset(name->text, flavor->text) : "";
+  if (!preset.empty()) draft.assume("model", preset, msg::assumed_preset(name->text, flavor->text));
   source.count("training.seq_len", {"training.seq_len"}, kSequenceRange);
   source.count("training.global_batch", {"training.global_batch_size"});
   source.count("training.steps", {"training.steps"}, kPositive);
@@ -180,7 +180,7 @@ bool read_torchtitan(Source& source) {
   source.count("replicas", {"parallelism.data_parallel_replicate_degree"});
   source.count("shards", {"parallelism.data_parallel_shard_degree"});
   draft.assume("layout.strategy", "fsdp");
-  draft.assume("layout.sequence_parallel", fmt::to_string(draft.count("layout.tp", 1) > 1));
+  draft.assume_flag("layout.sequence_parallel", draft.count("layout.tp", 1) > 1);
   source.word("sharding", {"parallelism.fsdp_reshard_after_forward"},
               {{"default", ""}, {"always", ""}, {"never", "zero2"}});
   read_local_batch(source,
@@ -191,14 +191,13 @@ bool read_torchtitan(Source& source) {
   source.word(
       "layout.recompute", {"activation_checkpoint.mode"},
       {{"none", "none"}, {"full", "full"}, {"selective", "selective"}, {"memory_budget", "selective"}});
-  draft.assume("layout.recompute", "selective", "torchtitan's default");
-  const bool compiles = source.flag({"compile.enable", "training.compile"}) == true;
+  draft.assume("layout.recompute", "selective", msg::assumed_default_of("torchtitan"));
+  const bool compiles = source.is_on({"compile.enable", "training.compile"});
   const Value* components = source.take({"compile.components"});
   for (const auto& [key, part] :
        {std::pair{"training.fused_kernels", "model"}, {"training.fused_loss", "loss"}}) {
-    draft.assume(key, fmt::to_string(compiles &&
-                                     (components == nullptr ||
-                                      std::ranges::count(read_list(*components), part, &Value::text) > 0)));
+    draft.assume_flag(key, compiles && (components == nullptr ||
+                                        std::ranges::count(read_list(*components), part, &Value::text) > 0));
   }
   return true;
 }
@@ -222,15 +221,14 @@ bool read_automodel(Source& source) {
   source.count("layout.ep", {"distributed.ep_size"});
   source.count("replicas", {"distributed.dp_replicate_size"});
   if (source.count("dp", {"distributed.dp_size"}))
-    draft.assume("shards",
-                 std::to_string(std::max<Count>(1, draft.count("dp", 1) / draft.count("replicas", 1))));
+    draft.assume("shards", std::max<Count>(1, draft.count("dp", 1) / draft.count("replicas", 1)));
   source.truth("layout.sequence_parallel", {"distributed.sequence_parallel"});
   if (const Value* policy = source.take({"distributed.offload_policy"}))
     draft.state("offload_weights", "host", *policy);
   read_local_batch(source, "step_scheduler.local_batch_size", "distributed.pipeline.pp_microbatch_size");
   read_schedule(source, "distributed.pipeline.pp_schedule", "distributed.pipeline.layers_per_stage");
   if (source.count("training.lora.rank", {"peft.dim"}))
-    draft.assume("training.method", source.flag({"quantization.load_in_4bit"}) == true ? "qlora" : "lora");
+    draft.assume("training.method", source.is_on({"quantization.load_in_4bit"}) ? "qlora" : "lora");
   return true;
 }
 

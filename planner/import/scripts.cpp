@@ -1,10 +1,8 @@
 // Launch scripts, and the workloads that hold one.
-#include <fmt/format.h>
-
-#include <sstream>
-
 #include <algorithm>
+#include <sstream>
 #include <utility>
+
 #include "base/text.hpp"
 #include "planner/import/draft.hpp"
 #include "planner/import/shell.hpp"
@@ -36,7 +34,7 @@ bool read_exported(const Script& script, Draft& draft) {
   return any;
 }
 
-// `--name value` as a map. A quoted variable may hold many arguments, so words are split again.
+// Adds each `--name value` to a map. A quoted variable may hold many arguments, so words are split again.
 void add_flags(const std::vector<Value>& words, Value& flags) {
   std::optional<Value> open;
   const auto close = [&] {
@@ -79,9 +77,7 @@ Value flags_of(const Script& script, const Value& source, Draft& draft) {
   }
   std::erase_if(flags.items, [&](const Value& flag) {
     const bool is_unknown = flag.text.find(kUnknown) != std::string::npos;
-    if (is_unknown)
-      draft.ignored.push_back(fmt::format("{}:{}: --{}, whose value only running the script would tell",
-                                          flag.origin.file, flag.origin.line, flag.key));
+    if (is_unknown) draft.ignored.push_back(msg::ignored_flag(flag.origin.file, flag.origin.line, flag.key));
     return is_unknown;
   });
   return flags;

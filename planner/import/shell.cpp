@@ -2,16 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <utility>
+
+#include "base/messages/import.hpp"
 #include "base/text.hpp"
 
 namespace meshplan::configs {
 namespace {
 
-// Variables that double each other would soon fill any memory.
-constexpr std::size_t kMostExpanded = std::size_t{1} << 20;
+// Variables that double each other would soon fill any memory. Both limits are assumed to be far above any
+// real script.
+constexpr std::size_t kMostExpandedBytes = std::size_t{1} << 20;
 constexpr std::size_t kMostWords = 100'000;
+
+// A larger result would not fit in a 64-bit integer.
+constexpr double kLargestResult = 1e18;
 
 bool is_name(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
@@ -35,7 +40,7 @@ class Parser {
     return c;
   }
 
-  // Up to the bracket that closes one already taken.
+  // Takes the text up to the bracket that closes one already taken.
   std::string inside(char open, char close) {
     std::string text;
     for (int depth = 1; !rest_.empty();) {
@@ -130,8 +135,7 @@ class Parser {
   void add(char c) { begin_word().text += c; }
 
   [[noreturn]] void refuse_size() const {
-    throw InputError(origin_,
-                     {.reason = "expands to too many words", .hint = "Check that it is the right file."});
+    throw InputError(origin_, {.reason = msg::script_too_long, .hint = msg::check_script_file});
   }
 
   [[nodiscard]] std::optional<std::string> value_of(const std::string& name) const {
@@ -142,7 +146,7 @@ class Parser {
     return text;
   }
 
-  // Sums of products of whole numbers and variables, which is what sizes are written as.
+  // Works out sums of products of whole numbers and variables, as sizes are written.
   [[nodiscard]] std::optional<std::string> calculate(std::string text) const {
     std::erase_if(text, [](char c) { return c == '$' || c == '{' || c == '}' || c == ' '; });
     double sum = 0;
@@ -158,7 +162,7 @@ class Parser {
       }
       sum += product;
     }
-    return std::abs(sum) < 1e18 ? std::optional(std::to_string(std::llround(sum))) : std::nullopt;
+    return std::abs(sum) < kLargestResult ? std::optional(std::to_string(std::llround(sum))) : std::nullopt;
   }
 
   [[nodiscard]] std::optional<std::string> braced(const std::string& text) const {
@@ -189,7 +193,7 @@ class Parser {
     }
     const std::string text = value.value_or(std::string(1, kUnknown));
     expanded_ += text.size();
-    if (expanded_ > kMostExpanded) refuse_size();
+    if (expanded_ > kMostExpandedBytes) refuse_size();
     begin_word().text += text;
   }
 

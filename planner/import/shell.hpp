@@ -13,7 +13,7 @@ inline constexpr char kUnknown = '\x01';
 
 struct Script {
   std::vector<std::vector<Value>> commands;
-  std::map<std::string, std::vector<Value>> variables;  // as they were set last
+  std::map<std::string, std::vector<Value>> variables;  // Each has the value that was set last.
 };
 
 Script parse_script(std::string_view text, const Origin& origin);

@@ -4,6 +4,7 @@
 
 #include "base/documents/writing.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "planner/forecast/explain.hpp"
 #include "report/commands/json.hpp"
 #include "report/commands/json_value.hpp"
@@ -19,16 +20,16 @@ std::string to_json(const Export& result) {
                {"targets", result.targets},
                {"files", files},
                {"command", result.command},
-               {"notes", result.notes},
+               {"notes", wordings(result.notes)},
                {"predicted", forecast_json(result.job, result.forecast)}});
 }
 
 std::string to_json(const Imported& imported) {
   return dump({{"schema", kSchema},
                {"job", Json::parse(to_json_text(imported.job))},
-               {"assumed", imported.assumed},
-               {"ignored", imported.ignored},
-               {"missing", imported.missing}});
+               {"assumed", wordings(imported.assumed)},
+               {"ignored", wordings(imported.ignored)},
+               {"missing", wordings(imported.missing)}});
 }
 
 std::string to_text(const Imported& imported) {
@@ -37,7 +38,7 @@ std::string to_text(const Imported& imported) {
                                        {"Assumed", &imported.assumed},
                                        {"Ignored", &imported.ignored}}) {
     if (!entries->empty()) text += fmt::format("\n# {}:\n", title);
-    for (const std::string& entry : *entries) text += "#   " + printable(entry) + "\n";
+    for (const Message& entry : *entries) text += "#   " + printable(wording(entry)) + "\n";
   }
   return text +
          "\n# `meshplan estimate` says whether this fits, and `meshplan plan --set layout=null` what would "
@@ -46,7 +47,8 @@ std::string to_text(const Imported& imported) {
 
 std::string describe_export(const Export& result) {
   const Prediction& prediction = result.forecast.prediction;
-  return fmt::format("{}: {} a step and {} a {} predicted{}", describe_layout(prediction.scenario.workload),
+  return fmt::format("{}: {} a step and {} a {} predicted{}",
+                     wording(describe_layout(prediction.scenario.workload)),
                      format_duration(prediction.time.step), format_bytes(prediction.memory.device),
                      prediction.scenario.cluster->node.gpu.is_cpu ? "process" : "GPU",
                      prediction.tight ? ", a tight fit" : "");
@@ -57,7 +59,7 @@ std::string to_text(const Export& result, Colour colour) {
   text += line(describe_export(result), Tone::strong, colour) + "\n";
   for (const LaunchFile& file : result.files) text += line("Wrote " + file.name, Tone::plain, colour);
   if (!result.notes.empty()) text += "\n";
-  for (const Message& note : result.notes) text += line("Note: " + note, Tone::warning, colour);
+  for (const Message& note : result.notes) text += line("Note: " + wording(note), Tone::warning, colour);
   return text + "\nStart it with:\n" + line("  " + result.command, Tone::strong, colour);
 }
 

@@ -1,10 +1,49 @@
-# The plan as variables, for scripts that set themselves up, and for `meshplan import`.
+# What every trainer has. All other files may use its values and conditions.
+values:
+  zero_stage: {of: strategy, zero1: 1, zero2: 2, zero3: 3, else: 0}
+  lora_alpha: 2 * lora_rank  # the usual choice; it changes no cost
+  rank_batch: accumulation * micro_batch
+  chunks: pp * virtual_stages
+  chunk_layers: layers / chunks
+  odd_layers: layers % chunks
+  odd_shards: shard_ranks % cp
+conditions:
+  zero: strategy=zero1,zero2,zero3
+  fsdp: strategy=fsdp,hsdp
+  has_shard_group: shard_group>0
+  has_device_mesh: strategy=hsdp | cp>1
+  has_tp: tp>1
+  has_pp: pp>1
+  has_cp: cp>1
+  has_ep: ep>1
+  has_expert_tp: expert_tp>1
+  has_virtual_stages: virtual_stages>1
+  layers_divide: odd_layers=0
+  fills_pipeline: "!pp>accumulation"
+  shards_cut_context: odd_shards>0
+  model_checkpoints: recompute=full !fsdp  # FSDP recomputes by itself
+  has_steps: steps>0
+  has_time_limit: minutes>0
+  has_adapters: "!method=full"
+  some_lora_targets: has_adapters !all_linear
+  any_fusion: fused_kernels | fused_loss
+  needs_bitsandbytes: method=qlora | optimizer=adamw-8bit,lion
+  has_hf_trainer: framework=transformers
+  only_pretrained: "!preset pretrained"
+  on_gpus: "!cpu"
+  cpu_without_zero: cpu !zero
+  named_gpu_node: node !cpu
+  multi_node: nodes>1
+  nccl_between_nodes: nodes>1 !cpu
+  rdma: network=infiniband,roce
+  fast_ethernet: network=ethernet network_gbps>99
 packages: |
-  {{^!method=qlora !optimizer=adamw-8bit,lion}}- bitsandbytes{{/}}
+  {{#needs_bitsandbytes}}- bitsandbytes{{/needs_bitsandbytes}}
+# The plan as variables, for scripts that set themselves up, and for `meshplan import`.
 env: |
-  {{#preset}}MESHPLAN_MODEL: {{preset}}{{/}}
-  {{#!preset pretrained}}MESHPLAN_MODEL: {{pretrained}}{{/}}
-  {{#node !cpu}}MESHPLAN_NODE: {{node}}{{/}}
+  {{#preset}}MESHPLAN_MODEL: {{preset}}{{/preset}}
+  {{#only_pretrained}}MESHPLAN_MODEL: {{pretrained}}{{/only_pretrained}}
+  {{#named_gpu_node}}MESHPLAN_NODE: {{node}}{{/named_gpu_node}}
   MESHPLAN_STRATEGY: {{strategy}}
   MESHPLAN_GLOBAL_BATCH: {{global_batch}}
   MESHPLAN_MICRO_BATCH: {{micro_batch}}
@@ -16,41 +55,41 @@ env: |
   MESHPLAN_RECOMPUTE: {{recompute}}
   MESHPLAN_OFFLOAD: {{offload}}
   MESHPLAN_ATTENTION: {{attention}}
-  MESHPLAN_FUSED_KERNELS: {{?fused_kernels}}
-  MESHPLAN_FUSED_LOSS: {{?fused_loss}}
+  MESHPLAN_FUSED_KERNELS: {{bool.fused_kernels}}
+  MESHPLAN_FUSED_LOSS: {{bool.fused_loss}}
   MESHPLAN_FRAMEWORK: {{framework}}
-  {{#steps}}MESHPLAN_STEPS: {{steps}}{{/}}
-  {{#!method=full}}MESHPLAN_LORA_RANK: {{lora_rank}}{{/}}
-  {{#!method=full !all_linear}}MESHPLAN_LORA_TARGETS: "{{lora_targets}}"{{/}}
-  {{#shard_group}}MESHPLAN_SHARD_GROUP: {{shard_group}}{{/}}
-  {{#tp>1}}MESHPLAN_TP: {{tp}}{{/}}
-  {{#tp>1}}MESHPLAN_SEQUENCE_PARALLEL: {{?sequence_parallel}}{{/}}
-  {{#pp>1}}MESHPLAN_PP: {{pp}}{{/}}
-  {{#pp>1}}MESHPLAN_SCHEDULE: {{schedule}}{{/}}
-  {{#pp>1}}MESHPLAN_VIRTUAL_STAGES: {{virtual_stages}}{{/}}
-  {{#cp>1}}MESHPLAN_CP: {{cp}}{{/}}
-  {{#cp>1}}MESHPLAN_CP_KIND: {{cp_kind}}{{/}}
-  {{#ep>1}}MESHPLAN_EP: {{ep}}{{/}}
-  {{#expert_tp>1}}MESHPLAN_EXPERT_TP: {{expert_tp}}{{/}}
-  {{#!tables=replicated}}MESHPLAN_TABLES: {{tables}}{{/}}
-  {{#nodes>1 !cpu}}
-  {{#network=infiniband,roce}}NCCL_IB_DISABLE: 0{{/}}
-  {{#network=ethernet}}NCCL_IB_DISABLE: 1{{/}}
-  {{#network=ethernet network_gbps>99}}NCCL_SOCKET_NTHREADS: 4{{/}}
-  {{#network=efa}}FI_EFA_USE_HUGE_PAGE: 0{{/}}
-  {{/}}
+  {{#has_steps}}MESHPLAN_STEPS: {{steps}}{{/has_steps}}
+  {{^method.full}}MESHPLAN_LORA_RANK: {{lora_rank}}{{/method.full}}
+  {{#some_lora_targets}}MESHPLAN_LORA_TARGETS: "{{lora_target_list}}"{{/some_lora_targets}}
+  {{#has_shard_group}}MESHPLAN_SHARD_GROUP: {{shard_group}}{{/has_shard_group}}
+  {{#has_tp}}MESHPLAN_TP: {{tp}}{{/has_tp}}
+  {{#has_tp}}MESHPLAN_SEQUENCE_PARALLEL: {{bool.sequence_parallel}}{{/has_tp}}
+  {{#has_pp}}MESHPLAN_PP: {{pp}}{{/has_pp}}
+  {{#has_pp}}MESHPLAN_SCHEDULE: {{schedule}}{{/has_pp}}
+  {{#has_pp}}MESHPLAN_VIRTUAL_STAGES: {{virtual_stages}}{{/has_pp}}
+  {{#has_cp}}MESHPLAN_CP: {{cp}}{{/has_cp}}
+  {{#has_cp}}MESHPLAN_CP_KIND: {{cp_kind}}{{/has_cp}}
+  {{#has_ep}}MESHPLAN_EP: {{ep}}{{/has_ep}}
+  {{#has_expert_tp}}MESHPLAN_EXPERT_TP: {{expert_tp}}{{/has_expert_tp}}
+  {{^tables.replicated}}MESHPLAN_TABLES: {{tables}}{{/tables.replicated}}
+  {{#nccl_between_nodes}}
+  {{#rdma}}NCCL_IB_DISABLE: 0{{/rdma}}
+  {{#network.ethernet}}NCCL_IB_DISABLE: 1{{/network.ethernet}}
+  {{#fast_ethernet}}NCCL_SOCKET_NTHREADS: 4{{/fast_ethernet}}
+  {{#network.efa}}FI_EFA_USE_HUGE_PAGE: 0{{/network.efa}}
+  {{/nccl_between_nodes}}
 partials:
-  heading: |
+  heading: |-
     # Written by meshplan for {{trainer_version}}.
-    # {{layout}}: {{global_batch}} samples a step on {{gpus}} {{#cpu}}CPU processes{{/}}{{^cpu}}GPUs{{/}}.
+    # {{layout}}: {{global_batch}} samples a step on {{gpus}} {{#cpu}}CPU processes{{/cpu}}{{^cpu}}GPUs{{/cpu}}.
 notes:
   - when: own_script !takes_script
     text: "{{trainer}} has its own program, so {{script}} is not used."
-  - when: nodes>1 !cpu network=efa
+  - when: nccl_between_nodes network=efa
     text: The forecast needs EFA in use, through aws-ofi-nccl 1.7 or later. NCCL_DEBUG=INFO shows which network NCCL took.
-  - when: nodes>1 !cpu network=infiniband,roce
+  - when: nccl_between_nodes rdma
     text: >-
-      The forecast needs RDMA in use. NCCL_IB_HCA, NCCL_SOCKET_IFNAME{{#network=roce}}, NCCL_IB_GID_INDEX{{/}} depend on
+      The forecast needs RDMA in use. NCCL_IB_HCA, NCCL_SOCKET_IFNAME{{#network.roce}}, NCCL_IB_GID_INDEX{{/network.roce}} depend on
       the site, and are not set.
-  - when: nodes>1 !cpu network=tcpx,tcpxo
+  - when: nccl_between_nodes network=tcpx,tcpxo
     text: The forecast needs Google's NCCL plugin for {{network}}, with the variables that its installer gives.

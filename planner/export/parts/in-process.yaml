@@ -1,14 +1,18 @@
 # For launchers that call a Python function on every rank.
 starts: ranks
 partials:
-  settings: |
+  settings: |-
     ENVIRONMENT = {
-        {{#env}}"{{name}}": {{value}},{{/}}
+        {{#env}}
+        "{{name}}": {{value}},
+        {{/env}}
     }
     PROGRAM = [
-        {{#program}}{{value}},{{/}}
+        {{#program}}
+        {{value}},
+        {{/program}}
     ]
-  train: |
+  train: |-
     def train() -> None:
         """Runs on every rank, and starts the program there as `python` would."""
         import os
@@ -26,7 +30,7 @@ partials:
         except SystemExit as stop:
             if stop.code:
                 raise RuntimeError(f"{sys.argv[0]} ended with {stop.code}") from stop
-  working_folder: |
+  working_folder: |-
     # A notebook has no __file__, and starts in its own folder.
     HERE = os.path.dirname(os.path.abspath(__file__)) if "__file__" in globals() else os.getcwd()
     WORKING_FOLDER = os.path.normpath(os.path.join(HERE, {{way_back}}))

@@ -2,7 +2,7 @@
 refuses:
   - {when: shards_cut_context, reason: needs cp to divide the shard group}
 notes:
-  - when: "!zero_stage !usual_reduce_dtype"
+  - when: "!zero !usual_reduce_dtype"
     text: "{{trainer}} has no setting for this reduce_dtype, so the run will differ from the forecast."
-  - when: "!zero_stage !overlap"
+  - when: "!zero !overlap"
     text: "{{trainer}} always overlaps communication, so the run will differ from the forecast."

@@ -1,34 +1,39 @@
 # transformers' TrainingArguments.
-spells:
+values:
   optim:
     {of: optimizer, adamw: adamw_torch_fused, adamw-8bit: adamw_8bit, lion: lion_32bit, adafactor: adafactor, sgd: sgd,
      sgd-momentum: sgd}
   attn_implementation: {of: attention, eager: eager, else: sdpa}
+conditions:
+  mixed_fp16: mixed compute_dtype=float16
+  fp32_on_gpus: precision=fp32,tf32 !cpu
+  cpu_with_zero: cpu zero
+  has_attention: heads>0
 refuses:
   - {when: "!optim", reason: has no such optimizer}
 partials:
-  training_arguments: |
+  training_arguments: |-
     per_device_train_batch_size: {{micro_batch}}
     gradient_accumulation_steps: {{accumulation}}
-    {{#steps}}max_steps: {{steps}}{{/}}
-    bf16: {{#zero_stage}}{{?compute_dtype=bfloat16}}{{/}}{{^zero_stage}}{{?precision=bf16-mixed}}{{/}}
-    fp16: {{?mixed compute_dtype=float16}}
-    {{#precision=fp32,tf32 !cpu}}tf32: {{?precision=tf32}}{{/}}
-    {{#fsdp}}# FSDP does any recomputation itself.{{/}}
-    gradient_checkpointing: {{?recompute=full !fsdp}}
+    {{#has_steps}}max_steps: {{steps}}{{/has_steps}}
+    bf16: {{#zero}}{{bool.compute_dtype.bfloat16}}{{/zero}}{{^zero}}{{bool.precision.bf16-mixed}}{{/zero}}
+    fp16: {{bool.mixed_fp16}}
+    {{#fp32_on_gpus}}tf32: {{bool.precision.tf32}}{{/fp32_on_gpus}}
+    {{#fsdp}}# FSDP does any recomputation itself.{{/fsdp}}
+    gradient_checkpointing: {{bool.model_checkpoints}}
     optim: {{optim}}
-    {{#optimizer=sgd-momentum}}optim_args: momentum=0.9{{/}}
-    {{#strategy=ddp}}ddp_find_unused_parameters: false{{/}}
-    {{#cpu !zero_stage}}use_cpu: true{{/}}
-    {{#cpu zero_stage}}ddp_backend: gloo{{/}}
-  liger_arguments: |
-    use_liger_kernel: {{#fused_kernels}}true{{/}}{{^fused_kernels}}{{?fused_loss}}{{/}}
-    {{^!fused_kernels !fused_loss}}
+    {{#optimizer.sgd-momentum}}optim_args: momentum=0.9{{/optimizer.sgd-momentum}}
+    {{#strategy.ddp}}ddp_find_unused_parameters: false{{/strategy.ddp}}
+    {{#cpu_without_zero}}use_cpu: true{{/cpu_without_zero}}
+    {{#cpu_with_zero}}ddp_backend: gloo{{/cpu_with_zero}}
+  liger_arguments: |-
+    use_liger_kernel: {{bool.any_fusion}}
+    {{#any_fusion}}
     liger_kernel_config:
-      fused_linear_cross_entropy: {{?fused_loss}}
-      {{^fused_kernels}}rms_norm: false{{/}}
-      {{^fused_kernels}}rope: false{{/}}
-      {{^fused_kernels}}swiglu: false{{/}}
-    {{/}}
-  loading_note: |
-    Load the model in {{weights_dtype}}{{#heads}} with {{attn_implementation}} attention{{/}}{{#!method=full}}, and add {{method}} adapters of rank {{lora_rank}}{{/}}.
+      fused_linear_cross_entropy: {{bool.fused_loss}}
+      {{^fused_kernels}}rms_norm: false{{/fused_kernels}}
+      {{^fused_kernels}}rope: false{{/fused_kernels}}
+      {{^fused_kernels}}swiglu: false{{/fused_kernels}}
+    {{/any_fusion}}
+  loading_note: |-
+    Load the model in {{weights_dtype}}{{#has_attention}} with {{attn_implementation}} attention{{/has_attention}}{{^method.full}}, and add {{method}} adapters of rank {{lora_rank}}{{/method.full}}.

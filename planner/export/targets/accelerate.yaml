@@ -7,9 +7,9 @@ uses: [own-script, accelerate-launch]
 packages: |
   - accelerate==1.16.0
   - transformers==5.27.1
-  {{#zero_stage}}- deepspeed==0.20.3{{/}}
-  {{^method=full}}- peft{{/}}
-  {{^!fused_kernels !fused_loss}}- liger-kernel{{/}}
+  {{#zero}}- deepspeed==0.20.3{{/zero}}
+  {{^method.full}}- peft{{/method.full}}
+  {{#any_fusion}}- liger-kernel{{/any_fusion}}
 env: |
   MESHPLAN_TRAINING_ARGUMENTS: {{path.training_arguments.yaml}}
 program: |
@@ -23,7 +23,7 @@ files:
       {{>liger_arguments}}
 notes:
   - text: >-
-      {{script}} has to use a batch of {{micro_batch}}{{#recompute=full !fsdp}}, with gradient checkpointing{{/}}.
+      {{script}} has to use a batch of {{micro_batch}}{{#model_checkpoints}}, with gradient checkpointing{{/model_checkpoints}}.
       A Trainer gets that from the file in $MESHPLAN_TRAINING_ARGUMENTS.
   - text: "{{>loading_note}}"
   - when: cp>1

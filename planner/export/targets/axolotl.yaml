@@ -6,25 +6,27 @@ uses: [zero, trainer-arguments, pytorch-collectives, checkpoint]
 prefers: {training.attention: flash2}
 runs:
   - with: [ring]
-spells:
+values:
   attn_implementation: {of: attention, eager: eager, flash3: flash_attention_3, else: flash_attention_2}
+conditions:
+  unquantized: "!method=qlora"
 refuses:
   - {when: cpu, reason: needs GPUs}
   - {when: cp>1 !attention=flash2, reason: needs flash2 for a context ring}
 packages: |
   - axolotl==0.19.0
   - flash-attn
-  {{#cp>1}}- ring-flash-attn{{/}}
-  {{#zero_stage}}- deepspeed==0.20.3{{/}}
+  {{#has_cp}}- ring-flash-attn{{/has_cp}}
+  {{#zero}}- deepspeed==0.20.3{{/zero}}
 program: |
   - [-m, axolotl.cli.train, {{path.axolotl.yaml}}]
 files:
   axolotl.yaml:
     text: |
       {{>heading}}
-      base_model: {{#pretrained}}{{pretrained}}{{/}}{{^pretrained}}YOUR_MODEL{{/}}
+      base_model: {{#pretrained}}{{pretrained}}{{/pretrained}}{{^pretrained}}YOUR_MODEL{{/pretrained}}
       datasets:
-        - path: {{#data}}{{data}}{{/}}{{^data}}YOUR_DATASET{{/}}
+        - path: {{#data}}{{data}}{{/data}}{{^data}}YOUR_DATASET{{/data}}
           type: chat_template
       output_dir: outputs/{{slug}}
       learning_rate: 0.00002
@@ -34,56 +36,59 @@ files:
       pad_to_sequence_len: true
       micro_batch_size: {{micro_batch}}
       gradient_accumulation_steps: {{accumulation}}
-      {{#steps}}max_steps: {{steps}}{{/}}
-      bf16: {{?compute_dtype=bfloat16}}
-      fp16: {{?compute_dtype=float16}}
-      tf32: {{?precision=tf32}}
-      {{#precision=fp8}}fp8: true{{/}}
-      {{#precision=fp8}}torch_compile: true{{/}}
+      {{#has_steps}}max_steps: {{steps}}{{/has_steps}}
+      bf16: {{bool.compute_dtype.bfloat16}}
+      fp16: {{bool.compute_dtype.float16}}
+      tf32: {{bool.precision.tf32}}
+      {{#precision.fp8}}fp8: true{{/precision.fp8}}
+      {{#precision.fp8}}torch_compile: true{{/precision.fp8}}
       optimizer: {{optim}}
-      {{#optimizer=sgd-momentum}}optim_args: momentum=0.9{{/}}
+      {{#optimizer.sgd-momentum}}optim_args: momentum=0.9{{/optimizer.sgd-momentum}}
       attn_implementation: {{attn_implementation}}
-      gradient_checkpointing: {{?recompute=full !fsdp}}
-      load_in_4bit: {{?method=qlora}}
-      {{^method=full}}
+      gradient_checkpointing: {{bool.model_checkpoints}}
+      load_in_4bit: {{bool.method.qlora}}
+      {{^method.full}}
       adapter: {{method}}
       lora_r: {{lora_rank}}
       lora_alpha: {{lora_alpha}}
       lora_dropout: 0.0
-      lora_target_linear: {{?all_linear}}
+      lora_target_linear: {{bool.all_linear}}
       {{^all_linear}}
       lora_target_modules:
-        {{#lora_modules}}- {{name}}{{/}}
-      {{/}}
-      {{/}}
-      {{^!fused_kernels !fused_loss}}
+        {{#lora_targets}}
+        - {{name}}_proj
+        {{/lora_targets}}
+      {{/all_linear}}
+      {{/method.full}}
+      {{#any_fusion}}
       plugins: [axolotl.integrations.liger.LigerPlugin]
-      liger_rms_norm: {{?fused_kernels}}
-      liger_rope: {{?fused_kernels}}
-      liger_glu_activation: {{?fused_kernels}}
-      liger_fused_linear_cross_entropy: {{?fused_loss}}
-      {{/}}
-      {{#zero_stage}}deepspeed: {{path.deepspeed.json}}{{/}}
+      liger_rms_norm: {{bool.fused_kernels}}
+      liger_rope: {{bool.fused_kernels}}
+      liger_glu_activation: {{bool.fused_kernels}}
+      liger_fused_linear_cross_entropy: {{bool.fused_loss}}
+      {{/any_fusion}}
+      {{#zero}}deepspeed: {{path.deepspeed.json}}{{/zero}}
       {{#fsdp}}
       fsdp_version: 2
       fsdp_config:
         auto_wrap_policy: TRANSFORMER_BASED_WRAP
         reshard_after_forward: true
-        activation_checkpointing: {{?recompute=full}}
-        offload_params: {{?offload=all}}
-        cpu_ram_efficient_loading: {{?!method=qlora}}
+        activation_checkpointing: {{bool.recompute.full}}
+        offload_params: {{bool.offload.all}}
+        cpu_ram_efficient_loading: {{bool.unquantized}}
         state_dict_type: SHARDED_STATE_DICT
-      {{/}}
-      {{^!strategy=hsdp !cp>1}}
+      {{/fsdp}}
+      {{#has_device_mesh}}
       dp_replicate_size: {{dp_replicate}}
       dp_shard_size: {{dp_shard}}
       context_parallel_size: {{cp}}
-      {{/}}
+      {{/has_device_mesh}}
   deepspeed.json:
-    when: zero_stage
-    text: "{{>zero_config}}"
+    when: zero
+    text: |
+      {{>zero_config}}
 notes:
-  - when: mixed method=full !zero_stage
+  - when: mixed method=full !zero
     text: >-
       Without DeepSpeed, Axolotl trains 16-bit weights with no fp32 copy, and so needs less memory than this forecast.
       Set training.precision to bf16 to plan for that.

@@ -3,7 +3,7 @@ written_for: serverless_gpu of Databricks environment 5
 checked: from-docs
 uses: in-process
 limits: {cluster.node: GPU_8xH100, cluster.nodes: 1}  # for a job that leaves them open
-spells:
+values:
   accelerator: {of: gpu, h100-sxm: H100, a10: A10, a10g: A10}
 refuses:
   - {when: nodes>1, reason: "runs on one node, as @distributed does"}
@@ -13,7 +13,7 @@ files:
   notebook.py:
     text: |
       # Databricks notebook source
-      # MAGIC %pip install{{#packages}} {{value}}{{/}}
+      # MAGIC %pip install{{#packages}} {{value}}{{/packages}}
 
       # COMMAND ----------
 

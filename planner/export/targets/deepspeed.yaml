@@ -9,17 +9,18 @@ runs:
   - {when: strategy_is_open, strategies: [zero1, zero2, zero3]}
 packages: |
   - deepspeed==0.20.3
-  {{#framework=transformers}}- "transformers[torch]==5.27.1"{{/}}
+  {{#has_hf_trainer}}- "transformers[torch]==5.27.1"{{/has_hf_trainer}}
 env: |
   MESHPLAN_DEEPSPEED_CONFIG: {{path.deepspeed.json}}
-  {{#framework=transformers}}MESHPLAN_TRAINING_ARGUMENTS: {{path.training_arguments.yaml}}{{/}}
+  {{#has_hf_trainer}}MESHPLAN_TRAINING_ARGUMENTS: {{path.training_arguments.yaml}}{{/has_hf_trainer}}
 program: |
   - {{script}}
-  {{#framework=transformers}}- [--deepspeed, {{path.deepspeed.json}}]{{/}}
-  {{^framework=transformers}}- [--deepspeed, --deepspeed_config, {{path.deepspeed.json}}]{{/}}
+  {{#has_hf_trainer}}- [--deepspeed, {{path.deepspeed.json}}]{{/has_hf_trainer}}
+  {{^has_hf_trainer}}- [--deepspeed, --deepspeed_config, {{path.deepspeed.json}}]{{/has_hf_trainer}}
 files:
   deepspeed.json:
-    text: "{{>zero_config}}"
+    text: |
+      {{>zero_config}}
   training_arguments.yaml:
     when: framework=transformers
     text: |

@@ -22,7 +22,7 @@ files:
 
 
       # A negative count is that many processes on the driver.
-      HorovodRunner(np={{^nodes>1}}-{{/}}{{gpus}}).run(train)
+      HorovodRunner(np={{^multi_node}}-{{/multi_node}}{{gpus}}).run(train)
 command: python3 {{path.launch_horovod.py}}
 notes:
   - text: HorovodRunner is deprecated, and absent after Databricks Runtime 15.4 LTS ML. torch-distributor replaces it.

@@ -21,7 +21,7 @@ files:
       if __name__ == "__main__":
           TorchTrainer(
               train,
-              scaling_config=ScalingConfig(num_workers={{gpus}}, use_gpu={{?!cpu}}, placement_strategy="PACK"),
+              scaling_config=ScalingConfig(num_workers={{gpus}}, use_gpu={{bool.on_gpus}}, placement_strategy="PACK"),
               run_config=RunConfig(storage_path=os.path.join(WORKING_FOLDER, "outputs", "ray")),
           ).fit()
 command: python3 {{path.launch_ray.py}}

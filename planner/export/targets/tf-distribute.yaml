@@ -6,8 +6,10 @@ uses: own-script
 runs:
   - {strategies: [ddp], recompute: [none], methods: [full], precisions: [fp32, tf32, fp16-mixed, bf16-mixed]}
 prefers: {layout.tables: replicated}
-spells:
+values:
   keras_policy: {of: precision, bf16-mixed: mixed_bfloat16, fp16-mixed: mixed_float16, else: float32}
+conditions:
+  allows_tf32: "!precision=fp32"
 refuses:
   - {when: "!tables=replicated", reason: replicates every variable}
   - {when: "!trainer_starts", reason: "needs one process a node, as slurm, skypilot or no launcher starts it"}
@@ -17,8 +19,8 @@ packages: |
 program: |
   - {{script}}
 partials:
-  own_start: |
-    {{#nodes>1}}export NODE_RANK NODE_HOSTS="${NODE_HOSTS:?is the addresses of all nodes in order, apart by spaces}"{{/}}
+  own_start: |-
+    {{#multi_node}}export NODE_RANK NODE_HOSTS="${NODE_HOSTS:?is the addresses of all nodes in order, apart by spaces}"{{/multi_node}}
     exec python3 \
 files:
   meshplan_tensorflow.py:
@@ -38,8 +40,8 @@ files:
       Keras's own gradient accumulation does not work under a strategy, so `fit` would do only for one micro-batch.
       """
 
-      {{#nodes>1}}import json{{/}}
-      {{#nodes>1}}import os{{/}}
+      {{#multi_node}}import json{{/multi_node}}
+      {{#multi_node}}import os{{/multi_node}}
       import keras
       import tensorflow as tf
 
@@ -52,19 +54,19 @@ files:
           {{#cpu}}
           cpu = tf.config.list_physical_devices("CPU")[0]
           tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * {{gpus_per_node}})
-          {{/}}
-          tf.config.experimental.enable_tensor_float_32_execution({{?!precision=fp32}})
+          {{/cpu}}
+          tf.config.experimental.enable_tensor_float_32_execution({{bool.allows_tf32}})
           keras.mixed_precision.set_global_policy("{{keras_policy}}")
-          {{#nodes>1}}
+          {{#multi_node}}
           port = os.environ.get("MASTER_PORT", "29500")
           workers = [f"{host}:{port}" for host in os.environ["NODE_HOSTS"].split()]
           task = {"type": "worker", "index": int(os.environ["NODE_RANK"])}
           os.environ["TF_CONFIG"] = json.dumps({"cluster": {"worker": workers}, "task": task})
           return tf.distribute.MultiWorkerMirroredStrategy()
-          {{/}}
-          {{^nodes>1}}
-          return tf.distribute.MirroredStrategy([f"{{#cpu}}CPU{{/}}{{^cpu}}GPU{{/}}:{i}" for i in range({{gpus}})])
-          {{/}}
+          {{/multi_node}}
+          {{^multi_node}}
+          return tf.distribute.MirroredStrategy([f"{{#cpu}}CPU{{/cpu}}{{^cpu}}GPU{{/cpu}}:{i}" for i in range({{gpus}})])
+          {{/multi_node}}
 
 
       def train_step(strategy, model, optimizer, loss):

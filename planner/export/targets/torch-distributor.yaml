@@ -2,6 +2,8 @@ kind: launcher
 written_for: pyspark 4.3.0
 checked: run
 uses: in-process
+conditions:
+  one_node: "!nodes>1"
 files:
   launch_spark.py:
     text: |
@@ -20,7 +22,7 @@ files:
 
       if __name__ == "__main__":
           spark = SparkSession.builder.getOrCreate()
-          distributor = TorchDistributor(num_processes={{gpus}}, local_mode={{?!nodes>1}}, use_gpu={{?!cpu}})
+          distributor = TorchDistributor(num_processes={{gpus}}, local_mode={{bool.one_node}}, use_gpu={{bool.on_gpus}})
           # On a driver with too few GPUs it would only warn, and train with a smaller batch.
           if distributor.num_processes != {{gpus}}:
               raise RuntimeError(f"the plan is for {{gpus}} GPUs, and the driver has {distributor.num_processes}")

@@ -4,7 +4,9 @@ checked: parsed
 frameworks: [torchtitan]
 usual_for: torchtitan
 prefers: {layout.sequence_parallel: true}
-spells:
+values:
+  slots: layers + 2  # the embedding and the head count as layers
+  chunk_slots: slots / chunks
   # Its own models, as name/flavor.
   titan_name:
     {of: preset, llama-3.1-8b: llama3, llama-3.1-70b: llama3, llama-3.1-405b: llama3, llama-4-scout: llama4,
@@ -39,48 +41,48 @@ files:
       name = "{{titan_name}}"
       flavor = "{{titan_flavor}}"
       hf_assets_path = "assets/hf/{{slug}}"
-      converters = [{{#precision=fp8}}"quantize.linear.float8"{{/}}]
+      converters = [{{#precision.fp8}}"quantize.linear.float8"{{/precision.fp8}}]
 
       [optimizer]
       name = "AdamW"
       implementation = "fused"
 
       [training]
-      dataset = {{#data}}{{data}}{{/}}{{^data}}"c4"{{/}}
-      local_batch_size = {{#pp>1}}{{rank_batch}}{{/}}{{^pp>1}}{{micro_batch}}{{/}}
+      dataset = {{#data}}{{data}}{{/data}}{{^data}}"c4"{{/data}}
+      local_batch_size = {{#has_pp}}{{rank_batch}}{{/has_pp}}{{^has_pp}}{{micro_batch}}{{/has_pp}}
       global_batch_size = {{global_batch}}
       seq_len = {{seq_len}}
-      {{#steps}}steps = {{steps}}{{/}}
+      {{#has_steps}}steps = {{steps}}{{/has_steps}}
       dtype = "{{weights_dtype}}"
       mixed_precision_param = "{{compute_dtype}}"
       mixed_precision_reduce = "float32"
-      enable_cpu_offload = {{?offload=all}}
+      enable_cpu_offload = {{bool.offload.all}}
 
       [parallelism]
       data_parallel_replicate_degree = {{dp_replicate}}
       data_parallel_shard_degree = {{dp_shard}}
-      fsdp_reshard_after_forward = "{{#strategy=zero2}}never{{/}}{{^strategy=zero2}}default{{/}}"
+      fsdp_reshard_after_forward = "{{#strategy.zero2}}never{{/strategy.zero2}}{{^strategy.zero2}}default{{/strategy.zero2}}"
       tensor_parallel_degree = {{tp}}
       context_parallel_degree = {{cp}}
-      {{#cp>1}}context_parallel_rotate_method = "alltoall"{{/}}
+      {{#has_cp}}context_parallel_rotate_method = "alltoall"{{/has_cp}}
       expert_parallel_degree = {{ep}}
       expert_tensor_parallel_degree = {{expert_tp}}
       pipeline_parallel_degree = {{pp}}
-      {{#pp>1}}
+      {{#has_pp}}
       pipeline_parallel_schedule = "{{titan_schedule}}"
       pipeline_parallel_microbatch_size = {{micro_batch}}
-      pipeline_parallel_first_stage_less_layers = {{#layers_divide}}0{{/}}{{^layers_divide}}1{{/}}
-      pipeline_parallel_last_stage_less_layers = {{#layers_divide}}0{{/}}{{^layers_divide}}1{{/}}
-      {{#virtual_stages>1}}pipeline_parallel_layers_per_stage = {{#layers_divide}}{{chunk_layers}}{{/}}{{^layers_divide}}{{chunk_slots}}{{/}}{{/}}
-      {{/}}
+      pipeline_parallel_first_stage_less_layers = {{#layers_divide}}0{{/layers_divide}}{{^layers_divide}}1{{/layers_divide}}
+      pipeline_parallel_last_stage_less_layers = {{#layers_divide}}0{{/layers_divide}}{{^layers_divide}}1{{/layers_divide}}
+      {{#has_virtual_stages}}pipeline_parallel_layers_per_stage = {{#layers_divide}}{{chunk_layers}}{{/layers_divide}}{{^layers_divide}}{{chunk_slots}}{{/layers_divide}}{{/has_virtual_stages}}
+      {{/has_pp}}
 
       [activation_checkpoint]
       mode = "{{recompute}}"
       selective_ac_option = "op"
 
       [compile]
-      enable = {{#fused_kernels}}true{{/}}{{^fused_kernels}}{{?fused_loss}}{{/}}
-      components = [{{#fused_kernels}}"model", {{/}}{{#fused_loss}}"loss"{{/}}]
+      enable = {{bool.any_fusion}}
+      components = [{{#fused_kernels}}"model", {{/fused_kernels}}{{#fused_loss}}"loss"{{/fused_loss}}]
 notes:
   - when: titan_name=YOUR_MODEL
     text: torchtitan does not know this model by name. Register it there, and replace YOUR_MODEL and YOUR_FLAVOR.

@@ -7,6 +7,8 @@ prefers: {training.attention: flash2}
 runs:
   - {strategies: [ddp], precisions: [fp16-mixed, bf16-mixed, bf16]}
 fixes: {training.fused_kernels: true, training.fused_loss: true}
+conditions:
+  full_bf16: method=full compute_dtype=bfloat16
 refuses:
   - {when: cpu, reason: needs GPUs}
 packages: |
@@ -25,39 +27,39 @@ files:
       from trl import SFTConfig, SFTTrainer
 
       model, tokenizer = FastLanguageModel.from_pretrained(
-          model_name={{#pretrained}}{{pretrained}}{{/}}{{^pretrained}}"YOUR_MODEL"{{/}},
+          model_name={{#pretrained}}{{pretrained}}{{/pretrained}}{{^pretrained}}"YOUR_MODEL"{{/pretrained}},
           max_seq_length={{seq_len}},
-          load_in_4bit={{?method=qlora}},
-          full_finetuning={{?method=full}},
-          {{#method=full compute_dtype=bfloat16}}float32_mixed_precision={{?mixed}},{{/}}
-          use_gradient_checkpointing={{?recompute=full}},
+          load_in_4bit={{bool.method.qlora}},
+          full_finetuning={{bool.method.full}},
+          {{#full_bf16}}float32_mixed_precision={{bool.mixed}},{{/full_bf16}}
+          use_gradient_checkpointing={{bool.recompute.full}},
           device_map={"": int(os.environ["LOCAL_RANK"])},
       )
-      {{^method=full}}
+      {{^method.full}}
       model = FastLanguageModel.get_peft_model(
           model,
           r={{lora_rank}},
           lora_alpha={{lora_alpha}},
           lora_dropout=0,
-          target_modules=[{{#lora_modules}}"{{name}}", {{/}}],
-          use_gradient_checkpointing={{?recompute=full}},
+          target_modules=[{{#lora_targets}}"{{name}}_proj", {{/lora_targets}}],
+          use_gradient_checkpointing={{bool.recompute.full}},
       )
-      {{/}}
+      {{/method.full}}
       arguments = SFTConfig(
           output_dir="outputs/{{slug}}",
           max_length={{seq_len}},
           packing=False,
           per_device_train_batch_size={{micro_batch}},
           gradient_accumulation_steps={{accumulation}},
-          {{#steps}}max_steps={{steps}},{{/}}
-          bf16={{?compute_dtype=bfloat16}},
-          fp16={{?compute_dtype=float16}},
-          gradient_checkpointing={{?recompute=full}},
+          {{#has_steps}}max_steps={{steps}},{{/has_steps}}
+          bf16={{bool.compute_dtype.bfloat16}},
+          fp16={{bool.compute_dtype.float16}},
+          gradient_checkpointing={{bool.recompute.full}},
           optim="{{optim}}",
-          {{#optimizer=sgd-momentum}}optim_args="momentum=0.9",{{/}}
+          {{#optimizer.sgd-momentum}}optim_args="momentum=0.9",{{/optimizer.sgd-momentum}}
           ddp_find_unused_parameters=False,
       )
-      data = load_dataset({{#data}}{{data}}{{/}}{{^data}}"YOUR_DATASET"{{/}}, split="train")
+      data = load_dataset({{#data}}{{data}}{{/data}}{{^data}}"YOUR_DATASET"{{/data}}, split="train")
       trainer = SFTTrainer(model=model, processing_class=tokenizer, train_dataset=data, args=arguments)
       trainer.train()
       trainer.save_model()

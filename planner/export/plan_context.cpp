@@ -1,0 +1,243 @@
+#include "planner/export/plan_context.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "base/wording.hpp"
+#include "model/profiles.hpp"
+#include "planner/forecast/explain.hpp"
+
+namespace meshplan {
+namespace {
+
+// A scheduler's time limit is the slow end of the forecast with as much again to spare, and time to load and
+// save. Both are assumed.
+constexpr double kTimeMargin = 2;
+constexpr Seconds kStartAndSave = 30 * kMinute;
+
+// A Kubernetes name has at most 63 characters, and this leaves about half of them for what is added to it.
+constexpr std::size_t kLongestSlug = 30;
+
+template <NamedEnum E>
+Word word(E value) {
+  return {std::string(name_of(value)), kEnumNames<E>};
+}
+
+constexpr auto kTorchDtypes = names("float32", "float16", "bfloat16");
+
+using Values = decltype(TemplateContext::values);
+
+ProfileRegistry presets() { return {model_profiles(), "presets"}; }
+
+std::string hub_id_of(const std::string& name) {
+  const std::optional<Profile> preset = presets().find(name);
+  return preset ? Fields(preset->document).maybe_string("hub_id").value_or("") : "";
+}
+
+// A name that every scheduler takes.
+std::string slug(std::string_view name) {
+  std::string text = "train-";
+  for (const unsigned char c : name.substr(0, kLongestSlug)) {
+    if (c < 128 && std::isalnum(c) != 0) {
+      text += static_cast<char>(std::tolower(c));
+    } else if (!text.ends_with('-')) {
+      text += '-';
+    }
+  }
+  if (text.ends_with('-')) text.pop_back();
+  return text;
+}
+
+Values layout_values(const Workload& workload) {
+  const Layout& layout = workload.layout;
+  const Count dp = std::max<Count>(1, workload.gpus / layout.gpus_per_replica());
+  const Count group = layout.strategy == Strategy::hsdp ? layout.shard_group : dp * layout.cp;
+  const Count shards = layout.strategy == Strategy::ddp ? 1 : std::max<Count>(1, group / layout.cp);
+  return {{"strategy", word(layout.strategy)},
+          {"dp", dp},
+          {"dp_shard", shards},
+          {"dp_replicate", dp / shards},
+          {"shard_group", layout.shard_group},
+          {"shard_ranks", group},
+          {"tp", layout.tp},
+          {"pp", layout.pp},
+          {"cp", layout.cp},
+          {"ep", layout.ep},
+          {"expert_tp", layout.expert_tp},
+          {"sequence_parallel", layout.sequence_parallel && layout.tp > 1},
+          {"cp_kind", word(layout.cp_kind)},
+          {"schedule", word(layout.schedule)},
+          {"virtual_stages", layout.virtual_stages},
+          {"micro_batch", layout.micro_batch},
+          {"accumulation", workload.recipe.global_batch / (dp * layout.micro_batch)},
+          {"recompute", word(layout.recompute)},
+          {"offload", word(layout.offload)},
+          {"tables", word(layout.tables)}};
+}
+
+Values recipe_values(const Job& job, const Workload& workload) {
+  const Recipe& recipe = workload.recipe;
+  const Stack& stack = workload.stack;
+  Job plain = job;
+  plain.stack = {};
+  const Stack usual = scenario_of(plain, workload.framework, workload.layout).workload.stack;
+  const Dtype working = working_dtype(recipe.precision);
+  const bool trains_fp32 =
+      is_mixed(recipe.precision) && recipe.method == Method::full && stack.master != MasterWeights::copy;
+  std::vector<Entry> targets;
+  std::string target_list;
+  for (const LoraTarget target : all_of<LoraTarget>()) {
+    if (!recipe.lora.targets[target]) continue;
+    target_list += (targets.empty() ? "" : ",") + word(target).text;
+    targets.push_back({word(target).text, {}});
+  }
+  const char* half = working == Dtype::fp16 ? "float16" : "bfloat16";
+  const char* dtype = size_of(working) == kFp32 ? "float32" : half;
+  return {{"framework", Text{workload.framework->name}},
+          {"global_batch", recipe.global_batch},
+          {"seq_len", recipe.seq_len},
+          {"precision", word(recipe.precision)},
+          {"mixed", is_mixed(recipe.precision)},
+          {"compute_dtype", Word{dtype, kTorchDtypes}},
+          {"weights_dtype", Word{trains_fp32 ? "float32" : dtype, kTorchDtypes}},
+          {"reduce_dtype", Word{stack.reduce_dtype == ReduceDtype::fp32 ? "float32" : half, kTorchDtypes}},
+          {"usual_reduce_dtype", stack.reduce_dtype == usual.reduce_dtype},
+          {"overlap", stack.overlap},
+          {"optimizer", word(recipe.optimizer)},
+          {"method", word(recipe.method)},
+          {"lora_rank", recipe.lora.rank},
+          {"all_linear", recipe.lora.is_all_linear()},
+          {"lora_targets", targets},
+          {"lora_target_list", Word{target_list}},
+          {"attention", word(stack.attention)},
+          {"fused_kernels", stack.fused_kernels},
+          {"fused_loss", stack.fused_loss},
+          {"bucket", stack.bucket}};
+}
+
+// The weights are at a hub id, or in the folder of the config.
+Values source_values(const Model& model) {
+  std::string preset;
+  std::string pretrained;
+  if (const auto* named = std::get_if<NamedModel>(&model.source)) {
+    const std::filesystem::path path = named->name;
+    if (path.is_absolute()) {
+      if (path.filename() == "config.json") pretrained = path.parent_path().string();
+    } else if (presets().find(named->name)) {
+      preset = named->name;
+      pretrained = hub_id_of(preset);
+    } else {
+      pretrained = named->name.substr(0, named->name.find('@'));
+      preset = preset_of_hub_id(pretrained);
+    }
+  }
+  return {{"preset", Word{preset}},
+          {"pretrained", Text{pretrained}},
+          {"slug", Word{slug(model.architecture->name)}}};
+}
+
+// Whether a few sizes describe it whole: the same pre-norm layer throughout, as in GPT, Llama and Mixtral.
+bool is_plain_decoder(const Architecture& model) {
+  const auto* attention = model.find<Attention>();
+  const auto* embedding = model.find<Embedding>();
+  const auto* head = model.find<Head>();
+  const auto* experts = model.find<Experts>();
+  if (attention == nullptr || embedding == nullptr || head == nullptr || model.kinds.size() != 3)
+    return false;
+  return attention->causal && !attention->latent && attention->norms == Norms::input && !attention->gated &&
+         !attention->sinks && !attention->softcap && !attention->chunked && !embedding->width &&
+         attention->qk_norm <= QkNorm::each_head && (attention->rope_theta || embedding->positions > 0) &&
+         head->kind == HeadKind::lm && (experts == nullptr || !experts->latent);
+}
+
+template <class P>
+P part_of(const Architecture& model) {
+  const P* part = model.find<P>();
+  return part != nullptr ? *part : P{};
+}
+
+Values model_values(const Workload& workload) {
+  const Architecture& model = workload.model();
+  const auto attention = part_of<Attention>(model);
+  const auto embedding = part_of<Embedding>(model);
+  const auto experts = part_of<Experts>(model);
+  const Mlp mlp = experts.count > 0 ? experts.expert : part_of<Mlp>(model);
+  return {{"causal_lm", model.is_transformer() && model.splits.causal && model.splits.chain &&
+                            part_of<Head>(model).kind == HeadKind::lm},
+          {"plain_decoder", is_plain_decoder(model)},
+          {"layers", model.layers()},
+          {"hidden", model.hidden},
+          {"heads", attention.heads},
+          {"kv_heads", attention.kv_heads},
+          {"head_dim", attention.head_dim},
+          {"window", attention.window.value_or(0)},
+          {"rope_theta", static_cast<Count>(std::llround(attention.rope_theta.value_or(0)))},
+          {"qk_norm", attention.qk_norm != QkNorm::none},
+          {"qkv_bias", attention.qkv_bias},
+          {"bias", mlp.bias},
+          {"dropout", attention.dropout},
+          {"ffn", mlp.width},
+          {"mlp", word(mlp.kind)},
+          {"norm", word(model.norm.kind)},
+          {"norm_epsilon", Word{fmt::format("{}", model.norm.epsilon)}},
+          {"vocab", embedding.vocab},
+          {"positions", std::max(workload.recipe.seq_len, model.max_positions.value_or(0))},
+          {"tied", embedding.tied},
+          {"experts", experts.count},
+          {"experts_per_token", experts.per_token},
+          {"shared_ffn", experts.shared_width}};
+}
+
+Values cluster_values(const Cluster& cluster) {
+  const Node& node = cluster.node;
+  const Count used = cluster.gpus_in_use_per_node();
+  return {{"gpus", cluster.gpus},
+          {"nodes", cluster.nodes()},
+          {"gpus_per_node", used},
+          {"whole_nodes", used == node.gpus},
+          {"vcpus", std::max(used, node.vcpus * used / node.gpus)},
+          {"cpu", node.gpu.is_cpu},
+          {"gpu", Text{node.gpu.name}},
+          {"node", Text{node.name}},
+          {"provider", Text{node.provider}},
+          {"network", word(node.network.kind)},
+          {"network_gbps", static_cast<Count>(std::llround(node.network.rate / kGbitPerSecond))}};
+}
+
+}  // namespace
+
+TemplateContext plan_context(const Job& job, const Scenario& scenario) {
+  TemplateContext context{{{"spot", job.spot}}};
+  context.add(layout_values(scenario.workload));
+  context.add(recipe_values(job, scenario.workload));
+  context.add(source_values(job.model));
+  context.add(model_values(scenario.workload));
+  context.add(cluster_values(*scenario.cluster));
+  return context;
+}
+
+void add_totals(TemplateContext& context, const Forecast& forecast) {
+  const Prediction& prediction = forecast.prediction;
+  const double steps = forecast.run ? std::ceil(forecast.run->steps) : 0;
+  const Seconds limit = forecast.run ? kTimeMargin * steps * prediction.slowest + kStartAndSave : Seconds();
+  const Cluster& cluster = *prediction.scenario.cluster;
+  const Bytes share =
+      cluster.node.host_memory * real(cluster.gpus_in_use_per_node()) / real(cluster.node.gpus);
+  context.add({{"steps", static_cast<Count>(steps)},
+               {"minutes", static_cast<Count>(std::ceil(limit / kMinute))},
+               {"host_gib", static_cast<Count>(std::ceil(prediction.memory.host / kGiB))},
+               {"host_share_gib", static_cast<Count>(std::max(share, prediction.memory.host) / kGiB)},
+               {"layout", Word{wording(describe_layout(prediction.scenario.workload))}}});
+}
+
+std::string preset_of_hub_id(std::string_view id) {
+  for (const std::string& name : preset_names()) {
+    if (!id.empty() && fold(hub_id_of(name)) == fold(id)) return name;
+  }
+  return "";
+}
+
+}  // namespace meshplan
