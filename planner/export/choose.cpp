@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "model/training/rules.hpp"
-#include "planner/job/job_file.hpp"
+#include "planner/job/job_edit.hpp"
 #include "planner/search/plan.hpp"
 #include "planner/search/plan_search.hpp"
 
@@ -87,25 +87,23 @@ std::string framework_for(const Target& trainer, const std::string& wanted) {
   return own.empty() || std::ranges::count(own, wanted) > 0 ? wanted : own.front();
 }
 
+// The job under the trainer's framework and settings. That framework runs only what both targets can.
 Job job_for_targets(const Job& given, const Pairing& pairing, const std::string& wanted, Messages& notes) {
-  Value document = given.document;
   const std::string framework = framework_for(pairing.trainer, wanted);
-  if (given.framework && given.framework->name != framework) {
+  if (given.framework && given.framework->name != framework)
     notes.push_back(msg::target_changes_framework(given.framework->name, framework, pairing.trainer.name));
-  }
-  override_key(document, "training.framework", scalar(framework, {}));
-  for (const Value* fixed : pairing.all("fixes")) {
-    const Value& own = document.nearest(fixed->key);
-    if (own.path == fixed->key && fold(own.text) != fold(fixed->text)) {
-      notes.push_back(msg::target_fixes_setting(fixed->key, fixed->text, pairing.trainer.name));
-    }
-    override_key(document, fixed->key, *fixed);
-  }
+  JobEdits edits{{"training.framework", framework}};
   for (const Value* preferred : pairing.all("prefers")) {
-    if (document.nearest(preferred->key).path != preferred->key)
-      override_key(document, preferred->key, *preferred);
+    if (given.document.nearest(preferred->key).path != preferred->key)
+      edits.emplace_back(preferred->key, preferred->text);
   }
-  Job job = read_job(std::move(document), given.catalogue, given.model);
+  for (const Value* fixed : pairing.all("fixes")) {
+    const Value& own = given.document.nearest(fixed->key);
+    if (own.path == fixed->key && fold(own.text) != fold(fixed->text))
+      notes.push_back(msg::target_fixes_setting(fixed->key, fixed->text, pairing.trainer.name));
+    edits.emplace_back(fixed->key, fixed->text);
+  }
+  Job job = edited(given, edits);
   const Scenario plain = scenario_of(job, job.framework, plain_layout(job.layout, *job.cluster));
   TemplateContext context = pairing.context(job, plain);
   context.values["strategy_is_open"] = !job.layout.strategy;
