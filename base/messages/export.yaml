@@ -12,6 +12,7 @@ nothing_fits_targets: "%1 That is within what %2 can run; `meshplan plan` says w
 # Where the export differs from the job.
 target_changes_framework: "The job names %1; the forecast is for the %2 profile, which covers %3."
 target_fixes_setting: "%1 is always %2 under %3, and so it is in this forecast."
+target_drops_setting: "The files for %2 cannot apply %1, so they and this forecast are without it."
 export_chose_cluster: "The job leaves its cluster open, and the files are for %1 x %2."
 # Writing the files.
 export_needs_utf8: "a path or an argument is not UTF-8 text"

@@ -87,6 +87,20 @@ std::string framework_for(const Target& trainer, const std::string& wanted) {
   return own.empty() || std::ranges::count(own, wanted) > 0 ? wanted : own.front();
 }
 
+// Takes out of the job each relaxation that the trainer does not list, so that the forecast is of the files.
+void drop_relaxations(const Relaxations& relaxed, const Target& trainer, JobEdits& edits, Messages& notes) {
+  // This stops compiling when Relaxations gains a member.
+  const auto& [compression, local_steps, parameter_servers, async_pipeline] = relaxed;
+  for (const auto& [key, is_on] : {std::pair{"training.gradient_compression", compression > 1},
+                                   {"training.local_steps", local_steps > 1},
+                                   {"training.parameter_servers", parameter_servers > 0},
+                                   {"training.async_pipeline", async_pipeline}}) {
+    if (!is_on || std::ranges::count(trainer.all("relaxations"), key, &Value::text) > 0) continue;
+    edits.emplace_back(key, kOpen);
+    notes.push_back(msg::target_drops_setting(key, trainer.name));
+  }
+}
+
 // The job under the trainer's framework and settings. That framework runs only what both targets can.
 Job job_for_targets(const Job& given, const Pairing& pairing, const std::string& wanted, Messages& notes) {
   const std::string framework = framework_for(pairing.trainer, wanted);
@@ -103,6 +117,7 @@ Job job_for_targets(const Job& given, const Pairing& pairing, const std::string&
       notes.push_back(msg::target_fixes_setting(fixed->key, fixed->text, pairing.trainer.name));
     edits.emplace_back(fixed->key, fixed->text);
   }
+  drop_relaxations(given.recipe.relaxed, pairing.trainer, edits, notes);
   Job job = edited(given, edits);
   const Scenario plain = scenario_of(job, job.framework, plain_layout(job.layout, *job.cluster));
   TemplateContext context = pairing.context(job, plain);
@@ -111,22 +126,38 @@ Job job_for_targets(const Job& given, const Pairing& pairing, const std::string&
   return job;
 }
 
+std::vector<Forecast> own_forecasts(const Plan& result, const Job& job) {
+  std::vector<Forecast> forecasts;
+  for (const Choice& choice : result.choices) {
+    // The plan also shows what other frameworks would do in the families that this one lacks.
+    if (choice.forecast.prediction.scenario.workload.framework->name == job.framework->name)
+      forecasts.push_back(choice.forecast);
+  }
+  return forecasts;
+}
+
+// Parameter servers hold the optimizer's state, so a job may stop fitting when the trainer drops them.
+bool fits_with_servers(Job job, const Relaxations& asked) {
+  if (job.recipe.relaxed.parameter_servers == asked.parameter_servers) return false;
+  job.recipe.relaxed = asked;
+  return !own_forecasts(plan(job), job).empty();
+}
+
 Attempt try_pairing(const Job& given, const Pairing& pairing, const std::string& framework) {
   TargetPlan chosen{.pairing = pairing, .job = given};
   chosen.job = job_for_targets(given, pairing, framework, chosen.notes);
   const Job& job = chosen.job;
   const Plan result = plan(job);
-  std::vector<Forecast> candidates;
-  for (const Choice& choice : result.choices) {
-    // The plan also shows what other frameworks would do in the families that this one lacks.
-    if (choice.forecast.prediction.scenario.workload.framework->name == job.framework->name)
-      candidates.push_back(choice.forecast);
-  }
+  std::vector<Forecast> candidates = own_forecasts(result, job);
   if (candidates.empty()) {
     const std::optional<SearchResult> least = PlanSearch(job).nearest_to_fitting();
     if (!least) return explain_absence(pairing, job);
     candidates.push_back(forecast(job, least->scenario));
-    chosen.shortfall = result.shortfall;
+    if (fits_with_servers(job, given.recipe.relaxed)) {
+      chosen.notes.push_back(result.shortfall);
+    } else {
+      chosen.shortfall = result.shortfall;
+    }
   }
   std::optional<Refused> first;
   for (const Forecast& candidate : candidates) {

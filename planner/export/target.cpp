@@ -21,10 +21,11 @@ Profile read_part(const std::string& name) {
 
 void add_table(Target& target, Value table) {
   const Fields fields(
-      table, {"kind",       "written_for",    "checked", "deprecated", "frameworks", "usual_for", "uses",
-              "trainer",    "starts",         "script",  "runs",       "prefers",    "fixes",     "values",
-              "conditions", "shell_commands", "refuses", "env",        "program",    "packages",  "partials",
-              "files",      "command",        "notes",   "limits"});
+      table,
+      {"kind",     "written_for", "checked",        "deprecated", "frameworks",  "usual_for", "uses",
+       "trainer",  "starts",      "script",         "runs",       "relaxations", "prefers",   "fixes",
+       "values",   "conditions",  "shell_commands", "refuses",    "env",         "program",   "packages",
+       "partials", "files",       "command",        "notes",      "limits"});
   for (const std::string& part : fields.strings("uses")) add_table(target, read_part(part).document);
   target.tables.push_back(std::move(table));
 }

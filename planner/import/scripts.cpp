@@ -15,8 +15,9 @@ constexpr auto kExported = names(
     "model", "cluster.node", "training.framework", "training.seq_len", "training.global_batch",
     "training.steps", "training.precision", "training.optimizer", "training.method", "training.lora.rank",
     "training.lora.targets", "training.attention", "training.fused_kernels", "training.fused_loss",
-    "layout.strategy", "layout.shard_group", "layout.tp", "layout.pp", "layout.cp", "layout.ep",
-    "layout.expert_tp", "layout.sequence_parallel", "layout.cp_kind", "layout.schedule",
+    "training.gradient_compression", "training.local_steps", "training.parameter_servers",
+    "training.async_pipeline", "layout.strategy", "layout.shard_group", "layout.tp", "layout.pp", "layout.cp",
+    "layout.ep", "layout.expert_tp", "layout.sequence_parallel", "layout.cp_kind", "layout.schedule",
     "layout.virtual_stages", "layout.micro_batch", "layout.recompute", "layout.offload", "layout.tables");
 
 bool read_exported(const Script& script, Draft& draft) {

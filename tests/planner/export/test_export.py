@@ -101,3 +101,39 @@ def test_what_a_target_cannot_run_is_refused_with_those_that_can(export):
 def test_an_open_layout_keeps_to_the_target(export):
     assert export("--to=deepspeed")["predicted"]["job"]["layout"]["strategy"].startswith("zero")
     assert "Nothing fits" in export("--to=tf-distribute", status=1)
+
+
+RELAXATIONS = [("gradient_compression", 8), ("local_steps", 4), ("parameter_servers", 2), ("async_pipeline", True)]
+
+
+@pytest.mark.parametrize(("key", "value"), RELAXATIONS)
+def test_a_relaxation_that_a_trainer_lacks_is_noted_and_not_forecast(export, tmp_path, key, value):
+    options = ["--to=megatron", "--force", "--model=llama-3.2-1b", "--set=training.method=full"]
+    layout = FSDP | {"strategy": "ddp", "pp": 2, "schedule": "1f1b"}
+    plain = export(*options, layout=layout)
+    script = (tmp_path / "out/launch.sh").read_text()
+    relaxed = export(*options, f"--set=training.{key}={value}", layout=layout)
+    assert (tmp_path / "out/launch.sh").read_text() == script
+    assert relaxed["predicted"] == plain["predicted"]
+    assert f"training.{key}" in relaxed["notes"][0]
+    assert relaxed["notes"][1:] == plain["notes"]
+
+
+@pytest.mark.parametrize(("key", "value"), RELAXATIONS)
+def test_a_plain_script_is_told_of_a_relaxation(meshplan, export, tmp_path, key, value):
+    options = ["--to=torchrun", "--framework=megatron-legacy", "--model=gpt2", "--seq-len=128"]
+    layout = FSDP | {"strategy": "ddp", "pp": 2, "schedule": "1f1b"}
+    result = export(*options, "--set=training.method=full", f"--set=training.{key}={value}", layout=layout)
+    assert result["predicted"]["job"]["training"][key] == value
+    assert any(note.startswith("The forecast needs") and "EFA" not in note for note in result["notes"])
+    assert meshplan.json("import", "out", cwd=tmp_path)["job"]["training"][key] == value
+
+
+def test_a_job_that_fitted_only_with_parameter_servers_is_exported_with_a_warning(export):
+    # Weights, gradients, buckets and two moments in bf16 take 10 bytes for each of 8B parameters; the servers take 4.
+    options = ["--to=pytorch", "--set=training.method=full", "--seq-len=128", "--set=training.precision=bf16"]
+    layout = FSDP | {"strategy": "ddp", "micro_batch": 1}
+    assert "Nothing fits" in export(*options, layout=layout, status=1)
+    notes = export(*options, "--set=training.parameter_servers=2", layout=layout)["notes"]
+    assert "training.parameter_servers" in notes[0]
+    assert "Nothing fits" in notes[1]
