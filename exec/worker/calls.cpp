@@ -33,7 +33,7 @@ Tensor Calls::filled(Bytes size, double value) const {
   return at::empty({whole(size / kFp32)}, at::TensorOptions(device_.id())).fill_(value);
 }
 
-// The products take turns at the layouts of a linear layer's output, its input's gradient and its weights'.
+// The products cycle through the layouts of a linear layer's output, its input's gradient and its weights'.
 Call Calls::call(const Gemm& gemm) const {
   const Tensor a = random({whole(gemm.m), whole(gemm.k)}, gemm.dtype);
   const Tensor b = random({whole(gemm.k), whole(gemm.n)}, gemm.dtype);
@@ -58,6 +58,7 @@ Call Calls::call(const FlashAttention& attention) const {
 }
 
 Call Calls::call(const Pointwise& kernels) const {
+  // Two tensors are read and one is written.
   const Tensor a = filled(kernels.traffic / 3, 1);
   const Tensor b = filled(kernels.traffic / 3, 2);
   // A GPU's elementwise kernels all run at the rate of its memory. A CPU's do not, so it is timed on a
@@ -72,7 +73,7 @@ Call Calls::call(const Launches& launches) const {
   }};
 }
 
-// There and back.
+// One call copies to the host and back, so it counts twice.
 Call Calls::call(const HostCopy& copy) const {
   const Tensor on_device = filled(copy.bytes, 1);
   const Tensor on_host = at::from_blob(device_.host_memory(on_device.nbytes()), on_device.sizes());
@@ -102,15 +103,15 @@ const Communicator& Calls::communicator(const Group& group, bool reversed) {
 
 Call Calls::call(const GroupCall& call) {
   // Every group of this shape runs at once, as those of one axis do in a step.
-  const Count per_node = order_.ranks_per_node;
+  const Count per_node = request_.ranks_per_node;
   const Group members{call.ranks, call.ranks == call.nodes ? per_node : 1};
   const Count last = members.first(rank_) + (members.size - 1) * members.stride;
-  if (last >= order_.ranks) return {};
+  if (last >= request_.ranks) return {};
   const bool crosses = last / per_node != members.first(rank_) / per_node;
   if (call.nodes == 1 && crosses) return {};
 
   const Communicator group = communicator(members, false);
-  // Zeros, since sums of anything else would overflow.
+  // The buffer holds zeros, since sums of anything else would overflow.
   const Tensor buffer = filled(call.bytes, 0);
   const auto result = [buffer] { return at::empty(buffer.sizes(), buffer.options()); };
   switch (call.collective) {
@@ -118,13 +119,13 @@ Call Calls::call(const GroupCall& call) {
     case Collective::all_gather:
       return {[=] {
         const Tensor gathered = result();
-        group.mine(gathered).copy_(group.mine(buffer));
+        group.shard_of(gathered).copy_(group.shard_of(buffer));
         group.all_gather(gathered);
       }};
     case Collective::reduce_scatter:
       return {[=] {
         group.reduce_scatter(buffer);
-        group.mine(buffer).clone();
+        group.shard_of(buffer).clone();
       }};
     case Collective::all_to_all: return {[=] { group.all_to_all(result(), buffer); }};
     // These two change direction, or a sender would run ahead and hide the latency.
@@ -137,7 +138,8 @@ Call Calls::call(const GroupCall& call) {
     case Collective::send: break;
   }
   return {[=, back = communicator(members, true)] {
-            for (const Communicator& pair : {group, back}) pair.pass(pair.index() == 0 ? buffer : result());
+            for (const Communicator& pair : {group, back})
+              pair.send_recv(pair.index() == 0 ? buffer : result());
           },
           2};
 }

@@ -9,14 +9,14 @@
 namespace meshplan::worker {
 
 struct Call {
-  std::function<void()> run;  // empty on a rank that is left without a partner
-  double times = 1;           // that it does what the probe describes
+  std::function<void()> run;  // It is empty on a rank that is left without a partner.
+  double times = 1;           // One call does what the probe describes this many times.
 };
 
 class Calls {
  public:
-  Calls(const ProbeRequest& order, Count rank, Device& device, const Connector& connector)
-      : order_(order), rank_(rank), device_(device), connector_(connector) {}
+  Calls(const ProbeRequest& request, Count rank, Device& device, const Connector& connector)
+      : request_(request), rank_(rank), device_(device), connector_(connector) {}
 
   // Every rank must make the same ones in the same order, because groups connect on first use.
   Call make(const Probe& probe);
@@ -34,7 +34,7 @@ class Calls {
   [[nodiscard]] Tensor filled(Bytes size, double value) const;
   const Communicator& communicator(const Group& group, bool reversed);
 
-  const ProbeRequest& order_;
+  const ProbeRequest& request_;
   Count rank_;
   Device& device_;
   const Connector& connector_;

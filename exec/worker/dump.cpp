@@ -23,7 +23,8 @@ class Safetensors {
   [[nodiscard]] std::string finish() const {
     static_assert(std::endian::native == std::endian::little);
     std::string header = header_ + "}";
-    header.resize((header.size() + 7) / 8 * 8, ' ');
+    // Padding aligns the tensors for their widest type.
+    header.resize(ceil_div(std::ssize(header), sizeof(Count)) * sizeof(Count), ' ');
     const auto length = std::bit_cast<std::array<char, 8>>(std::uint64_t{header.size()});
     return std::string(length.begin(), length.end()) + header + bytes_;
   }

@@ -1,4 +1,4 @@
-// One rank of a run. `meshplan run` starts it with an order and a place, and reads its events.
+// One rank of a run. `meshplan run` starts it with a request and a rank config, and reads its events.
 #include <ATen/Parallel.h>
 #include <torch/version.h>
 
@@ -60,15 +60,15 @@ void barrier(const Rank& rank) {
   rank.device.synchronise();
 }
 
-void run_steps(Trainer& trainer, const Rank& rank, const RankConfig& place, const StorePtr& store,
+void run_steps(Trainer& trainer, const Rank& rank, const RankConfig& config, const StorePtr& store,
                const Data& data) {
-  const WorkerRequest& order = rank.order;
-  for (Count step = 0; step < order.steps; ++step) {
+  const WorkerRequest& request = rank.request;
+  for (Count step = 0; step < request.steps; ++step) {
     barrier(rank);
     rank.device.reset_peak();
     std::function<void(const std::deque<Weight>&)> inspect;
-    if (step == 0 && !place.dump.empty()) {
-      inspect = [&](const std::deque<Weight>& weights) { dump(place.dump, weights, data, rank); };
+    if (step == 0 && !config.dump.empty()) {
+      inspect = [&](const std::deque<Weight>& weights) { dump(config.dump, weights, data, rank); };
     }
     StepResult result = trainer.step(step, inspect);
     if (!std::isfinite(result.loss + result.grad_norm)) {
@@ -76,13 +76,10 @@ void run_steps(Trainer& trainer, const Rank& rank, const RankConfig& place, cons
           c10::str("the loss or its gradient is not finite in step ", step + 1, "; lower --lr"));
     }
     const MemoryReading memory = rank.device.memory();
-    if (!order.traces || step + 1 < order.steps) result.timeline.spans.clear();
-    const RankSample sample{place.rank,
-                            std::move(result.timeline),
-                            memory.peak_allocated,
-                            memory.peak_reserved,
-                            memory.device,
-                            memory.allocated};
+    if (!request.traces || step + 1 < request.steps) result.timeline.spans.clear();
+    const RankSample sample{config.rank,           std::move(result.timeline),
+                            memory.peak_allocated, memory.peak_reserved,
+                            memory.device,         memory.allocated};
     rank.watchdog.tick(true);
     rank.watchdog.report({.kind = Event::Kind::step,
                           .step = {result.loss, result.grad_norm, collect(sample, step, store, rank)}});
@@ -91,12 +88,12 @@ void run_steps(Trainer& trainer, const Rank& rank, const RankConfig& place, cons
   barrier(rank);
 }
 
-// A fault ends the process before anything of the caller's is destroyed: lanes may still be using the
-// tensors.
+// A fault ends the process before anything of the caller's is destroyed, since side streams may still be
+// using the tensors.
 template <class Work>
-[[noreturn]] void watched(Watchdog& watchdog, const RankConfig& place, Work work) {
+[[noreturn]] void run_under_watchdog(Watchdog& watchdog, const RankConfig& config, Work work) {
   try {
-    at::set_num_threads(static_cast<int>(place.threads));
+    at::set_num_threads(static_cast<int>(config.threads));
     work();
     watchdog.finish();
   } catch (const CommunicationError& error) {
@@ -113,46 +110,47 @@ template <class Work>
   }
 }
 
-std::unique_ptr<Device> open_device(DeviceKind kind, Transport transport, const RankConfig& place,
+std::unique_ptr<Device> open_device(DeviceKind kind, Transport transport, const RankConfig& config,
                                     Watchdog& watchdog) {
   watchdog.tick(false);
   std::unique_ptr<Device> device =
-      kind == DeviceKind::cuda ? cuda_device(place, transport) : cpu_device(place);
+      kind == DeviceKind::cuda ? cuda_device(config, transport) : cpu_device(config);
   watchdog.tick(true);
   return device;
 }
 
-[[noreturn]] void carry_out(const WorkerRequest& order, const RankConfig& place, std::uint64_t fingerprint) {
-  const Workload& workload = order.workload;
-  Watchdog watchdog(place, order.transport == Transport::rehearsal ? 1 : workload.gpus, order.timeout);
+[[noreturn]] void run_rank(const WorkerRequest& request, const RankConfig& config,
+                           std::uint64_t fingerprint) {
+  const Workload& workload = request.workload;
+  Watchdog watchdog(config, request.transport == Transport::rehearsal ? 1 : workload.gpus, request.timeout);
   std::unique_ptr<Device> device;
   std::optional<Stopwatch> stopwatch;
   std::optional<Data> data;
   std::optional<Rank> rank;
   std::optional<Trainer> trainer;
   StorePtr store;
-  watched(watchdog, place, [&] {
-    std::string text = place.data.empty() ? "" : read_bytes(place.data);
+  run_under_watchdog(watchdog, config, [&] {
+    std::string text = config.data.empty() ? "" : read_bytes(config.data);
     store = watchdog.join(c10::str(fingerprint, "/", hash_of(text)));
-    device = open_device(order.device, order.transport, place, watchdog);
-    const Count stage = workload.mesh().pipeline().index_of(place.rank);
+    device = open_device(request.device, request.transport, config, watchdog);
+    const Count stage = workload.mesh().pipeline().index_of(config.rank);
     const Rank& self =
-        rank.emplace(order, workload, order.program.stages[stage], work_of(workload), StateRules(workload),
-                     *device, watchdog, stopwatch.emplace(*device, watchdog),
-                     make_process_groups(order, place, store, device->id()));
-    const Data& batches = data.emplace(order, place.rank, std::move(text));
-    run_steps(trainer.emplace(self, stage, batches), self, place, store, batches);
+        rank.emplace(request, workload, request.program.stages[stage], work_of(workload),
+                     StateRules(workload), *device, watchdog, stopwatch.emplace(*device, watchdog),
+                     make_process_groups(request, config, store, device->id()));
+    const Data& batches = data.emplace(request, config.rank, std::move(text));
+    run_steps(trainer.emplace(self, stage, batches), self, config, store, batches);
   });
 }
 
-[[noreturn]] void carry_out(const ProbeRequest& order, const RankConfig& place, std::uint64_t fingerprint) {
-  Watchdog watchdog(place, order.ranks, order.timeout);
+[[noreturn]] void run_rank(const ProbeRequest& request, const RankConfig& config, std::uint64_t fingerprint) {
+  Watchdog watchdog(config, request.ranks, request.timeout);
   std::unique_ptr<Device> device;
   StorePtr store;
-  watched(watchdog, place, [&] {
+  run_under_watchdog(watchdog, config, [&] {
     store = watchdog.join(c10::str(fingerprint));
-    device = open_device(order.device, order.transport, place, watchdog);
-    Prober(order, place, *device, watchdog, store).run();
+    device = open_device(request.device, request.transport, config, watchdog);
+    Prober(request, config, *device, watchdog, store).run();
   });
 }
 
@@ -168,12 +166,12 @@ int main(int argc, char** argv) {
     return arguments.size() == 1 && (arguments[0] == "--version" || arguments[0] == "--help") ? 0 : 2;
   }
   try {
-    const std::string task = worker::read_bytes(arguments[0]);
+    const std::string text = worker::read_bytes(arguments[0]);
     std::visit(
-        [&](const auto& order) {
-          worker::carry_out(order, rank_config_from(arguments[1]), worker::hash_of(task));
+        [&](const auto& request) {
+          worker::run_rank(request, rank_config_from(arguments[1]), worker::hash_of(text));
         },
-        request_from(task));
+        request_from(text));
   } catch (const std::exception& error) {
     std::cerr << "meshplan-worker: " << error.what() << '\n';
     return 1;

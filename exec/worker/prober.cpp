@@ -14,14 +14,14 @@ constexpr Count kMostCalls = 32;
 
 constexpr Count kFewestSamples = 3;
 constexpr Count kBatches = 5;
-// One to warm up, and one to learn how long it takes.
+// One call warms up, and one shows how long a call takes.
 constexpr Count kUntimedCalls = 2;
 
 // A probe's slot is spent in about this many rounds, with a look at the clock after each.
 constexpr double kRounds = 4;
 
-// A few milliseconds of work on a GPU, during which the host queues the calls. Without it, small kernels
-// would show the host's pace.
+// This is a few milliseconds of work on a GPU, during which the host queues the calls. Without it, small
+// kernels would show the host's pace.
 constexpr Gemm kHeadStart{.m = 4096, .n = 4096, .k = 2048, .dtype = Dtype::fp32};
 
 Seconds since(std::chrono::steady_clock::time_point start) {
@@ -39,33 +39,34 @@ std::vector<double> batch_means(const std::vector<double>& times) {
 }
 
 double quantile(const std::vector<double>& sorted, double share) {
-  const double place = share * real(std::ssize(sorted) - 1);
-  const auto below = static_cast<Count>(place);
-  return std::lerp(sorted[below], sorted[std::min(below + 1, std::ssize(sorted) - 1)], place - real(below));
+  const double position = share * real(std::ssize(sorted) - 1);
+  const auto below = static_cast<Count>(config);
+  return std::lerp(sorted[below], sorted[std::min(below + 1, std::ssize(sorted) - 1)],
+                   position - real(below));
 }
 
 }  // namespace
 
-Prober::Prober(const ProbeRequest& order, const RankConfig& place, Device& device, Watchdog& watchdog,
+Prober::Prober(const ProbeRequest& request, const RankConfig& config, Device& device, Watchdog& watchdog,
                const StorePtr& store)
-    : order_(order),
-      rank_(place.rank),
+    : request_(request),
+      rank_(config.rank),
       device_(device),
       watchdog_(watchdog),
-      connector_(order.transport, order.timeout, place, store),
-      world_(connector_.connect("world", place.rank, order.ranks)),
-      calls_(order, place.rank, device, connector_),
-      head_start_(order.device == DeviceKind::cuda ? calls_.make(kHeadStart) : Call()) {}
+      connector_(request.transport, request.timeout, config, store),
+      world_(connector_.connect("world", config.rank, request.ranks)),
+      calls_(request, config.rank, device, connector_),
+      head_start_(request.device == DeviceKind::cuda ? calls_.make(kHeadStart) : Call()) {}
 
 void Prober::run() {
   mean({});
   start_ = std::chrono::steady_clock::now();
-  const double count = real(std::ssize(order_.series));
+  const double count = real(std::ssize(request_.series));
   double finished = 0;
   Seconds now;
-  for (const ProbeSeries& series : order_.series) {
+  for (const ProbeSeries& series : request_.series) {
     // What a series leaves unspent goes to those after it.
-    const Seconds end = now + (order_.budget - now) / (count - finished);
+    const Seconds end = now + (request_.budget - now) / (count - finished);
     const Count size = std::ssize(series.probes);
     for (Count done = 0; done < size;) {
       const Timing timing = measure(series.probes[done], (end - now) / real(size - done));
@@ -95,13 +96,14 @@ Timing Prober::measure(const Probe& probe, Seconds slot) {
     const Seconds before = std::exchange(spent, Seconds(mean({since(began).value()}).front()));
     samples = static_cast<Count>(std::min(slot / kRounds, slot - spent) / (spent - before) * real(samples));
   }
-  if (order_.device == DeviceKind::cpu) times = batch_means(times);
+  if (request_.device == DeviceKind::cpu) times = batch_means(times);
   std::ranges::sort(times);
+  // The spread is the interquartile range over the median.
   const double median = quantile(times, 0.5);
   return {probe, Seconds(median), (quantile(times, 0.75) - quantile(times, 0.25)) / median};
 }
 
-// Each is the seconds that the probe takes once.
+// Each sample is the seconds that the probe takes once.
 std::vector<double> Prober::sample(const Probe& probe, const Call& call, Count samples, Count calls) {
   const bool on_host = std::holds_alternative<Launches>(probe);
   const bool is_collective = std::holds_alternative<GroupCall>(probe);
@@ -121,12 +123,12 @@ std::vector<double> Prober::sample(const Probe& probe, const Call& call, Count s
     time = (on_host ? issued : done).value() / (real(calls) * call.times);
   }
   // GPUs that lag have a constant of their own. Processes lag as the machine's other work comes and goes.
-  return order_.device == DeviceKind::cpu && !is_collective ? slowest(times) : mean(times);
+  return request_.device == DeviceKind::cpu && !is_collective ? slowest(times) : mean(times);
 }
 
 std::vector<double> Prober::slowest(const std::vector<double>& values) {
   watchdog_.tick(true);
-  const Tensor all = at::zeros({order_.ranks, std::ssize(values)}, at::kDouble);
+  const Tensor all = at::zeros({request_.ranks, std::ssize(values)}, at::kDouble);
   all[rank_].copy_(at::tensor(values, at::kDouble));
   world_.all_reduce(all);
   const Tensor most = all.amax(0);

@@ -1,4 +1,4 @@
-// Times an order's probes within its budget, on all ranks in step.
+// Times a request's probes within its budget, on all ranks in step.
 #pragma once
 
 #include <chrono>
@@ -10,7 +10,7 @@ namespace meshplan::worker {
 
 class Prober {
  public:
-  Prober(const ProbeRequest& order, const RankConfig& place, Device& device, Watchdog& watchdog,
+  Prober(const ProbeRequest& request, const RankConfig& config, Device& device, Watchdog& watchdog,
          const StorePtr& store);
 
   // Rank 0 reports each timing as it is made.
@@ -20,12 +20,13 @@ class Prober {
   Timing measure(const Probe& probe, Seconds slot);
   std::vector<double> sample(const Probe& probe, const Call& call, Count samples, Count calls);
 
-  // Of the ranks that have `weight`. Whatever decides what runs next goes through this, so that all agree.
+  // Averages over the ranks, each by its `weight`. Whatever decides what runs next goes through this, so that
+  // all agree.
   std::vector<double> mean(std::vector<double> values, double weight = 1);
   std::vector<double> slowest(const std::vector<double>& values);
   Seconds elapsed();
 
-  const ProbeRequest& order_;
+  const ProbeRequest& request_;
   Count rank_;
   Device& device_;
   Watchdog& watchdog_;

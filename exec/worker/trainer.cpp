@@ -5,8 +5,10 @@ namespace {
 
 std::vector<int> blocks_of(const Rank& rank, Count stage) {
   std::vector<int> blocks;
-  const std::vector<Chunk>& chunks = rank.order.program.chunks;
-  for (Count chunk = stage; chunk < std::ssize(chunks); chunk += rank.workload.layout.pp) {
+  const std::vector<Chunk>& chunks = rank.request.program.chunks;
+  const Pipeline pipeline = rank.workload.pipeline();
+  for (Count chunk = 0; chunk < std::ssize(chunks); ++chunk) {
+    if (pipeline.stage_of(chunk) != stage) continue;
     for (int block = chunks[chunk].first; block < chunks[chunk].end; ++block) blocks.push_back(block);
   }
   return blocks;
@@ -17,9 +19,9 @@ TimePart wait_part(const Transfer& transfer) {
   return transfer.comms.empty() ? TimePart::copies : exposed_as(transfer.comms.back().axis);
 }
 
-// All transfers of state share one lane, as they share communicators. Each of the four pairs has its own.
-constexpr int kStateLane = -1;
-int pair_lane(Purpose purpose, Pass pass) { return 2 * static_cast<int>(purpose) + static_cast<int>(pass); }
+// All transfers of state share one stream, as they share communicators. Each of the four pairs has its own.
+constexpr int kStateStream = -1;
+int pair_stream(Purpose purpose, Pass pass) { return 2 * static_cast<int>(purpose) + static_cast<int>(pass); }
 
 }  // namespace
 
@@ -57,48 +59,48 @@ void Trainer::perform(const Compute& compute) {
   Tensor input = starts ? Tensor() : take({compute.pass, compute.block, compute.micro_batch});
   Tensor output = is_forward ? forward(compute, std::move(input)) : backward(compute, std::move(input));
   if (output.defined()) {
-    travelling_[{compute.pass, compute.block + (is_forward ? 1 : -1), compute.micro_batch}] =
+    in_transit_[{compute.pass, compute.block + (is_forward ? 1 : -1), compute.micro_batch}] =
         std::move(output);
   }
 }
 
 Tensor Trainer::forward(const Compute& compute, Tensor x) {
   rank_.stopwatch.switch_to(TimePart::forward);
-  Passage& passage = passages_[{compute.block, compute.micro_batch}];
+  SavedForward& saved = saved_[{compute.block, compute.micro_batch}];
   if (compute.block == 0) x = rank_.indices(data_.batch(step_, compute.micro_batch).inputs);
   if (compute.block == head_) {
-    passage.tape.targets = data_.batch(step_, compute.micro_batch).targets;
-    passage.tape.loss = loss_;
+    saved.tape.targets = data_.batch(step_, compute.micro_batch).targets;
+    saved.tape.loss = loss_;
   }
   const Architecture& model = rank_.workload.model();
   if (const auto* tables = std::get_if<Tables>(&model.kinds[model.blocks[compute.block]].parts.front()))
-    passage.tape.lookups = data_.lookups(step_, compute.micro_batch, *tables);
+    saved.tape.lookups = data_.lookups(step_, compute.micro_batch, *tables);
   if (reruns(compute.block)) {
-    passage.input = x;
-    passage.tape.set_mode(rank_.workload.layout.recompute == Recompute::full ? Tape::Mode::forgetting
-                                                                             : Tape::Mode::keeping);
+    saved.input = x;
+    saved.tape.set_mode(rank_.workload.layout.recompute == Recompute::full ? Tape::Mode::forgetting
+                                                                           : Tape::Mode::keeping);
   }
-  return blocks_.at(compute.block)->forward(std::move(x), passage.tape);
+  return blocks_.at(compute.block)->forward(std::move(x), saved.tape);
 }
 
 Tensor Trainer::backward(const Compute& compute, Tensor dy) {
-  Passage passage = std::move(passages_.extract({compute.block, compute.micro_batch}).mapped());
+  SavedForward saved = std::move(saved_.extract({compute.block, compute.micro_batch}).mapped());
   Module& block = *blocks_.at(compute.block);
   if (reruns(compute.block)) {
     rank_.stopwatch.switch_to(TimePart::recompute);
-    passage.tape.set_mode(rank_.workload.layout.recompute == Recompute::full ? Tape::Mode::saving
-                                                                             : Tape::Mode::replaying);
-    block.forward(std::move(passage.input), passage.tape);
+    saved.tape.set_mode(rank_.workload.layout.recompute == Recompute::full ? Tape::Mode::saving
+                                                                           : Tape::Mode::replaying);
+    block.forward(std::move(saved.input), saved.tape);
   }
   rank_.stopwatch.switch_to(TimePart::backward);
-  return block.backward(std::move(dy), passage.tape);
+  return block.backward(std::move(dy), saved.tape);
 }
 
 void Trainer::perform(const Start& start) {
   const Transfer& transfer = rank_.stage.transfers[start.transfer];
   rank_.stopwatch.switch_to(TimePart::copies);
   if (transfer.purpose != Purpose::send && transfer.purpose != Purpose::receive) {
-    pending_[start.transfer] = lane(kStateLane).submit(state_.prepare(transfer));
+    pending_[start.transfer] = side_stream(kStateStream).submit(state_.prepare(transfer));
     return;
   }
   const Entry entry = entry_of(transfer.subject);
@@ -109,12 +111,12 @@ void Trainer::perform(const Start& start) {
   } else {
     const Count hidden = rank_.workload.model().hidden;
     const auto elements = static_cast<Count>(stream_bytes(rank_.workload) / rank_.rules.storage().activation);
-    travelling_[entry] = tensor = at::empty({elements / hidden, hidden}, rank_.activations());
+    in_transit_[entry] = tensor = at::empty({elements / hidden, hidden}, rank_.activations());
   }
   const Communicator pair =
       (transfer.purpose == Purpose::send ? rank_.groups.outgoing : rank_.groups.incoming)[pass];
   pending_[start.transfer] =
-      lane(pair_lane(transfer.purpose, pass)).submit([pair, tensor] { pair.pass(tensor); });
+      side_stream(pair_stream(transfer.purpose, pass)).submit([pair, tensor] { pair.send_recv(tensor); });
 }
 
 void Trainer::perform(const Wait& wait) {
@@ -152,25 +154,25 @@ void Trainer::perform(const Update& update) {
 }
 
 Tensor Trainer::take(const Entry& entry) {
-  Tensor tensor = std::move(travelling_.at(entry));
-  travelling_.erase(entry);
+  Tensor tensor = std::move(in_transit_.at(entry));
+  in_transit_.erase(entry);
   return tensor;
 }
 
 Trainer::Entry Trainer::entry_of(int index) const {
-  const P2PMessage& message = rank_.order.program.messages[index];
-  const Chunk chunk = rank_.order.program.chunks[message.chunk];
+  const P2PMessage& message = rank_.request.program.messages[index];
+  const Chunk chunk = rank_.request.program.chunks[message.chunk];
   return {message.pass, message.pass == Pass::forward ? chunk.first : chunk.end - 1, message.micro_batch};
 }
 
 bool Trainer::reruns(int block) const {
-  return rank_.workload.layout.recompute >= Recompute::selective && block != 0 && block != head_;
+  return traits_of(rank_.workload.layout.recompute).checkpoints_layers && block != 0 && block != head_;
 }
 
-Lane& Trainer::lane(int key) {
-  std::unique_ptr<Lane>& lane = lanes_[key];
-  if (!lane) lane = rank_.device.lane();
-  return *lane;
+SideStream& Trainer::side_stream(int key) {
+  std::unique_ptr<SideStream>& stream = streams_[key];
+  if (!stream) stream = rank_.device.side_stream();
+  return *stream;
 }
 
 }  // namespace meshplan::worker

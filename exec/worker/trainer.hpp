@@ -40,11 +40,11 @@ class Trainer {
   Tensor take(const Entry& entry);
   [[nodiscard]] Entry entry_of(int message) const;
   [[nodiscard]] bool reruns(int block) const;
-  Lane& lane(int key);
+  SideStream& side_stream(int key);
 
-  struct Passage {
+  struct SavedForward {
     Tape tape;
-    Tensor input;  // where the block is run again
+    Tensor input;  // It is kept only where the block is run again.
   };
 
   const Rank& rank_;
@@ -53,14 +53,14 @@ class Trainer {
   std::deque<Weight> weights_;
   State state_;
   std::map<int, ModulePtr> blocks_;
-  std::map<int, std::unique_ptr<Lane>> lanes_;
+  std::map<int, std::unique_ptr<SideStream>> streams_;
 
   Count step_ = 0;
   Tensor loss_;
   Tensor norm_;
-  std::map<Entry, Tensor> travelling_;
-  std::map<std::pair<int, int>, Passage> passages_;  // by block and micro-batch
-  std::map<int, Pending> pending_;                   // by transfer
+  std::map<Entry, Tensor> in_transit_;
+  std::map<std::pair<int, int>, SavedForward> saved_;  // The key is a block and a micro-batch.
+  std::map<int, Pending> pending_;                     // The key is a transfer.
 };
 
 }  // namespace meshplan::worker

@@ -23,7 +23,7 @@ class Rope {
     sin_ = angles.sin().to(rank.activations());
   }
 
-  // In place. The gradient is rotated back, with a direction of -1.
+  // It works in place. The gradient is rotated back, with a direction of -1.
   void rotate(const Tensor& x, double direction) const {
     const std::vector<Tensor> halves = x.chunk(2, 3);
     const Tensor carried = halves[0] * sin_;
@@ -36,7 +36,7 @@ class Rope {
   Tensor sin_;
 };
 
-// Layers share one table, and one ring with its lane.
+// Layers share one table, and one ring with its side stream.
 const Rope& shared_rope(const Rank& rank, Count head_dim, double theta) {
   static std::map<std::pair<Count, double>, Rope> tables;
   return tables.try_emplace({head_dim, theta}, rank, head_dim, theta).first->second;

@@ -7,7 +7,7 @@ namespace {
 
 Tensor from(const Tensor& x, Count first) { return x.narrow(1, first, x.size(1) - first); }
 
-Tensor exchanged(const Rank& rank, const Tensor& by_rank) {
+Tensor context_all_to_all(const Rank& rank, const Tensor& by_rank) {
   const Tensor sent = by_rank.contiguous();
   Tensor received = at::empty(sent.sizes(), sent.options());
   rank.stopwatch.exposed(Axis::context, [&] { rank.groups[Axis::context].all_to_all(received, sent); });
@@ -16,20 +16,21 @@ Tensor exchanged(const Rank& rank, const Tensor& by_rank) {
 
 }  // namespace
 
-Ring::Ring(const Rank& rank) : rank_(rank), group_(rank.groups[Axis::context]), lane_(rank.device.lane()) {}
+Ring::Ring(const Rank& rank)
+    : rank_(rank), group_(rank.groups[Axis::context]), stream_(rank.device.side_stream()) {}
 
 // A rank holds an early and a late piece. An earlier rank's early piece precedes both of these, and a later
 // rank's two pieces both precede the late one.
-Ring::Sight Ring::sight(Count step, Count tokens) const {
+Ring::VisibleRange Ring::visible_range(Count step, Count tokens) const {
   if (step == 0) return {0, tokens, true};
-  return step <= group_.index() ? Sight{0, tokens / 2} : Sight{tokens / 2, tokens};
+  return step <= group_.index() ? VisibleRange{0, tokens / 2} : VisibleRange{tokens / 2, tokens};
 }
 
 // Starts sending a tensor on. The result waits for the one that arrives.
 std::function<Tensor()> Ring::pass_on(const Tensor& tensor) const {
   const Tensor received = at::empty(tensor.sizes(), tensor.options());
   const Pending pending =
-      lane_->submit([group = group_, received, tensor] { group.shift(received, tensor); });
+      stream_->submit([group = group_, received, tensor] { group.shift(received, tensor); });
   return [this, pending, received] {
     rank_.stopwatch.exposed(Axis::context, pending);
     return Tensor(received);
@@ -41,7 +42,7 @@ Attended Ring::attend(const Qkv& in) const {
   Attended total;
   for (Count step = 0; step < group_.size(); ++step) {
     const std::function<Tensor()> next = step + 1 < group_.size() ? pass_on(kv) : nullptr;
-    const auto [first, keys, causal] = sight(step, in.q.size(1));
+    const auto [first, keys, causal] = visible_range(step, in.q.size(1));
     const Attended part =
         flash({from(in.q, first), kv[0].narrow(1, 0, keys), kv[1].narrow(1, 0, keys)}, causal);
     if (step == 0) {
@@ -62,7 +63,7 @@ Qkv Ring::backward(const Tensor& dout, const Qkv& in, const Attended& result) co
   std::function<Tensor()> gradients_so_far;
   for (Count step = 0; step < group_.size(); ++step) {
     const std::function<Tensor()> next = step + 1 < group_.size() ? pass_on(kv) : nullptr;
-    const auto [first, keys, causal] = sight(step, in.q.size(1));
+    const auto [first, keys, causal] = visible_range(step, in.q.size(1));
     const Qkv part = flash_backward(from(dout, first),
                                     {from(in.q, first), kv[0].narrow(1, 0, keys), kv[1].narrow(1, 0, keys)},
                                     {from(result.out, first), from(result.log_sums, first)}, causal);
@@ -80,12 +81,12 @@ Qkv Ring::backward(const Tensor& dout, const Qkv& in, const Attended& result) co
 
 Tensor split_heads(const Rank& rank, const Tensor& x) {
   const Tensor by_rank = x.unflatten(2, {rank.groups[Axis::context].size(), -1}).permute({2, 0, 1, 3, 4});
-  return exchanged(rank, by_rank).transpose(0, 1).flatten(1, 2);
+  return context_all_to_all(rank, by_rank).transpose(0, 1).flatten(1, 2);
 }
 
 Tensor split_tokens(const Rank& rank, const Tensor& x) {
   const Tensor by_rank = x.unflatten(1, {rank.groups[Axis::context].size(), -1}).transpose(0, 1);
-  return exchanged(rank, by_rank).permute({1, 2, 0, 3, 4}).flatten(2, 3);
+  return context_all_to_all(rank, by_rank).permute({1, 2, 0, 3, 4}).flatten(2, 3);
 }
 
 }  // namespace meshplan::worker

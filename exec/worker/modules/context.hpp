@@ -16,21 +16,21 @@ class Ring {
 
  private:
   // Which of this rank's queries see which of the keys that it holds after some steps.
-  struct Sight {
+  struct VisibleRange {
     Count first_query = 0;
     Count keys = 0;
     bool causal = false;
   };
 
-  [[nodiscard]] Sight sight(Count step, Count tokens) const;
+  [[nodiscard]] VisibleRange visible_range(Count step, Count tokens) const;
   [[nodiscard]] std::function<Tensor()> pass_on(const Tensor& tensor) const;
 
   const Rank& rank_;
   const Communicator& group_;
-  std::unique_ptr<Lane> lane_;
+  std::unique_ptr<SideStream> stream_;
 };
 
-// Ulysses: from all heads of some tokens to some heads of all tokens, and back.
+// Ulysses goes from all heads of some tokens to some heads of all tokens, and back.
 Tensor split_heads(const Rank& rank, const Tensor& x);
 Tensor split_tokens(const Rank& rank, const Tensor& x);
 

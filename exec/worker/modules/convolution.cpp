@@ -11,8 +11,15 @@
 namespace meshplan::worker {
 namespace {
 
-// PyTorch's default.
+// This is PyTorch's default.
 constexpr double kBatchNormEpsilon = 1e-5;
+
+// These windows are those of torchvision's ResNet. Each is padded by half its side.
+constexpr Count kStemSide = 7;
+constexpr Count kStemStride = 2;
+constexpr Count kPoolSide = 3;
+constexpr Count kPoolStride = 2;
+constexpr Count kUnitSide = 3;
 
 class Convolution final : public Module {
  public:
@@ -21,7 +28,7 @@ class Convolution final : public Module {
 
   Tensor forward(Tensor x, Tape& tape) override {
     tape.save(x);
-    return tape.remember(tape.next_product_is_dear(), [&] {
+    return tape.remember(tape.keeps_next_product(), [&] {
       return std::vector{at::convolution(x, windows(filters_.value), {}, {stride_, stride_},
                                          {side_ / 2, side_ / 2}, {1, 1}, false, {0, 0}, 1)};
     })[0];
@@ -47,8 +54,8 @@ class Convolution final : public Module {
   bool raw_;
 };
 
-// By the statistics of one rank's micro-batch, as under PyTorch's DDP. Nothing is ever evaluated, so it keeps
-// no running ones.
+// It uses the statistics of one rank's micro-batch, as under PyTorch's DDP. Nothing is ever evaluated, so it
+// keeps no running ones.
 class BatchNorm final : public Module {
  public:
   BatchNorm(Weight& scale, Weight& bias) : scale_(scale), bias_(bias) {}
@@ -74,18 +81,18 @@ class BatchNorm final : public Module {
   Weight& bias_;
 };
 
-// Over 3 x 3 windows, two apart.
 class MaxPool final : public Module {
  public:
   Tensor forward(Tensor x, Tape& tape) override {
-    const auto [y, places] = at::max_pool2d_with_indices(x, 3, 2, 1);
-    tape.save(x, places);
+    const auto [y, indices] = at::max_pool2d_with_indices(x, kPoolSide, kPoolStride, kPoolSide / 2);
+    tape.save(x, indices);
     return y;
   }
 
   Tensor backward(Tensor dy, Tape& tape) override {
-    const auto [x, places] = tape.take<2>();
-    return at::max_pool2d_with_indices_backward(dy, x, 3, 2, 1, 1, false, places);
+    const auto [x, indices] = tape.take<2>();
+    return at::max_pool2d_with_indices_backward(dy, x, kPoolSide, kPoolStride, kPoolSide / 2, /*dilation=*/1,
+                                                /*ceil_mode=*/false, indices);
   }
 };
 
@@ -102,13 +109,13 @@ class MeanPool final : public Module {
   }
 
  private:
-  std::vector<Count> sizes_;  // the same in every micro-batch
+  std::vector<Count> sizes_;  // They are the same in every micro-batch.
 };
 
 struct Window {
   Count side = 1;
   Count stride = 1;
-  bool raw = false;  // its input is the image, which needs no gradient
+  bool raw = false;  // Its input is the image, which needs no gradient.
 };
 
 ModulePtr normed_convolution(const Builder& builder, const char* filters, const char* norm, Window window) {
@@ -121,14 +128,14 @@ ModulePtr normed_convolution(const Builder& builder, const char* filters, const 
 }  // namespace
 
 ModulePtr make_stem(const Builder& builder) {
-  return chain_of(normed_convolution(builder, "conv", "norm", {7, 2, true}), make_relu(),
+  return chain_of(normed_convolution(builder, "conv", "norm", {kStemSide, kStemStride, true}), make_relu(),
                   std::make_unique<MaxPool>());
 }
 
 ModulePtr make_unit(const Builder& builder, const ResidualUnit& unit) {
   ModulePtr branch = chain_of(normed_convolution(builder, "conv1", "norm1", {}), make_relu(),
-                              normed_convolution(builder, "conv2", "norm2", {3, unit.stride}), make_relu(),
-                              normed_convolution(builder, "conv3", "norm3", {}));
+                              normed_convolution(builder, "conv2", "norm2", {kUnitSide, unit.stride}),
+                              make_relu(), normed_convolution(builder, "conv3", "norm3", {}));
   ModulePtr shortcut = builder.find("shortcut", Role::matrix) != nullptr
                            ? normed_convolution(builder, "shortcut", "shortcut_norm", {1, unit.stride})
                            : chain({});

@@ -10,50 +10,52 @@ namespace meshplan::worker {
 namespace {
 
 // The inverse of index_select by a permutation.
-Tensor unsorted(const Tensor& rows, const Tensor& order) {
-  return at::empty(rows.sizes(), rows.options()).index_copy_(0, order, rows);
+Tensor unsorted(const Tensor& rows, const Tensor& permutation) {
+  return at::empty(rows.sizes(), rows.options()).index_copy_(0, permutation, rows);
 }
 
 // How rows that are sorted by expert reach their experts' ranks, and come back.
-class Dispatch {
+class TokenDispatcher {
  public:
   // `sent` and `received` count rows by rank and local expert, on the host.
-  Dispatch(const Rank& rank, Tensor sent, Tensor received)
+  TokenDispatcher(const Rank& rank, Tensor sent, Tensor received)
       : rank_(rank), sent_(std::move(sent)), received_(std::move(received)) {
     if (is_local()) return;
     // Rows arrive by rank, and are wanted by expert.
     const Tensor experts = at::arange(received_.size(1), at::kLong).repeat({received_.size(0)});
-    order_ = experts.repeat_interleave(received_.flatten()).argsort(/*stable=*/true, 0).to(rank.device.id());
+    permutation_ =
+        experts.repeat_interleave(received_.flatten()).argsort(/*stable=*/true, 0).to(rank.device.id());
   }
 
   [[nodiscard]] std::vector<Count> expert_rows() const { return as_counts(received_.sum(0)); }
 
-  [[nodiscard]] Tensor there(Tensor rows) const {
-    return is_local() ? rows : exchange(std::exchange(rows, {}), received_, sent_).index_select(0, order_);
+  [[nodiscard]] Tensor dispatch(Tensor rows) const {
+    return is_local() ? rows
+                      : all_to_all(std::exchange(rows, {}), received_, sent_).index_select(0, permutation_);
   }
 
-  [[nodiscard]] Tensor back(Tensor rows) const {
+  [[nodiscard]] Tensor combine(Tensor rows) const {
     if (is_local()) return rows;
-    rows = unsorted(rows, order_);
-    return exchange(rows, sent_, received_);
+    rows = unsorted(rows, permutation_);
+    return all_to_all(rows, sent_, received_);
   }
 
  private:
   [[nodiscard]] bool is_local() const { return sent_.size(0) == 1; }
 
-  [[nodiscard]] Tensor exchange(const Tensor& rows, const Tensor& incoming, const Tensor& outgoing) const {
-    return exchange_rows(rank_, Axis::expert, rows, as_counts(incoming.sum(1)), as_counts(outgoing.sum(1)));
+  [[nodiscard]] Tensor all_to_all(const Tensor& rows, const Tensor& incoming, const Tensor& outgoing) const {
+    return all_to_all_rows(rank_, Axis::expert, rows, as_counts(incoming.sum(1)), as_counts(outgoing.sum(1)));
   }
 
   const Rank& rank_;
   Tensor sent_;
   Tensor received_;
-  Tensor order_;
+  Tensor permutation_;
 };
 
-class Mixture final : public Module {
+class MixtureOfExperts final : public Module {
  public:
-  Mixture(const Builder& builder, const Experts& experts)
+  MixtureOfExperts(const Builder& builder, const Experts& experts)
       : rank_(builder.rank),
         experts_(experts),
         router_(make_linear(builder, "router")),
@@ -73,12 +75,12 @@ class Mixture final : public Module {
     sent = sent.cpu();
     received = received.cpu();
 
-    const Dispatch dispatch(rank_, sent, received);
-    tape.expert_rows = dispatch.expert_rows();
-    const Tensor outputs =
-        unsorted(dispatch.back(routed_->forward(dispatch.there(x.index_select(0, tokens_of(visits))), tape)),
-                 visits)
-            .view({x.size(0), experts_.per_token, -1});
+    const TokenDispatcher dispatcher(rank_, sent, received);
+    tape.expert_rows = dispatcher.expert_rows();
+    const Tensor outputs = unsorted(dispatcher.combine(routed_->forward(
+                                        dispatcher.dispatch(x.index_select(0, tokens_of(visits))), tape)),
+                                    visits)
+                               .view({x.size(0), experts_.per_token, -1});
     tape.save(scores, chosen, visits, sent, received, outputs);
     Tensor y = weights_of(scores, chosen).to(x.scalar_type()).unsqueeze(1).bmm(outputs).squeeze(1);
     if (shared_) y.add_(shared_->forward(std::move(x), tape));
@@ -91,11 +93,11 @@ class Mixture final : public Module {
     const Tensor weights = weights_of(scores, chosen);
     Tensor dweights = std::exchange(outputs, {}).bmm(dy.unsqueeze(2)).squeeze(2).to(at::kFloat);
     const Tensor tokens = tokens_of(visits);
-    const Dispatch dispatch(rank_, sent, received);
+    const TokenDispatcher dispatcher(rank_, sent, received);
     Tensor rows = dy.index_select(0, tokens).mul_(
         weights.flatten().index_select(0, visits).unsqueeze(1).to(dy.scalar_type()));
-    rows = dispatch.there(std::move(rows));
-    rows = dispatch.back(routed_->backward(std::move(rows), tape));
+    rows = dispatcher.dispatch(std::move(rows));
+    rows = dispatcher.combine(routed_->backward(std::move(rows), tape));
     if (!dx.defined()) dx = at::zeros(dy.sizes(), dy.options());
     dx.index_add_(0, tokens, std::exchange(rows, {}));
 
@@ -126,8 +128,8 @@ class Mixture final : public Module {
 
 }  // namespace
 
-Tensor exchange_rows(const Rank& rank, Axis axis, const Tensor& sent, const std::vector<Count>& incoming,
-                     const std::vector<Count>& outgoing) {
+Tensor all_to_all_rows(const Rank& rank, Axis axis, const Tensor& sent, const std::vector<Count>& incoming,
+                       const std::vector<Count>& outgoing) {
   std::vector<Count> sizes = sent.sizes().vec();
   sizes.front() = std::reduce(incoming.begin(), incoming.end());
   Tensor received = at::empty(sizes, sent.options());
@@ -137,7 +139,7 @@ Tensor exchange_rows(const Rank& rank, Axis axis, const Tensor& sent, const std:
 }
 
 ModulePtr make_experts(const Builder& builder, const Experts& experts) {
-  return std::make_unique<Mixture>(builder, experts);
+  return std::make_unique<MixtureOfExperts>(builder, experts);
 }
 
 }  // namespace meshplan::worker

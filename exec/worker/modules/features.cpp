@@ -7,7 +7,7 @@
 namespace meshplan::worker {
 namespace {
 
-// Enough turns of a sine that neighbouring values have nothing to do with each other.
+// In radians, this is so many periods of a sine that neighbouring values are unrelated.
 constexpr double kLargestAngle = 1000;
 
 class Features final : public Module {
@@ -70,7 +70,7 @@ class PairProducts final : public Module {
  private:
   Count count_;
   Count dim_;
-  Tensor pairs_;  // places above the diagonal
+  Tensor pairs_;  // These are the indices above the diagonal.
 };
 
 // The two halves' dot product is the logit of a label of 0 or 1.
@@ -101,7 +101,7 @@ class SimilarityLoss final : public Module {
 
 }  // namespace
 
-// Made on the device, since a host could not hash images as fast as a GPU trains on them.
+// They are made on the device, since a host could not hash images as fast as a GPU trains on them.
 Tensor features_of(const Rank& rank, const Tensor& keys) {
   const Architecture& model = rank.workload.model();
   const Count width = model.kinds[model.blocks.front()].stream.value_or(Stream()).width;

@@ -11,10 +11,10 @@ namespace {
 
 // Keeps the tokens that are scored, and their targets. Ranks that share out the stream pad theirs to one
 // length with rows that are not.
-class Pick final : public Module {
+class SelectScoredTokens final : public Module {
  public:
   // `gathered` says that the loss will see every rank's rows.
-  Pick(const Rank& rank, bool gathered)
+  SelectScoredTokens(const Rank& rank, bool gathered)
       : rank_(rank),
         group_(rank.workload.layout.sequence_parallel ? rank.groups[Axis::tensor] : Communicator()),
         gathered_(gathered) {}
@@ -48,7 +48,7 @@ class Pick final : public Module {
   const Rank& rank_;
   Communicator group_;
   bool gathered_;
-  Count tokens_ = 0;  // the same in every micro-batch
+  Count tokens_ = 0;  // It is the same in every micro-batch.
 };
 
 class Tanh final : public Module {
@@ -61,8 +61,8 @@ class Tanh final : public Module {
   Tensor backward(Tensor dy, Tape& tape) override { return at::tanh_backward(dy, tape.take<1>()[0]); }
 };
 
-// A mean over all that the whole step scores, so that every reduction of gradients is a plain sum. Forward
-// turns the logits into their own gradient, in place.
+// The loss is a mean over all that the whole step scores, so that every reduction of gradients is a plain
+// sum. Forward turns the logits into their own gradient, in place.
 class Loss final : public Module {
  public:
   Loss(const Rank& rank, const Head& head)
@@ -88,7 +88,7 @@ class Loss final : public Module {
   Tensor backward(Tensor /*dy*/, Tape& tape) override { return tape.take<1>()[0]; }
 
  private:
-  // Finite, so that a rank with nothing but padding still has a softmax.
+  // It is finite, so that a rank with nothing but padding still has a softmax.
   static constexpr double kPaddingLogit = -1e30;
 
   static Tensor squared_error(const Tensor& outputs, const Tensor& targets, const Tensor& shares) {
@@ -110,7 +110,7 @@ class Loss final : public Module {
     const Tensor local_sums = largest - logits.amax(1, true).to(at::kFloat).log();
 
     const Tensor all = at::empty({group_.size(), 2, logits.size(0), 1}, largest.options());
-    group_.mine(all).copy_(at::cat({local_sums, target_logits}).view({1, 2, -1, 1}));
+    group_.shard_of(all).copy_(at::cat({local_sums, target_logits}).view({1, 2, -1, 1}));
     if (group_.size() > 1) rank_.stopwatch.exposed(Axis::tensor, [&] { group_.all_gather(all); });
     const Tensor log_sums = all.select(1, 0).logsumexp(0);
 
@@ -124,8 +124,8 @@ class Loss final : public Module {
   Count vocab_;
   bool regresses_;
   double share_;
-  Communicator group_;  // that shares out the vocabulary
-  Count copies_ = 1;    // the ranks that have this same loss, since the ranks' losses are summed
+  Communicator group_;  // These ranks share out the vocabulary.
+  Count copies_ = 1;    // This many ranks have the same loss, and all ranks' losses are summed.
 };
 
 }  // namespace
@@ -136,8 +136,8 @@ ModulePtr make_head(const Builder& builder, const Head& head, const std::optiona
   if (head.norm) modules.push_back(make_norm(builder, "final_norm"));
   if (stream && stream->kind == Stream::Kind::pixels) modules.push_back(make_mean_pool());
   if (!stream && (classifies || (head.kind == HeadKind::masked_lm && !head.all_logits)))
-    modules.push_back(std::make_unique<Pick>(builder.rank, !classifies));
-  // As in BERT: a tanh in its pooler, and a GELU before the norm.
+    modules.push_back(std::make_unique<SelectScoredTokens>(builder.rank, !classifies));
+  // BERT has a tanh in its pooler, and a GELU before the norm.
   if (head.transform == Transform::dense)
     modules.push_back(chain_of(make_linear(builder, "transform"), std::make_unique<Tanh>()));
   if (head.transform == Transform::normed) {

@@ -32,7 +32,7 @@ void accumulate(Tensor gradient, const Tensor& dy, const Tensor& x, double scale
 struct Adapter {
   Weight* down;
   Weight* up;
-  Count first;  // of the product's outputs
+  Count first;  // It adds to the product's outputs from this column on.
 
   [[nodiscard]] Tensor outputs(const Tensor& y) const { return y.narrow(1, first, up->spec().local_rows()); }
 };
@@ -60,7 +60,7 @@ class Linear final : public Module {
     narrowed.reserve(adapters_.size());
     for (const Adapter& adapter : adapters_) tape.save(narrowed.emplace_back(x.mm(adapter.down->value.t())));
     if (needs_input()) tape.save(x);
-    return tape.remember(tape.next_product_is_dear(), [&] {
+    return tape.remember(tape.keeps_next_product(), [&] {
       Tensor y = x.mm(matrix_.value.t());
       for (std::size_t i = 0; i < adapters_.size(); ++i) {
         adapters_[i].outputs(y).addmm_(narrowed[i], adapters_[i].up->value.t(), 1, kAdapterScale);
@@ -106,7 +106,7 @@ class StackedLinear final : public Module {
 
   Tensor forward(Tensor x, Tape& tape) override {
     if (matrices_.trainable()) tape.save(x);
-    return tape.remember(tape.next_product_is_dear(), [&] {
+    return tape.remember(tape.keeps_next_product(), [&] {
       const Tensor y = at::empty({x.size(0), matrices_.value.size(1)}, x.options());
       const std::vector<Tensor> in = x.split_with_sizes(tape.expert_rows);
       std::vector<Tensor> out = y.split_with_sizes(tape.expert_rows);
@@ -144,7 +144,7 @@ Tensor gather_stream(const Rank& rank, Tensor stream) {
   const Communicator& group = rank.groups[Axis::tensor];
   if (group.size() == 1 || !rank.workload.layout.sequence_parallel) return stream;
   Tensor whole = at::empty({stream.size(0) * group.size(), stream.size(1)}, stream.options());
-  group.mine(whole).copy_(std::exchange(stream, {}));
+  group.shard_of(whole).copy_(std::exchange(stream, {}));
   rank.stopwatch.exposed(Axis::tensor, [&] { group.all_gather(whole); });
   return whole;
 }
@@ -157,7 +157,7 @@ Tensor reduce_stream(const Rank& rank, Tensor partial) {
     return partial;
   }
   rank.stopwatch.exposed(Axis::tensor, [&] { group.reduce_scatter(partial); });
-  return group.mine(partial).clone();
+  return group.shard_of(partial).clone();
 }
 
 ModulePtr make_linear(const Builder& builder, std::string_view name, ParameterGroup group) {

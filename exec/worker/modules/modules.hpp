@@ -16,10 +16,10 @@ namespace meshplan::worker {
 class Tape {
  public:
   enum class Mode : std::uint8_t {
-    saving,      // all that backward needs
-    forgetting,  // nothing: the block will be run again
-    keeping,     // only the dear outputs, as selective recomputation does
-    replaying,   // all, and takes the outputs that were kept
+    saving,      // It saves all that backward needs.
+    forgetting,  // It saves nothing, since the block will be run again.
+    keeping,     // It keeps only the outputs that selective recomputation keeps.
+    replaying,   // It saves all, and reuses the outputs that were kept.
   };
 
   void set_mode(Mode mode) {
@@ -42,28 +42,28 @@ class Tape {
   }
 
   // Whether the next matrix product is one that selective recomputation keeps: every other one.
-  bool next_product_is_dear() { return products_++ % 2 == 0; }
+  bool keeps_next_product() { return products_++ % 2 == 0; }
 
   // Runs `make`, or hands back what it made the first time. The caller may write to the result.
   template <class Make>
-  std::vector<Tensor> remember(bool dear, Make make) {
-    if (dear && mode_ == Mode::replaying) {
+  std::vector<Tensor> remember(bool keeps, Make make) {
+    if (keeps && mode_ == Mode::replaying) {
       std::vector<Tensor> outputs = std::move(kept_.front());
       kept_.pop_front();
       return outputs;
     }
     std::vector<Tensor> outputs = make();
-    if (dear && mode_ == Mode::keeping) {
+    if (keeps && mode_ == Mode::keeping) {
       std::vector<Tensor>& copies = kept_.emplace_back();
       for (const Tensor& output : outputs) copies.push_back(output.clone());
     }
     return outputs;
   }
 
-  std::vector<Count> lookups;      // for the tables
-  std::vector<Count> targets;      // for the head
-  Tensor loss;                     // which the head adds to
-  std::vector<Count> expert_rows;  // of each local expert, for the products of a stack
+  std::vector<Count> lookups;      // The tables read these rows.
+  std::vector<Count> targets;      // The head scores these.
+  Tensor loss;                     // The head adds to it.
+  std::vector<Count> expert_rows;  // Each local expert has this many rows.
 
  private:
   Mode mode_ = Mode::saving;
@@ -89,7 +89,7 @@ class Builder {
   Builder(const Rank& owner, std::deque<Weight>& weights, int block)
       : rank(owner), weights_(weights), block_(block) {}
 
-  // Null if there is none.
+  // Returns null if there is none.
   [[nodiscard]] Weight* find(std::string_view module, Role role,
                              ParameterGroup group = ParameterGroup::dense) const;
 
@@ -110,21 +110,21 @@ ModulePtr make_block(const Builder& builder, const Block& block);
 ModulePtr chain(std::vector<ModulePtr> modules);
 ModulePtr residual(ModulePtr branch, ModulePtr shortcut = chain({}));
 
-// Of the model's usual kind, unless another is given.
+// The norm is of the model's usual kind, unless another is given.
 ModulePtr make_norm(const Builder& builder, std::string_view name, const std::optional<Norm>& kind = {});
 
 // It works in place.
 ModulePtr make_relu();
 ModulePtr make_gelu(Activation activation);
 
-// The product whose first projection is `name`, with its biases, adapters and tensor-parallel exchanges.
+// The product whose first projection is `name`, with its biases, adapters and tensor-parallel collectives.
 ModulePtr make_linear(const Builder& builder, std::string_view name,
                       ParameterGroup group = ParameterGroup::dense);
-// One whose input is the data, and needs no gradient.
+// This one's input is the data, which needs no gradient.
 ModulePtr make_first_linear(const Builder& builder, std::string_view name);
 ModulePtr make_network(const Builder& builder, const Mlp& mlp, ParameterGroup group);
 
-// From the packed q, k and v to the heads' outputs.
+// It turns the packed q, k and v into the heads' outputs.
 ModulePtr make_attention(const Builder& builder, const Attention& attention);
 ModulePtr make_experts(const Builder& builder, const Experts& experts);
 ModulePtr make_embedding(const Builder& builder);
@@ -132,7 +132,7 @@ ModulePtr make_stem(const Builder& builder);
 ModulePtr make_unit(const Builder& builder, const ResidualUnit& unit);
 ModulePtr make_mean_pool();
 
-// From samples' keys to their images or features, each between -1 and 1.
+// Turns samples' keys into their images or features, each between -1 and 1.
 Tensor features_of(const Rank& rank, const Tensor& keys);
 ModulePtr make_features(const Builder& builder);
 ModulePtr make_dense(const Builder& builder, const Dense& dense);
@@ -158,11 +158,11 @@ struct Slice {
 Slice slice_of(const Tensor& tokens, const Communicator& group, Count rows);
 
 // An all-to-all that compute waits for, by the numbers of rows from and to each rank.
-Tensor exchange_rows(const Rank& rank, Axis axis, const Tensor& sent, const std::vector<Count>& incoming,
-                     const std::vector<Count>& outgoing);
+Tensor all_to_all_rows(const Rank& rank, Axis axis, const Tensor& sent, const std::vector<Count>& incoming,
+                       const std::vector<Count>& outgoing);
 
-// Between the stream, which sequence parallelism shares out by rows, and what the tensor-parallel ranks
-// compute.
+// These go between the stream, which sequence parallelism shares out by rows, and what the tensor-parallel
+// ranks compute.
 Tensor gather_stream(const Rank& rank, Tensor stream);
 Tensor reduce_stream(const Rank& rank, Tensor partial);
 

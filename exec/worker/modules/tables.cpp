@@ -12,7 +12,7 @@ namespace meshplan::worker {
 namespace {
 
 struct Bags {
-  Tensor rows;  // bag after bag
+  Tensor rows;  // They lie bag after bag.
   Tensor sizes;
 };
 
@@ -23,9 +23,9 @@ Tensor sums(const Tensor& source, const Bags& bags) {
 
 // Each of `rows` once, and the sum of the gradients of its reads. Read i's is row `reads[i]` of `source`.
 std::pair<Tensor, Tensor> by_row(const Tensor& rows, const Tensor& source, const Tensor& reads) {
-  const auto [sorted, order] = rows.sort(/*stable=*/std::optional(true), 0);
+  const auto [sorted, permutation] = rows.sort(/*stable=*/std::optional(true), 0);
   const auto [distinct, unused, sizes] = at::unique_consecutive(sorted, false, /*return_counts=*/true);
-  return {distinct, sums(source, {reads.index_select(0, order), sizes})};
+  return {distinct, sums(source, {reads.index_select(0, permutation), sizes})};
 }
 
 // Appends each table's vector to the sample's own, if it has one.
@@ -80,13 +80,14 @@ class Lookups final : public Module {
   }
 
  private:
-  // From [tables, samples, lookups] of this rank's samples, to the bags of all ranks' that it has rows for.
+  // Goes from [tables, samples, lookups] of this rank's samples, to the bags of all ranks' that it has rows
+  // for.
   [[nodiscard]] Bags bags_of(const Tensor& wanted) const {
     if (sharding_ == TableSharding::row) return split_bags(wanted);
     Tensor rows = wanted + starts_;
     if (sharding_ == TableSharding::table) {
       // A rehearsal hands back rows that are meant for other ranks' tables.
-      rows = exchange(rows.index_select(0, by_owner_), mine_for_each(), tables_of_)
+      rows = all_to_all(rows.index_select(0, by_owner_), own_tables_for_each(), tables_of_)
                  .remainder_(weight_.value.size(0));
     }
     return {rows.flatten(), at::full({rows.numel() / tables_.lookups}, tables_.lookups, rows.options())};
@@ -100,45 +101,45 @@ class Lookups final : public Module {
             .flatten();
     const Tensor sent = parts.bincount({}, world_.size() * bags).view({-1, bags});
     const std::vector<Count> one_each(world_.size(), 1);
-    const Tensor received = exchange(sent, one_each, one_each);
+    const Tensor received = all_to_all(sent, one_each, one_each);
     const Tensor rows = (wanted.remainder(rows_) + starts_).flatten().index_select(0, parts.argsort(true, 0));
-    return {exchange(rows, as_counts(received.sum(1)), as_counts(sent.sum(1))), received.flatten()};
+    return {all_to_all(rows, as_counts(received.sum(1)), as_counts(sent.sum(1))), received.flatten()};
   }
 
-  // From a row for each of those bags to [tables, samples, dim].
+  // Goes from a row for each of those bags to [tables, samples, dim].
   [[nodiscard]] Tensor to_samples(Tensor pooled) const {
     pooled = pooled.unflatten(0, {pooled.size(0) / samples_, samples_});
     if (sharding_ == TableSharding::table) {
-      pooled = exchange(pooled, tables_of_, mine_for_each());
+      pooled = all_to_all(pooled, tables_of_, own_tables_for_each());
       return pooled.index_select(0, by_owner_.argsort());
     }
     if (sharding_ == TableSharding::replicated) return pooled;
     rank_.stopwatch.exposed(Axis::world, [&] { world_.reduce_scatter(pooled); });
-    return world_.mine(pooled);
+    return world_.shard_of(pooled);
   }
 
-  // The way back.
+  // This is the reverse of to_samples, for gradients.
   [[nodiscard]] Tensor to_owners(Tensor dy) const {
     if (sharding_ == TableSharding::table) {
       dy = dy.index_select(0, by_owner_);
-      dy = exchange(dy, mine_for_each(), tables_of_);
+      dy = all_to_all(dy, own_tables_for_each(), tables_of_);
     } else if (sharding_ == TableSharding::row) {
       const Tensor whole = at::empty({world_.size() * dy.size(0), samples_, tables_.dim}, dy.options());
-      world_.mine(whole).copy_(dy);
+      world_.shard_of(whole).copy_(dy);
       dy = whole;
       rank_.stopwatch.exposed(Axis::world, [&] { world_.all_gather(whole); });
     }
     return dy.flatten(0, 1);
   }
 
-  [[nodiscard]] std::vector<Count> mine_for_each() const {
+  [[nodiscard]] std::vector<Count> own_tables_for_each() const {
     std::vector<Count> counts(world_.size(), tables_of_[world_.index()]);
     return counts;
   }
 
-  [[nodiscard]] Tensor exchange(const Tensor& sent, const std::vector<Count>& incoming,
-                                const std::vector<Count>& outgoing) const {
-    return exchange_rows(rank_, Axis::world, sent, incoming, outgoing);
+  [[nodiscard]] Tensor all_to_all(const Tensor& sent, const std::vector<Count>& incoming,
+                                  const std::vector<Count>& outgoing) const {
+    return all_to_all_rows(rank_, Axis::world, sent, incoming, outgoing);
   }
 
   const Rank& rank_;
@@ -147,7 +148,7 @@ class Lookups final : public Module {
   const Tables& tables_;
   TableSharding sharding_;
   Count samples_;
-  std::vector<Count> tables_of_;  // how many each rank holds whole
+  std::vector<Count> tables_of_;  // Each rank holds this many tables whole.
   Tensor by_owner_;
   Tensor rows_;
   Tensor starts_;

@@ -12,9 +12,9 @@ class Lookup final : public Module {
         positions_(builder.find("positions", Role::matrix)) {
     if (positions_ == nullptr) return;
     const Layout& layout = rank_.workload.layout;
-    places_ = rank_.indices(positions_of(rank_.workload, rank_.groups[Axis::context].index()))
-                  .repeat({layout.micro_batch});
-    if (layout.sequence_parallel) places_ = rank_.groups[Axis::tensor].mine(places_);
+    position_ids_ = rank_.indices(positions_of(rank_.workload, rank_.groups[Axis::context].index()))
+                        .repeat({layout.micro_batch});
+    if (layout.sequence_parallel) position_ids_ = rank_.groups[Axis::tensor].shard_of(position_ids_);
   }
 
   Tensor forward(Tensor tokens, Tape& tape) override {
@@ -22,14 +22,14 @@ class Lookup final : public Module {
     tape.save(rows, here);
     Tensor x = table_.value.index_select(0, rows);
     if (is_split()) x = reduce_stream(rank_, x.mul_(here));
-    return positions_ != nullptr ? x.add_(positions_->value.index_select(0, places_)) : x;
+    return positions_ != nullptr ? x.add_(positions_->value.index_select(0, position_ids_)) : x;
   }
 
   Tensor backward(Tensor dy, Tape& tape) override {
     const auto [rows, here] = tape.take<2>();
     if (!table_.trainable()) return {};
     const at::ScalarType dtype = table_.gradient.scalar_type();
-    if (positions_ != nullptr) positions_->gradient.index_add_(0, places_, dy.to(dtype));
+    if (positions_ != nullptr) positions_->gradient.index_add_(0, position_ids_, dy.to(dtype));
     if (is_split()) dy = gather_stream(rank_, std::move(dy)) * here;
     table_.gradient.index_add_(0, rows, dy.to(dtype));
     return {};
@@ -41,7 +41,7 @@ class Lookup final : public Module {
   const Rank& rank_;
   Weight& table_;
   Weight* positions_;
-  Tensor places_;
+  Tensor position_ids_;
 };
 
 }  // namespace

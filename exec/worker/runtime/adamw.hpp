@@ -11,7 +11,7 @@ struct AdamState {
   Tensor second_moment;
 };
 
-// One fused step, the `steps`th, with the gradient divided by `scale`.
+// Takes one fused step, the `steps`th, with the gradient divided by `scale`.
 void adamw(const AdamState& state, const Tensor& steps, const Tensor& scale, double learning_rate);
 
 }  // namespace meshplan::worker

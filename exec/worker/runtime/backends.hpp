@@ -17,8 +17,8 @@ namespace meshplan::worker {
 using StorePtr = c10::intrusive_ptr<c10d::Store>;
 using BackendPtr = c10::intrusive_ptr<c10d::Backend>;
 
-// The watch names the rank at fault, so c10d's own timeouts must come after its deadline.
-inline std::chrono::milliseconds backstop(Seconds timeout) {
+// The watchdog names the rank at fault, so c10d's own timeouts must come well after its deadline.
+inline std::chrono::milliseconds c10d_timeout(Seconds timeout) {
   return std::chrono::milliseconds(static_cast<Count>((2 * timeout + kMinute) / kMillisecond));
 }
 

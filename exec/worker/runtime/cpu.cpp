@@ -1,4 +1,4 @@
-// A process as a device: threads for lanes, and an allocator that counts every tensor.
+// A process as a device: threads for side streams, and an allocator that counts every tensor.
 #include <c10/core/CPUAllocator.h>
 #include <malloc.h>
 #include <torch/version.h>
@@ -18,10 +18,10 @@
 namespace meshplan::worker {
 namespace {
 
-class ThreadLane final : public Lane {
+class ThreadStream final : public SideStream {
  public:
-  explicit ThreadLane(std::function<void()> setup) {
-    // Detached, because a lane may be blocked on a dead peer when the process gives up.
+  explicit ThreadStream(std::function<void()> setup) {
+    // The thread is detached, because it may be blocked on a dead peer when the process gives up.
     std::thread([queue = queue_, setup = std::move(setup)] {
       setup();
       for (;;) queue->take()();
@@ -99,9 +99,9 @@ class CountingAllocator final : public c10::Allocator {
 
 class CpuDevice final : public Device {
  public:
-  explicit CpuDevice(const RankConfig& place) {
+  explicit CpuDevice(const RankConfig& config) {
     static CountingAllocator allocator;
-    CountingAllocator::limit = static_cast<std::size_t>(place.memory_limit.value());
+    CountingAllocator::limit = static_cast<std::size_t>(config.memory_limit.value());
     c10::SetCPUAllocator(&allocator, UINT8_MAX);
     // Keep freed blocks, as CUDA's allocator does. Otherwise every large tensor is page-faulted in afresh.
     ::mallopt(M_MMAP_MAX, 0);
@@ -110,7 +110,7 @@ class CpuDevice final : public Device {
 
   c10::Device id() const override { return c10::kCPU; }
   Versions versions() const override { return {TORCH_VERSION}; }
-  std::unique_ptr<Lane> lane() override { return thread_lane(); }
+  std::unique_ptr<SideStream> side_stream() override { return thread_stream(); }
   void synchronise() override {}
   void mark() override { marks_.push_back(std::chrono::steady_clock::now()); }
 
@@ -143,10 +143,10 @@ class CpuDevice final : public Device {
 
 }  // namespace
 
-std::unique_ptr<Lane> thread_lane(std::function<void()> setup) {
-  return std::make_unique<ThreadLane>(std::move(setup));
+std::unique_ptr<SideStream> thread_stream(std::function<void()> setup) {
+  return std::make_unique<ThreadStream>(std::move(setup));
 }
 
-std::unique_ptr<Device> cpu_device(const RankConfig& place) { return std::make_unique<CpuDevice>(place); }
+std::unique_ptr<Device> cpu_device(const RankConfig& config) { return std::make_unique<CpuDevice>(config); }
 
 }  // namespace meshplan::worker

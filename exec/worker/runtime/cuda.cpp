@@ -1,4 +1,4 @@
-// A GPU as a device: streams for lanes, events for marks, and NCCL.
+// A GPU as a device: CUDA streams, events for marks, and NCCL.
 #include "exec/worker/runtime/backends.hpp"
 #include "exec/worker/runtime/device.hpp"
 
@@ -17,14 +17,14 @@ namespace meshplan::worker {
 namespace {
 
 // A collective's wait() makes the current stream wait, not the host, so work here returns at once.
-class StreamLane final : public Lane {
+class CudaSideStream final : public SideStream {
  public:
   Pending submit(std::function<void()> work) override {
     at::cuda::CUDAEvent ready;
     ready.record(c10::cuda::getCurrentCUDAStream());
     ready.block(stream_);
     {
-      const c10::cuda::CUDAStreamGuard on_lane(stream_);
+      const c10::cuda::CUDAStreamGuard on_side_stream(stream_);
       work();
     }
     auto done = std::make_shared<at::cuda::CUDAEvent>();
@@ -48,15 +48,16 @@ class CudaDevice final : public Device {
   c10::Device id() const override { return {c10::kCUDA, index_}; }
 
   Versions versions() const override {
+    // CUDA writes its version as 1000 x major + 10 x minor.
     return {TORCH_VERSION, c10::str(CUDART_VERSION / 1000, ".", CUDART_VERSION % 1000 / 10),
             c10d::getNcclVersion()};
   }
 
-  std::unique_ptr<Lane> lane() override {
-    // Gloo blocks the host. Its threads share the default stream with compute, which keeps their copies in
-    // order.
-    if (transport_ == Transport::gloo) return thread_lane([index = index_] { c10::cuda::set_device(index); });
-    return std::make_unique<StreamLane>();
+  std::unique_ptr<SideStream> side_stream() override {
+    // Gloo blocks the host. Its threads share the default stream with compute, so their copies stay in order.
+    if (transport_ == Transport::gloo)
+      return thread_stream([index = index_] { c10::cuda::set_device(index); });
+    return std::make_unique<CudaSideStream>();
   }
 
   void synchronise() override { c10::cuda::getCurrentCUDAStream().synchronize(); }
@@ -105,17 +106,17 @@ class CudaDevice final : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> cuda_device(const RankConfig& place, Transport transport) {
+std::unique_ptr<Device> cuda_device(const RankConfig& config, Transport transport) {
   const int visible = static_cast<unsigned char>(c10::cuda::device_count());
   if (visible == 0)
     throw std::runtime_error("CUDA finds no GPU; this LibTorch needs a driver of the 580 series or later");
   // A scheduler may show each task only its own GPU.
-  return std::make_unique<CudaDevice>(static_cast<c10::DeviceIndex>(place.local_rank % visible), transport);
+  return std::make_unique<CudaDevice>(static_cast<c10::DeviceIndex>(config.local_rank % visible), transport);
 }
 
 BackendPtr nccl_backend(const StorePtr& store, int index, int size, Seconds timeout) {
   const auto options = c10d::ProcessGroupNCCL::Options::create(/*is_high_priority_stream=*/true);
-  options->timeout = backstop(timeout);
+  options->timeout = c10d_timeout(timeout);
   return c10::make_intrusive<c10d::ProcessGroupNCCL>(store, index, size, options);
 }
 
@@ -133,7 +134,7 @@ constexpr const char* kNoCuda =
 
 }  // namespace
 
-std::unique_ptr<Device> cuda_device(const RankConfig& /*place*/, Transport /*transport*/) {
+std::unique_ptr<Device> cuda_device(const RankConfig& /*config*/, Transport /*transport*/) {
   throw std::runtime_error(kNoCuda);
 }
 

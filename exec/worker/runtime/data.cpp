@@ -8,10 +8,10 @@
 namespace meshplan::worker {
 namespace {
 
-// BERT's share of masked tokens (Devlin et al., 2018).
+// BERT masks this share of its tokens (Devlin et al., 2018).
 constexpr double kMaskedShare = 0.15;
 
-// With a standard deviation of 1.
+// The top 24 bits, which a float holds exactly, span [-1, 1). The root of 3 makes the standard deviation 1.
 float uniform(std::uint64_t bits) {
   return (static_cast<float>(bits >> 40U) * 0x1p-23F - 1) * std::numbers::sqrt3_v<float>;
 }
@@ -27,13 +27,13 @@ Count whole_row(Count local_row, const std::vector<Count>& sections, Count shard
   return first * shards + shard * *section + local_row - first;
 }
 
-// A model without one ends in a choice between two labels.
+// A model without a head ends in a choice between two labels.
 Head head_of(const Architecture& model) {
   const Head* head = model.find<Head>();
   return head != nullptr ? *head : Head{.kind = HeadKind::classifier, .vocab = 2};
 }
 
-// One token in each of `count` stretches, so that every sequence has the same number.
+// Masks one token in each of `count` stretches, so that every sequence has the same number.
 std::vector<bool> mask_of(std::uint64_t key, Count length, Count count) {
   std::vector<bool> masked(length);
   for (Count i = 0; i < count; ++i) {
@@ -51,22 +51,22 @@ std::uint64_t hash_of(std::string_view bytes) {
   });
 }
 
-void initial_values(std::span<float> values, Count first, const Parameter& parameter, const Draw& draw,
-                    Count shard, Count expert) {
+void initial_values(std::span<float> values, Count first, const Parameter& parameter,
+                    const Initializer& initializer, Count shard, Count expert) {
   if (parameter.role != Role::matrix && parameter.role != Role::lora_a) {
     std::ranges::fill(values, parameter.role == Role::scale ? 1.0F : 0.0F);
     return;
   }
-  const auto deviation = static_cast<float>(draw.deviation);
+  const auto deviation = static_cast<float>(initializer.deviation);
   const Count columns = parameter.local_columns();
   const Count first_column = parameter.split == Split::columns ? shard * columns : 0;
   for (Count done = 0; done < std::ssize(values);) {
     const Count local_row = (first + done) / columns;
     const Count column = (first + done) % columns;
     const Count row = parameter.split == Split::rows
-                          ? whole_row(local_row, draw.sections, shard, parameter.shards)
+                          ? whole_row(local_row, initializer.sections, shard, parameter.shards)
                           : local_row;
-    const std::uint64_t row_key = mix(mix(draw.key, expert), row);
+    const std::uint64_t row_key = mix(mix(initializer.key, expert), row);
     const Count count = std::min(columns - column, std::ssize(values) - done);
     // A vocabulary that does not divide is padded with rows of zeros.
     for (Count i = 0; i < count; ++i) {
@@ -97,16 +97,16 @@ Count scored_in_a_sample(const Workload& workload) {
   return kind == HeadKind::lm ? length : 1;
 }
 
-Data::Data(const WorkerRequest& order, Count rank, std::string text)
-    : order_(order),
-      head_(head_of(order.workload.model())),
-      batch_index_(order.workload.mesh().batch().index_of(rank)),
-      positions_(positions_of(order.workload, order.workload.mesh().group(Axis::context).index_of(rank))),
+Data::Data(const WorkerRequest& request, Count rank, std::string text)
+    : request_(request),
+      head_(head_of(request.workload.model())),
+      batch_index_(request.workload.mesh().batch().index_of(rank)),
+      positions_(positions_of(request.workload, request.workload.mesh().group(Axis::context).index_of(rank))),
       text_(std::move(text)) {}
 
 std::vector<std::uint64_t> Data::keys(Count step, Count micro_batch) const {
-  const Workload& workload = order_.workload;
-  const std::uint64_t step_key = mix(mix(order_.seed, hash_of("batch")), step);
+  const Workload& workload = request_.workload;
+  const std::uint64_t step_key = mix(mix(request_.seed, hash_of("batch")), step);
   std::vector<std::uint64_t> all(workload.layout.micro_batch);
   Count sample = (micro_batch * workload.mesh().dp() + batch_index_) * std::ssize(all);
   for (std::uint64_t& key : all) key = mix(step_key, sample++);
@@ -124,7 +124,7 @@ void Data::add_tokens(Batch& batch, std::uint64_t key, Count vocab) const {
     if (text_.empty()) return below(vocab, mix(key, position));
     return static_cast<unsigned char>(text_[(key % text_.size() + position) % text_.size()]);
   };
-  const Workload& workload = order_.workload;
+  const Workload& workload = request_.workload;
   const Count length = workload.recipe.seq_len;
   const std::vector<bool> masked =
       mask_of(mix(hash_of("mask"), key), length,
@@ -142,7 +142,7 @@ void Data::add_tokens(Batch& batch, std::uint64_t key, Count vocab) const {
 }
 
 Batch Data::batch(Count step, Count micro_batch) const {
-  const auto* embedding = order_.workload.model().find<Embedding>();
+  const auto* embedding = request_.workload.model().find<Embedding>();
   Batch batch;
   for (const std::uint64_t key : keys(step, micro_batch)) {
     if (embedding != nullptr) {
@@ -158,9 +158,9 @@ Batch Data::batch(Count step, Count micro_batch) const {
 std::vector<Count> Data::lookups(Count step, Count micro_batch, const Tables& tables) const {
   std::vector<Count> wanted;
   for (const std::uint64_t key : keys(step, micro_batch)) {
-    Count place = 0;
+    Count lookup = 0;
     for (const Count rows : tables.rows) {
-      for (Count i = 0; i < tables.lookups; ++i) wanted.push_back(below(rows, mix(key, place++)));
+      for (Count i = 0; i < tables.lookups; ++i) wanted.push_back(below(rows, mix(key, lookup++)));
     }
   }
   return wanted;

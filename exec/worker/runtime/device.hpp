@@ -12,26 +12,25 @@
 
 namespace meshplan::worker {
 
-// Call it to make compute wait for work that a lane was given. It rethrows what that work threw.
+// Call it to make compute wait for work that a side stream was given. It rethrows what that work threw.
 using Pending = std::function<void()>;
 
 // Runs work in order, beside compute: a thread, or a CUDA stream.
-class Lane {
+class SideStream {
  public:
-  virtual ~Lane() = default;
+  virtual ~SideStream() = default;
 
-  // The work sees all that compute has been asked to do so far. What it captures lives until it is waited
-  // for.
+  // The work sees all that compute has been asked to do so far. Its captures live until the wait.
   virtual Pending submit(std::function<void()> work) = 0;
 };
 
-std::unique_ptr<Lane> thread_lane(std::function<void()> setup = [] {});
+std::unique_ptr<SideStream> thread_stream(std::function<void()> setup = [] {});
 
 struct MemoryReading {
   Bytes allocated;
   Bytes peak_allocated;
   Bytes peak_reserved;
-  Bytes device;  // as the driver sees it; zero on a CPU
+  Bytes device;  // This is the driver's figure, and is zero on a CPU.
 };
 
 class Device {
@@ -40,7 +39,7 @@ class Device {
 
   [[nodiscard]] virtual c10::Device id() const = 0;
   [[nodiscard]] virtual Versions versions() const = 0;
-  virtual std::unique_ptr<Lane> lane() = 0;
+  virtual std::unique_ptr<SideStream> side_stream() = 0;
   virtual void synchronise() = 0;
 
   // Notes the time at which compute gets here. `take_marks` waits, and gives each as an offset from the
@@ -60,9 +59,9 @@ class OutOfMemory : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-std::unique_ptr<Device> cpu_device(const RankConfig& place);
+std::unique_ptr<Device> cpu_device(const RankConfig& config);
 
 // Throws where there is no usable GPU, or the worker was built without CUDA.
-std::unique_ptr<Device> cuda_device(const RankConfig& place, Transport transport);
+std::unique_ptr<Device> cuda_device(const RankConfig& config, Transport transport);
 
 }  // namespace meshplan::worker

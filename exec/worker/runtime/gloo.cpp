@@ -31,7 +31,7 @@ BackendPtr gloo_backend(const StorePtr& store, int index, int size, Seconds time
   const char* interface = loopback ? "lo" : std::getenv("GLOO_SOCKET_IFNAME");
   // One device, and so one thread for the sockets, serves every group.
   static const auto kDevice = socket_device(interface);
-  const auto options = Gloo::Options::create(backstop(timeout));
+  const auto options = Gloo::Options::create(c10d_timeout(timeout));
   options->devices.push_back(kDevice);
   return c10::make_intrusive<Gloo>(store, index, size, options);
 }

@@ -10,14 +10,21 @@ namespace {
 
 using WorkPtr = c10::intrusive_ptr<c10d::Work>;
 
+// Both are assumed. The first only bounds a wait that should be short.
+constexpr std::chrono::milliseconds kLongestRelease{100};
+constexpr std::chrono::microseconds kReleasePoll{20};
+
+// A rehearsal receives random activations up to this size, which is assumed.
+constexpr double kStandInActivation = 0.01;
+
 // Gloo's thread lets go of a collective, and so of its tensors, a moment after waking its caller. Waiting for
 // that frees them where the program says, not at some later time.
 void finish(const WorkPtr& work, Transport transport) {
   work->wait();
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
+  const auto deadline = std::chrono::steady_clock::now() + kLongestRelease;
   while (transport == Transport::gloo && work.use_count() > 1 &&
          std::chrono::steady_clock::now() < deadline) {
-    std::this_thread::sleep_for(std::chrono::microseconds(20));
+    std::this_thread::sleep_for(kReleasePoll);
   }
 }
 
@@ -53,13 +60,13 @@ void Communicator::all_reduce(const Tensor& tensor) const {
 void Communicator::all_gather(const Tensor& whole) const {
   if (backend_ == nullptr) {
     for (Count other = 0; other < size_; ++other) {
-      if (other != index_) piece(whole, other, size_).copy_(mine(whole));
+      if (other != index_) piece(whole, other, size_).copy_(shard_of(whole));
     }
     return;
   }
   run(whole, whole, [&](Tensor& out, Tensor& /*in*/) {
     if (transport_ == Transport::nccl) {
-      Tensor own = mine(out);
+      Tensor own = shard_of(out);
       finish(backend_->_allgather_base(out, own), transport_);
       return;
     }
@@ -80,7 +87,7 @@ void Communicator::reduce_scatter(const Tensor& whole) const {
     return;
   }
   run(whole, whole, [&](Tensor& out, Tensor& in) {
-    Tensor own = mine(out);
+    Tensor own = shard_of(out);
     finish(backend_->_reduce_scatter_base(own, in), transport_);
   });
 }
@@ -117,10 +124,10 @@ void Communicator::shift(const Tensor& received, const Tensor& sent) const {
   all_to_all(received, sent, from, to);
 }
 
-void Communicator::pass(const Tensor& tensor) const {
+void Communicator::send_recv(const Tensor& tensor) const {
   if (backend_ == nullptr) {
-    // Like real activations: constants would draw less power, and route every token to one expert.
-    if (index_ == 1) tensor.uniform_(-0.01, 0.01);
+    // Unlike real activations, constants would draw less power, and route every token to one expert.
+    if (index_ == 1) tensor.uniform_(-kStandInActivation, kStandInActivation);
     return;
   }
   run(tensor, tensor, [&](Tensor& out, Tensor& /*in*/) {
@@ -155,34 +162,34 @@ std::vector<Axis> axes_in_use(const Workload& workload) {
 
 // NCCL connects on first use and blocks the host until all have. So every rank makes and uses its
 // communicators here, in one order.
-ProcessGroups make_process_groups(const WorkerRequest& order, const RankConfig& place, const StorePtr& store,
-                                  c10::Device device) {
-  const Connector connector(order.transport, order.timeout, place, store);
-  const Mesh mesh = order.workload.mesh();
+ProcessGroups make_process_groups(const WorkerRequest& request, const RankConfig& config,
+                                  const StorePtr& store, c10::Device device) {
+  const Connector connector(request.transport, request.timeout, config, store);
+  const Mesh mesh = request.workload.mesh();
   const Tensor token = at::zeros({1}, device);
   ProcessGroups groups;
-  for (const Axis axis : axes_in_use(order.workload)) {
+  for (const Axis axis : axes_in_use(request.workload)) {
     const Group group = mesh.group(axis);
-    groups.axes[axis] = connector.connect(c10::str(name_of(axis), "/", group.first(place.rank)),
-                                          group.index_of(place.rank), group.size);
+    groups.axes[axis] = connector.connect(c10::str(name_of(axis), "/", group.first(config.rank)),
+                                          group.index_of(config.rank), group.size);
     groups[axis].all_reduce(token);
   }
   const Group pipeline = mesh.pipeline();
   if (pipeline.size == 1) return groups;
-  const Count stage = pipeline.index_of(place.rank);
-  const Count column = pipeline.first(place.rank);
-  if (order.workload.model().is_tied() && (stage == 0 || stage == pipeline.size - 1)) {
+  const Count stage = pipeline.index_of(config.rank);
+  const Count column = pipeline.first(config.rank);
+  if (request.workload.model().is_tied() && (stage == 0 || stage == pipeline.size - 1)) {
     groups.axes[Axis::tied] = connector.connect(c10::str("tied/", column), stage == 0 ? 0 : 1, 2);
     groups[Axis::tied].all_reduce(token);
   }
-  const Count edges = order.workload.layout.virtual_stages > 1 ? pipeline.size : pipeline.size - 1;
+  const Count edges = request.workload.layout.virtual_stages > 1 ? pipeline.size : pipeline.size - 1;
   for (const Pass pass : all_of<Pass>()) {
     for (Count edge = 0; edge < edges; ++edge) {
       if (stage != edge && stage != (edge + 1) % pipeline.size) continue;
       const bool sends = (stage == edge) == (pass == Pass::forward);
       Communicator& pair = (sends ? groups.outgoing : groups.incoming)[pass];
       pair = connector.connect(c10::str(name_of(pass), "/", column, "/", edge), sends ? 0 : 1, 2);
-      pair.pass(token);
+      pair.send_recv(token);
     }
   }
   return groups;

@@ -1,4 +1,4 @@
-// A rank's communicators. Every call blocks its thread, or with NCCL its stream; overlap comes from lanes.
+// A rank's communicators. Every call blocks its thread, or with NCCL its stream;  side streams give overlap.
 #pragma once
 
 #include <vector>
@@ -23,29 +23,29 @@ class Communicator {
 
   [[nodiscard]] Count index() const { return index_; }
   [[nodiscard]] Count size() const { return size_; }
-  [[nodiscard]] Tensor mine(const Tensor& whole) const { return piece(whole, index_, size_); }
+  [[nodiscard]] Tensor shard_of(const Tensor& whole) const { return piece(whole, index_, size_); }
 
-  // These work in place, on contiguous tensors. After reduce_scatter only mine(whole) means anything.
+  // These work in place, on contiguous tensors. After reduce_scatter only shard_of(whole) means anything.
   void all_reduce(const Tensor& tensor) const;
   void all_gather(const Tensor& whole) const;
   void reduce_scatter(const Tensor& whole) const;
   void broadcast(const Tensor& tensor, Count root) const;
 
-  // Of rows, by the counts for each rank; equal pieces if they are empty.
+  // Sends rows by the counts for each rank, or in equal pieces if there are no counts.
   void all_to_all(const Tensor& received, const Tensor& sent, std::vector<Count> received_rows = {},
                   std::vector<Count> sent_rows = {}) const;
 
-  // To the next rank of the ring, from the one before.
+  // Sends to the next rank of the ring, and receives from the one before.
   void shift(const Tensor& received, const Tensor& sent) const;
 
-  // In a pair, from the first to the second.
-  void pass(const Tensor& tensor) const;
+  // The first rank of a pair sends, and the second receives.
+  void send_recv(const Tensor& tensor) const;
 
  private:
   template <class Call>
   void run(const Tensor& output, const Tensor& input, Call call) const;
 
-  c10d::Backend* backend_ = nullptr;  // never destroyed
+  c10d::Backend* backend_ = nullptr;  // It is never destroyed.
   Transport transport_ = Transport::rehearsal;
   Count index_ = 0;
   Count size_ = 1;
@@ -53,8 +53,8 @@ class Communicator {
 
 class Connector {
  public:
-  Connector(Transport transport, Seconds timeout, const RankConfig& place, const StorePtr& store)
-      : transport_(transport), timeout_(timeout), loopback_(place.rendezvous.host.empty()), store_(store) {}
+  Connector(Transport transport, Seconds timeout, const RankConfig& config, const StorePtr& store)
+      : transport_(transport), timeout_(timeout), loopback_(config.rendezvous.host.empty()), store_(store) {}
 
   // The members of a group meet under a name that no other group has.
   [[nodiscard]] Communicator connect(const std::string& name, Count index, Count size) const;
@@ -68,14 +68,15 @@ class Connector {
 
 struct ProcessGroups {
   EnumMap<Axis, Communicator> axes;
-  // A pair for each direction and neighbour, so that no message queues behind one that goes the other way.
+  // There is a pair for each direction and neighbour, so that no message queues behind one that goes the
+  // other way.
   EnumMap<Pass, Communicator> outgoing;
   EnumMap<Pass, Communicator> incoming;
 
   const Communicator& operator[](Axis axis) const { return axes[axis]; }
 };
 
-ProcessGroups make_process_groups(const WorkerRequest& order, const RankConfig& place, const StorePtr& store,
-                                  c10::Device device);
+ProcessGroups make_process_groups(const WorkerRequest& request, const RankConfig& config,
+                                  const StorePtr& store, c10::Device device);
 
 }  // namespace meshplan::worker

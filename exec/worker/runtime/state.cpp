@@ -43,23 +43,23 @@ State::State(const Rank& rank, std::deque<Weight>& weights)
     }
     const Communicator& copies = rank.groups[data_axis(bucket.group)];
     const Communicator owners = sharding_.optimizer ? copies : Communicator();
-    stores_.push_back({.trainable = {trainable, owners.size()},
-                       .frozen = {frozen, owners.size()},
-                       .copies = &copies,
-                       .owners = owners,
-                       .dense = bucket.group == ParameterGroup::dense,
-                       .tied = bucket.tied});
-    place_weights(stores_.back());
-    place_optimizer(stores_.back());
+    buckets_.push_back({.trainable = {trainable, owners.size()},
+                        .frozen = {frozen, owners.size()},
+                        .copies = &copies,
+                        .owners = owners,
+                        .dense = bucket.group == ParameterGroup::dense,
+                        .tied = bucket.tied});
+    allocate_weights(buckets_.back());
+    allocate_optimizer(buckets_.back());
   }
   // Sharded tables, and frozen weights that are never gathered, are in no bucket.
   for (Weight& weight : weights) {
     if (weight.spec().sparse) tables_.emplace(rank, weight);
     if (weight.trainable() || sharding_.weights) continue;
-    const Slab slab({&weight}, 1);
-    const Tensor flat = zeros(slab.size(), storage_.frozen, false);
-    slab.initialise(flat, 0, rank);
-    slab.bind(&Weight::value, flat);
+    const FlatParameter packed({&weight}, 1);
+    const Tensor flat = zeros(packed.size(), storage_.frozen, false);
+    packed.initialise(flat, 0, rank);
+    packed.bind(&Weight::value, flat);
   }
 }
 
@@ -69,152 +69,152 @@ Tensor State::zeros(Count elements, Bytes size, bool on_host) const {
   return at::from_blob(memory, {elements}, dtype_of(size)).zero_();
 }
 
-void State::place_weights(Store& store) const {
+void State::allocate_weights(BucketState& bucket) const {
   if (!sharding_.weights) {
-    store.whole = zeros(store.trainable.size(), storage_.weight, false);
-    store.trainable.initialise(store.whole, 0, rank_);
-    store.trainable.bind(&Weight::value, store.whole);
-    store.own = store.owners.mine(store.whole);
+    bucket.whole = zeros(bucket.trainable.size(), storage_.weight, false);
+    bucket.trainable.initialise(bucket.whole, 0, rank_);
+    bucket.trainable.bind(&Weight::value, bucket.whole);
+    bucket.own = bucket.owners.shard_of(bucket.whole);
     return;
   }
-  const auto shard = [&](const Slab& slab, Bytes size) {
-    Tensor own = zeros(slab.size() / store.owners.size(), size, offload_ == Offload::all);
-    slab.initialise(own, store.owners.index() * own.numel(), rank_);
+  const auto shard = [&](const FlatParameter& packed, Bytes size) {
+    Tensor own = zeros(packed.size() / bucket.owners.size(), size, offload_ == Offload::all);
+    packed.initialise(own, bucket.owners.index() * own.numel(), rank_);
     return own;
   };
-  store.own = shard(store.trainable, storage_.weight);
-  store.own_frozen = shard(store.frozen, storage_.frozen);
+  bucket.own = shard(bucket.trainable, storage_.weight);
+  bucket.own_frozen = shard(bucket.frozen, storage_.frozen);
 }
 
-void State::place_optimizer(Store& store) const {
+void State::allocate_optimizer(BucketState& bucket) const {
   const bool on_host = offload_ != Offload::none;
-  const Count count = store.own.numel();
+  const Count count = bucket.own.numel();
   const Bytes size = std::max(storage_.master, storage_.weight);
-  store.master = store.own;
+  bucket.master = bucket.own;
   if (storage_.master > Bytes() || offload_ == Offload::optimizer) {
-    store.master = zeros(count, size, on_host);
-    store.trainable.initialise(store.master, store.owners.index() * count, rank_);
+    bucket.master = zeros(count, size, on_host);
+    bucket.trainable.initialise(bucket.master, bucket.owners.index() * count, rank_);
   }
-  store.first_moment = zeros(count, size, on_host);
-  store.second_moment = zeros(count, size, on_host);
+  bucket.first_moment = zeros(count, size, on_host);
+  bucket.second_moment = zeros(count, size, on_host);
   if (rank_.rules.keeps_whole_gradients()) {
-    store.whole_gradient = zeros(store.trainable.size(), storage_.accumulated, false);
-    store.trainable.bind(&Weight::gradient, store.whole_gradient);
+    bucket.whole_gradient = zeros(bucket.trainable.size(), storage_.accumulated, false);
+    bucket.trainable.bind(&Weight::gradient, bucket.whole_gradient);
   }
-  store.own_gradient =
-      store.whole_gradient.defined() && !on_host
-          ? store.owners.mine(store.whole_gradient)
+  bucket.own_gradient =
+      bucket.whole_gradient.defined() && !on_host
+          ? bucket.owners.shard_of(bucket.whole_gradient)
           : zeros(count, on_host ? rank_.rules.host_gradient() : storage_.accumulated, on_host);
 }
 
 void State::begin_step() {
-  for (Store& store : stores_) {
-    if (store.whole_gradient.defined()) store.whole_gradient.zero_();
-    store.reduced = false;
+  for (BucketState& bucket : buckets_) {
+    if (bucket.whole_gradient.defined()) bucket.whole_gradient.zero_();
+    bucket.reduced = false;
   }
 }
 
 void State::allocate(const Buffer& buffer) {
   if (buffer.kind == BufferKind::gathered_weights) {
-    Store& store = stores_[buffer.subject];
-    store.whole = at::empty({store.trainable.size()}, rank_.options(storage_.gathered));
-    store.whole_frozen = at::empty({store.frozen.size()}, rank_.options(storage_.frozen));
-    store.trainable.bind(&Weight::value, store.whole);
-    store.frozen.bind(&Weight::value, store.whole_frozen);
+    BucketState& bucket = buckets_[buffer.subject];
+    bucket.whole = at::empty({bucket.trainable.size()}, rank_.options(storage_.gathered));
+    bucket.whole_frozen = at::empty({bucket.frozen.size()}, rank_.options(storage_.frozen));
+    bucket.trainable.bind(&Weight::value, bucket.whole);
+    bucket.frozen.bind(&Weight::value, bucket.whole_frozen);
   } else if (buffer.kind == BufferKind::reduce_input) {
-    Store& store = stores_[buffer.subject];
-    store.whole_gradient = zeros(store.trainable.size(), storage_.reduced, false);
-    store.trainable.bind(&Weight::gradient, store.whole_gradient);
+    BucketState& bucket = buckets_[buffer.subject];
+    bucket.whole_gradient = zeros(bucket.trainable.size(), storage_.reduced, false);
+    bucket.trainable.bind(&Weight::gradient, bucket.whole_gradient);
   }
 }
 
 void State::free(const Buffer& buffer) {
   if (buffer.kind == BufferKind::gathered_weights) {
-    Store& store = stores_[buffer.subject];
-    store.whole = store.whole_frozen = Tensor();
-    store.trainable.bind(&Weight::value, {});
-    store.frozen.bind(&Weight::value, {});
+    BucketState& bucket = buckets_[buffer.subject];
+    bucket.whole = bucket.whole_frozen = Tensor();
+    bucket.trainable.bind(&Weight::value, {});
+    bucket.frozen.bind(&Weight::value, {});
   } else if (buffer.kind == BufferKind::reduce_input) {
-    stores_[buffer.subject].whole_gradient = Tensor();
-    stores_[buffer.subject].trainable.bind(&Weight::gradient, {});
+    buckets_[buffer.subject].whole_gradient = Tensor();
+    buckets_[buffer.subject].trainable.bind(&Weight::gradient, {});
   }
 }
 
 std::function<void()> State::prepare(const Transfer& transfer) {
   switch (transfer.purpose) {
-    case Purpose::gather: return gather(stores_[transfer.subject]);
-    case Purpose::reduce: return reduce(stores_[transfer.subject]);
-    case Purpose::tie: return tie(stores_[transfer.subject]);
+    case Purpose::gather: return gather(buckets_[transfer.subject]);
+    case Purpose::reduce: return reduce(buckets_[transfer.subject]);
+    case Purpose::tie: return tie(buckets_[transfer.subject]);
     default: break;
   }
   return [this] {
-    for (const Store& store : stores_) store.own.copy_(store.master, /*non_blocking=*/true);
+    for (const BucketState& bucket : buckets_) bucket.own.copy_(bucket.master, /*non_blocking=*/true);
   };
 }
 
-std::function<void()> State::gather(const Store& store) const {
-  std::vector<std::pair<Tensor, Tensor>> slabs{{store.whole, sharding_.weights ? store.own : Tensor()}};
-  if (store.frozen.size() > 0) slabs.emplace_back(store.whole_frozen, store.own_frozen);
-  return [slabs, owners = store.owners] {
-    for (const auto& [whole, own] : slabs) {
+std::function<void()> State::gather(const BucketState& bucket) const {
+  std::vector<std::pair<Tensor, Tensor>> buffers{{bucket.whole, sharding_.weights ? bucket.own : Tensor()}};
+  if (bucket.frozen.size() > 0) buffers.emplace_back(bucket.whole_frozen, bucket.own_frozen);
+  return [buffers, owners = bucket.owners] {
+    for (const auto& [whole, own] : buffers) {
       if (whole.numel() == 0) continue;
-      if (own.defined()) owners.mine(whole).copy_(own, /*non_blocking=*/true);
+      if (own.defined()) owners.shard_of(whole).copy_(own, /*non_blocking=*/true);
       owners.all_gather(whole);
     }
   };
 }
 
-std::function<void()> State::reduce(Store& store) const {
-  for (const Weight* weight : store.trainable.weights()) {
+std::function<void()> State::reduce(BucketState& bucket) const {
+  for (const Weight* weight : bucket.trainable.weights()) {
     if (!weight->partial) continue;
     rank_.stopwatch.exposed(Axis::tensor, [&] { rank_.groups[Axis::tensor].all_reduce(weight->gradient); });
   }
-  return [this, &store, whole = store.whole_gradient, adds = std::exchange(store.reduced, true)] {
+  return [this, &bucket, whole = bucket.whole_gradient, adds = std::exchange(bucket.reduced, true)] {
     if (sharding_.optimizer) {
-      store.copies->reduce_scatter(whole);
+      bucket.copies->reduce_scatter(whole);
     } else {
-      store.copies->all_reduce(whole);
+      bucket.copies->all_reduce(whole);
     }
-    const Tensor mine = store.owners.mine(whole);
-    if (store.dense) rank_.groups[Axis::replica].all_reduce(mine);
+    const Tensor shard = bucket.owners.shard_of(whole);
+    if (bucket.dense) rank_.groups[Axis::replica].all_reduce(shard);
     if (adds) {
-      store.own_gradient.add_(mine.to(store.own_gradient.device()));
-    } else if (!store.own_gradient.is_alias_of(whole)) {
+      bucket.own_gradient.add_(shard.to(bucket.own_gradient.device()));
+    } else if (!bucket.own_gradient.is_alias_of(whole)) {
       // A copy to the host may still be under way when the next micro-batch's arrives, but that one blocks.
-      store.own_gradient.copy_(mine, /*non_blocking=*/true);
+      bucket.own_gradient.copy_(shard, /*non_blocking=*/true);
     }
   };
 }
 
-std::function<void()> State::tie(const Store& store) const {
-  return [this, &store] {
-    const Tensor mine = store.owners.mine(store.whole_gradient);
-    rank_.groups[Axis::tied].all_reduce(mine);
-    if (!store.own_gradient.is_alias_of(mine)) store.own_gradient.copy_(mine);
+std::function<void()> State::tie(const BucketState& bucket) const {
+  return [this, &bucket] {
+    const Tensor shard = bucket.owners.shard_of(bucket.whole_gradient);
+    rank_.groups[Axis::tied].all_reduce(shard);
+    if (!bucket.own_gradient.is_alias_of(shard)) bucket.own_gradient.copy_(shard);
   };
 }
 
 Tensor State::squared_norm() const {
   if (offload_ != Offload::none) rank_.device.synchronise();
-  // Pieces of the gradient, by the number of ranks that hold the same piece.
+  // Pieces of the gradient are grouped by the number of ranks that hold the same piece.
   std::map<Count, std::vector<Tensor>> by_copies;
   const auto add = [](std::vector<Tensor>& pieces, const Tensor& flat) {
     for (Tensor& each : flat.split(flat.is_cpu() ? kCpuNormPiece : flat.numel()))
       pieces.push_back(std::move(each));
   };
-  for (const Store& store : stores_) {
-    const Count first = store.owners.index() * store.own_gradient.numel();
-    const Count copies = store.copies->size() / store.owners.size() * (store.tied ? 2 : 1) *
-                         (store.dense ? rank_.groups[Axis::replica].size() : 1);
+  for (const BucketState& bucket : buckets_) {
+    const Count first = bucket.owners.index() * bucket.own_gradient.numel();
+    const Count copies = bucket.copies->size() / bucket.owners.size() * (bucket.tied ? 2 : 1) *
+                         (bucket.dense ? rank_.groups[Axis::replica].size() : 1);
     Count offset = 0;
-    for (const Weight* weight : store.trainable.weights()) {
+    for (const Weight* weight : bucket.trainable.weights()) {
       const Count begin = std::max(offset, first);
       offset += weight->elements();
-      const Count end = std::min(offset, first + store.own_gradient.numel());
-      const bool whole_on_each = store.dense && weight->spec().split == Split::none;
+      const Count end = std::min(offset, first + bucket.own_gradient.numel());
+      const bool whole_on_each = bucket.dense && weight->spec().split == Split::none;
       if (begin < end) {
         add(by_copies[copies * (whole_on_each ? rank_.workload.layout.tp : 1)],
-            store.own_gradient.narrow(0, begin - first, end - begin));
+            bucket.own_gradient.narrow(0, begin - first, end - begin));
       }
     }
   }
@@ -223,7 +223,7 @@ Tensor State::squared_norm() const {
     return at::stack(at::_foreach_norm(pieces, 2, at::kFloat)).square().sum();
   };
   for (const auto& [copies, pieces] : by_copies) sum.add_(squares(pieces), 1 / real(copies));
-  // Apart from the others, which may be offloaded or of another type.
+  // The tables are summed apart from the others, which may be offloaded or of another type.
   if (tables_ && tables_->gradient().numel() > 0) {
     std::vector<Tensor> pieces;
     add(pieces, tables_->gradient().view(-1));
@@ -235,12 +235,12 @@ Tensor State::squared_norm() const {
 void State::update(const Tensor& norm) {
   steps_.add_(1);
   const Tensor scale = (norm / kClipNorm).clamp_min(1).reshape({}).to(steps_.device());
-  for (const Store& store : stores_) {
-    if (store.master.numel() == 0) continue;
-    adamw({store.master, store.own_gradient.to(store.master.scalar_type()), store.first_moment,
-           store.second_moment},
-          steps_, scale, rank_.order.learning_rate);
-    if (offload_ == Offload::none && !store.master.is_same(store.own)) store.own.copy_(store.master);
+  for (const BucketState& bucket : buckets_) {
+    if (bucket.master.numel() == 0) continue;
+    adamw({bucket.master, bucket.own_gradient.to(bucket.master.scalar_type()), bucket.first_moment,
+           bucket.second_moment},
+          steps_, scale, rank_.request.learning_rate);
+    if (offload_ == Offload::none && !bucket.master.is_same(bucket.own)) bucket.own.copy_(bucket.master);
   }
   if (!tables_) return;
   tables_->update(steps_, scale);

@@ -26,7 +26,7 @@ TableMap::TableMap(const Tables& tables, TableSharding sharding, Count ranks)
 }
 
 TableState::TableState(const Rank& rank, Weight& weight) : rank_(rank), weight_(weight) {
-  const Tables& tables = rank.workload.model()->find<Tables>();
+  const Tables& tables = *rank.workload.model().find<Tables>();
   const Communicator& world = rank.groups[Axis::world];
   const bool by_row = rank.workload.layout.tables == TableSharding::row;
   const TableMap map(tables, rank.workload.layout.tables, world.size());
@@ -39,7 +39,7 @@ TableState::TableState(const Rank& rank, Weight& weight) : rank_(rank), weight_(
   // Each row starts as it would in the replicated tables.
   Weight all{.block = weight.block, .members = weight.members};
   all.members.front().rows = std::reduce(tables.rows.begin(), tables.rows.end());
-  const Slab whole({&all}, 1);
+  const FlatParameter whole({&all}, 1);
   Count first = 0;
   for (std::size_t i = 0; i < map.rows.size(); first += tables.rows[i++]) {
     const Count skipped = by_row ? world.index() * map.rows[i] : 0;
@@ -58,7 +58,7 @@ void TableState::update(const Tensor& steps, const Tensor& scale) const {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const AdamState state{weight_.value.index_select(0, rows[i]), gradients[i],
                           first_moment_.index_select(0, rows[i]), second_moment_.index_select(0, rows[i])};
-    adamw(state, steps.to(rank_.device.id()), scale.to(rank_.device.id()), rank_.order.learning_rate);
+    adamw(state, steps.to(rank_.device.id()), scale.to(rank_.device.id()), rank_.request.learning_rate);
     weight_.value.index_copy_(0, rows[i], state.weights);
     first_moment_.index_copy_(0, rows[i], state.first_moment);
     second_moment_.index_copy_(0, rows[i], state.second_moment);

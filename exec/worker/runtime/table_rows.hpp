@@ -10,10 +10,10 @@ namespace meshplan::worker {
 struct TableMap {
   TableMap(const Tables& tables, TableSharding sharding, Count ranks);
 
-  // For each table:
-  std::vector<Count> owners;  // its rank, where tables are sharded whole
-  std::vector<Count> rows;    // that a rank with any of them holds
-  std::vector<Count> starts;  // where they lie on that rank
+  // Each of these has an entry for every table.
+  std::vector<Count> owners;  // This rank has it, where tables are sharded whole.
+  std::vector<Count> rows;    // A rank that has any of its rows has this many.
+  std::vector<Count> starts;  // They start at this row of that rank.
 };
 
 class TableState {
@@ -21,7 +21,7 @@ class TableState {
   // Gives `weight` this rank's rows.
   TableState(const Rank& rank, Weight& weight);
 
-  // AdamW on the rows that the step read. The others neither decay nor move with their momentum.
+  // Runs AdamW on the rows that the step read. The others neither decay nor move with their momentum.
   void update(const Tensor& steps, const Tensor& scale) const;
 
   [[nodiscard]] const Tensor& gradient() const { return weight_.gradient; }

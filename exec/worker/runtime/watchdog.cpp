@@ -17,9 +17,11 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using std::chrono::milliseconds;
 
+// These times are assumed. Together they end a faulty run within 10 s of its timeout.
+constexpr milliseconds kJoinPoll{20};
 constexpr milliseconds kPoll{250};
 constexpr milliseconds kTimeToAnswer{1500};
-constexpr milliseconds kTimeForRollCall{4000};
+constexpr milliseconds kTimeToDiagnose{4000};
 constexpr const char* kWaiting = "waiting";
 constexpr const char* kWorking = "working";
 
@@ -43,13 +45,13 @@ StorePtr connect(const Rendezvous& rendezvous, Seconds timeout) {
   StorePtr store;
   if (rendezvous.host.empty()) {
     store = c10::make_intrusive<c10d::FileStore>(rendezvous.file, -1);
-    store->setTimeout(backstop(timeout));
+    store->setTimeout(c10d_timeout(timeout));
   } else {
     store = c10::make_intrusive<c10d::TCPStore>(
         rendezvous.host, c10d::TCPStoreOptions{.port = static_cast<std::uint16_t>(rendezvous.port),
                                                .isServer = rendezvous.serves,
                                                .waitWorkers = false,
-                                               .timeout = backstop(timeout)});
+                                               .timeout = c10d_timeout(timeout)});
   }
   return c10::make_intrusive<c10d::PrefixStore>("meshplan/" + rendezvous.attempt, store);
 }
@@ -70,21 +72,21 @@ std::optional<std::string> within(milliseconds limit, Work work) {
 
 }  // namespace
 
-Watchdog::Watchdog(RankConfig place, Count ranks, Seconds timeout)
-    : place_(std::move(place)), ranks_(ranks), timeout_(timeout) {
-  std::thread([this] { pulse(); }).detach();
+Watchdog::Watchdog(RankConfig config, Count ranks, Seconds timeout)
+    : config_(std::move(config)), ranks_(ranks), timeout_(timeout) {
+  std::thread([this] { send_heartbeats(); }).detach();
 }
 
 StorePtr Watchdog::join(const std::string& fingerprint) {
   if (ranks_ == 1) return {};
-  StorePtr store = connect(place_.rendezvous, timeout_);
+  StorePtr store = connect(config_.rendezvous, timeout_);
   store_ = store->clone().release();
-  store->set(key("hello", place_.rank), fingerprint);
+  store->set(key("hello", config_.rank), fingerprint);
   std::thread([this, own = store->clone()] { answer_alarms(own); }).detach();
   std::vector<std::string> everyone;
   everyone.reserve(ranks_);
   for (Count rank = 0; rank < ranks_; ++rank) everyone.push_back(key("hello", rank));
-  while (!store->check(everyone)) std::this_thread::sleep_for(milliseconds(20));
+  while (!store->check(everyone)) std::this_thread::sleep_for(kJoinPoll);
   std::vector<Count> differing;
   const std::string first = store->get_to_str(everyone.front());
   for (Count rank = 1; rank < ranks_; ++rank) {
@@ -106,13 +108,13 @@ void Watchdog::report(const Event& event) {
   }
 }
 
-void Watchdog::pulse() {
+void Watchdog::send_heartbeats() {
   Count seen = -1;
   for (Clock::time_point moved;; std::this_thread::sleep_for(kPoll)) {
     report({});
     if (std::exchange(seen, ticks_) != seen) moved = Clock::now();
     if (Seconds(std::chrono::duration<double>(Clock::now() - moved).count()) < timeout_ || ending_) continue;
-    // On a thread of its own, so that the pulse goes on.
+    // It takes a thread of its own, so that the heartbeats go on.
     std::thread([this] { stall("nothing happened for " + format_duration(timeout_)); }).detach();
   }
 }
@@ -120,7 +122,7 @@ void Watchdog::pulse() {
 void Watchdog::answer_alarms(const StorePtr& store) {
   try {
     while (!store->check({"alarm"})) std::this_thread::sleep_for(kPoll);
-    store->compareSet(key("answer", place_.rank), "", waiting_ ? kWaiting : kWorking);
+    store->compareSet(key("answer", config_.rank), "", waiting_ ? kWaiting : kWorking);
     stall(store->get_to_str("alarm"));
   } catch (const std::exception&) {
     // The store is gone. If that matters, the training thread will find out.
@@ -128,9 +130,9 @@ void Watchdog::answer_alarms(const StorePtr& store) {
   }
 }
 
-std::string Watchdog::roll_call(const std::string& symptom) {
+std::string Watchdog::diagnose(const std::string& symptom) {
   c10d::Store& store = *store_;
-  store.compareSet(key("answer", place_.rank), "", waiting_ ? kWaiting : kWorking);
+  store.compareSet(key("answer", config_.rank), "", waiting_ ? kWaiting : kWorking);
   store.compareSet("alarm", "", symptom);
   if (std::optional<std::string> verdict = read(store, "verdict")) return *verdict;
   std::this_thread::sleep_for(kTimeToAnswer);
@@ -152,28 +154,28 @@ std::string Watchdog::roll_call(const std::string& symptom) {
 }
 
 void Watchdog::fail(const std::string& what) {
-  const std::string message = "rank " + std::to_string(place_.rank) + " " + what;
+  const std::string message = "rank " + std::to_string(config_.rank) + " " + what;
   if (c10d::Store* store = store_) {
     within(kTimeToAnswer, [store, message] {
       store->compareSet("verdict", "", message);
       return store->compareSet("alarm", "", message);
     });
     // A store that this process hosts must outlive the others' look at the verdict.
-    if (place_.rendezvous.serves) std::this_thread::sleep_for(kTimeToAnswer);
+    if (config_.rendezvous.serves) std::this_thread::sleep_for(kTimeToAnswer);
   }
   end(message);
 }
 
 void Watchdog::stall(const std::string& symptom) {
-  // One roll call is enough; a thread that comes second waits for the process to end.
+  // One diagnosis is enough; a thread that comes second waits for the process to end.
   while (ending_.exchange(true)) std::this_thread::sleep_for(kPoll);
   if (ranks_ == 1) fail("hung (" + symptom + ")");
-  const Rendezvous& rendezvous = place_.rendezvous;
+  const Rendezvous& rendezvous = config_.rendezvous;
   const std::string store =
       rendezvous.host.empty() ? rendezvous.file : rendezvous.host + ":" + std::to_string(rendezvous.port);
   if (store_ == nullptr) end("rank 0 never joined: nothing answers at " + store + " (" + symptom + ")");
   const std::optional<std::string> verdict =
-      within(kTimeForRollCall, [this, symptom] { return roll_call(symptom); });
+      within(kTimeToDiagnose, [this, symptom] { return diagnose(symptom); });
   if (verdict && rendezvous.serves) std::this_thread::sleep_for(kTimeToAnswer);
   end(verdict.value_or("rank 0 died or stopped responding, and " + store + " with it (" + symptom + ")"));
 }

@@ -1,4 +1,4 @@
-// Keeps a rank honest about being alive, and finds who is at fault when the run stops moving.
+// Tells the driver that a rank is alive, and finds who is at fault when the run stops moving.
 //
 // A failed collective does not say which rank failed it. So the rank that notices raises an alarm in the
 // store, every rank that is still alive answers with what it is doing, and those that do not, or that are not
@@ -15,13 +15,13 @@ namespace meshplan::worker {
 
 class Watchdog {
  public:
-  // From here on the driver gets a pulse, and the process ends if it makes no progress for `timeout`.
-  Watchdog(RankConfig place, Count ranks, Seconds timeout);
+  // From here on the driver gets heartbeats, and the process ends if it makes no progress for `timeout`.
+  Watchdog(RankConfig config, Count ranks, Seconds timeout);
 
   // Meets the other ranks, and ends the process if any is missing or has another fingerprint.
   StorePtr join(const std::string& fingerprint);
 
-  // Progress, and whether what comes next is a wait for other ranks.
+  // Notes progress, and whether what comes next is a wait for other ranks.
   void tick(bool waiting) {
     waiting_ = waiting;
     ++ticks_;
@@ -37,17 +37,17 @@ class Watchdog {
 
  private:
   [[noreturn]] void end(const std::string& message);
-  void pulse();
+  void send_heartbeats();
   void answer_alarms(const StorePtr& store);
-  [[nodiscard]] std::string roll_call(const std::string& symptom);
+  [[nodiscard]] std::string diagnose(const std::string& symptom);
 
-  RankConfig place_;
+  RankConfig config_;
   Count ranks_;
   Seconds timeout_;
   std::atomic<Count> ticks_ = 0;
   std::atomic<bool> waiting_ = true;
   std::atomic<bool> ending_ = false;
-  std::atomic<c10d::Store*> store_ = nullptr;  // a connection of the watch's own, never closed
+  std::atomic<c10d::Store*> store_ = nullptr;  // The watchdog's own connection is never closed.
   std::mutex reporting_;
 };
 

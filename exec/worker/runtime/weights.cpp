@@ -13,7 +13,7 @@ namespace {
 // Initial values are made on the host, this many at a time.
 constexpr Count kBatchOfValues = 1 << 20;
 
-// What transformers gives its matrices.
+// This is the default initializer_range of transformers' configs.
 constexpr double kTransformerDeviation = 0.02;
 
 // Under tensor parallelism, whether a parameter that is whole on every rank sees only part of the work.
@@ -35,17 +35,16 @@ std::vector<Count> sections_of(const Parameter& parameter, const Architecture& m
   return {attention.heads / parameter.shards * head, keys, keys};
 }
 
-Draw draw_of(const Weight& weight, int member, const Rank& rank) {
+Initializer initializer_of(const Weight& weight, int member, const Rank& rank) {
   // Both copies of a tied table are the embedding's. Adapters do not move the numbers of the other
   // parameters.
   const Parameter& parameter = weight.members[member];
   const bool tied = parameter.tie != Tie::none;
-  const std::uint64_t place =
-      mix(mix(rank.order.seed, tied ? 0 : weight.block), hash_of(tied ? "embedding" : parameter.module));
+  const std::uint64_t key =
+      mix(mix(rank.request.seed, tied ? 0 : weight.block), hash_of(tied ? "embedding" : parameter.module));
   // Without residual connections or norms, a signal lasts only if the scale follows the width.
   return {
-      mix(mix(place, static_cast<std::uint64_t>(parameter.role)),
-          static_cast<std::uint64_t>(parameter.group)),
+      mix(mix(key, static_cast<std::uint64_t>(parameter.role)), static_cast<std::uint64_t>(parameter.group)),
       rank.workload.model().is_transformer() ? kTransformerDeviation : 1 / std::sqrt(real(parameter.columns)),
       sections_of(parameter, rank.workload.model())};
 }
@@ -64,17 +63,17 @@ std::vector<Count> Weight::shape() const {
 Count Weight::elements() const { return c10::multiply_integers(shape()); }
 
 Tensor Rank::indices(const std::vector<Count>& values) const {
-  // A copy, since from_blob borrows. From pageable memory it has left the vector when the call returns.
+  // It is copied, since from_blob borrows. From pageable memory it has left the vector when the call returns.
   const Tensor borrowed = at::from_blob(const_cast<Count*>(values.data()), {std::ssize(values)}, at::kLong);
   return borrowed.to(device.id(), at::kLong, /*non_blocking=*/true, /*copy=*/true);
 }
 
-Slab::Slab(std::vector<Weight*> weights, Count ranks) : weights_(std::move(weights)) {
+FlatParameter::FlatParameter(std::vector<Weight*> weights, Count ranks) : weights_(std::move(weights)) {
   for (const Weight* weight : weights_) size_ += weight->elements();
   size_ = ceil_div(size_, ranks) * ranks;
 }
 
-void Slab::bind(Tensor Weight::* member, const Tensor& flat) const {
+void FlatParameter::bind(Tensor Weight::* member, const Tensor& flat) const {
   Count offset = 0;
   for (Weight* weight : weights_) {
     weight->*member =
@@ -83,7 +82,7 @@ void Slab::bind(Tensor Weight::* member, const Tensor& flat) const {
   }
 }
 
-void Slab::initialise(const Tensor& part, Count first, const Rank& rank) const {
+void FlatParameter::initialise(const Tensor& part, Count first, const Rank& rank) const {
   part.zero_();
   std::vector<float> values;
   const auto fill = [&](const Weight& weight, int member, Count expert, Count offset, Count count) {
@@ -91,7 +90,7 @@ void Slab::initialise(const Tensor& part, Count first, const Rank& rank) const {
     for (Count at = std::max(offset, first); at < end; at += kBatchOfValues) {
       values.resize(std::min(kBatchOfValues, end - at));
       const bool is_expert = weight.spec().group == ParameterGroup::expert;
-      initial_values(values, at - offset, weight.members[member], draw_of(weight, member, rank),
+      initial_values(values, at - offset, weight.members[member], initializer_of(weight, member, rank),
                      is_expert ? 0 : rank.groups[Axis::tensor].index(),
                      is_expert ? rank.groups[Axis::expert].index() * weight.spec().local_stack + expert : 0);
       part.narrow(0, at - first, std::ssize(values))

@@ -12,12 +12,12 @@ namespace meshplan::worker {
 // A parameter, or several that one product uses side by side: [stack,] rows, [columns].
 struct Weight {
   int block = 0;
-  int first = 0;  // in the block's parameters
+  int first = 0;  // This is its index in the block's parameters.
   std::vector<Parameter> members;
   Tensor value;
   Tensor gradient;
-  Tensor touched;        // of sharded tables: the rows that `gradient` is of
-  bool partial = false;  // each tensor-parallel rank has only a part of its gradient
+  Tensor touched;        // For sharded tables, `gradient` covers only these rows.
+  bool partial = false;  // Each tensor-parallel rank has only a part of its gradient.
 
   [[nodiscard]] const Parameter& spec() const { return members.front(); }
   [[nodiscard]] bool trainable() const { return spec().trainable; }
@@ -27,7 +27,7 @@ struct Weight {
 
 // What every part of the worker is given.
 struct Rank {
-  const WorkerRequest& order;
+  const WorkerRequest& request;
   const Workload& workload;
   const StageProgram& stage;
   ModelWork work;
@@ -45,10 +45,10 @@ struct Rank {
 };
 
 // Weights laid end to end, padded so that `ranks` can share them out.
-class Slab {
+class FlatParameter {
  public:
-  Slab() = default;
-  Slab(std::vector<Weight*> weights, Count ranks);
+  FlatParameter() = default;
+  FlatParameter(std::vector<Weight*> weights, Count ranks);
 
   [[nodiscard]] Count size() const { return size_; }
   [[nodiscard]] const std::vector<Weight*>& weights() const { return weights_; }
@@ -56,7 +56,7 @@ class Slab {
   // Points a member of each weight into `flat`, or at nothing if that is undefined.
   void bind(Tensor Weight::* member, const Tensor& flat) const;
 
-  // Fills `part`, which is elements [first, first + part.numel()) of the slab, with their initial values.
+  // Fills `part`, which is elements [first, first + part.numel()) of the whole, with their initial values.
   void initialise(const Tensor& part, Count first, const Rank& rank) const;
 
  private:
