@@ -1,5 +1,6 @@
 #include "exec/driver/calibrate.hpp"
 
+#include "base/messages/run.hpp"
 #include "base/text.hpp"
 #include "planner/calibration/measurement_reader.hpp"
 
@@ -33,12 +34,10 @@ std::optional<Calibration> run_calibration(const CalibrationRequest& request, co
   }
   const std::optional<Launch> launch = find_launch();
   const Gpu here = local_node(catalogue, 1, {request.probes.device, true}).gpu;
-  if (base && request.node && base->gpu.name != here.name) {
-    request.node->refuse("has the " + base->gpu.title + ", and this machine's is the " + here.title,
-                         "Leave it out, or give files of measurements.");
-  }
+  if (base && request.node && base->gpu.name != here.name)
+    request.node->refuse(msg::probe_other_gpu(base->gpu.title, here.title), msg::probe_leave_node_out);
   const ProbeResults results = run_probes(catalogue, request.probes, launch, on_progress);
-  if (results.failure) throw std::runtime_error(*results.failure + ", so no profile is written.");
+  if (results.failure) throw Error(msg::probe_failed(*results.failure));
   if (!results.reports) return std::nullopt;
   add_probes(results, measurements);
   return calibrate(base && !here.is_cpu ? *base : results.node, measurements);

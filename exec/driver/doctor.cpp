@@ -1,9 +1,11 @@
 #include "exec/driver/doctor.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
+#include "base/messages/common.hpp"
+#include "base/messages/run.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "exec/driver/supervise.hpp"
 #include "exec/machine/machine.hpp"
 #include "exec/machine/process.hpp"
@@ -13,7 +15,7 @@ namespace {
 
 std::string last_line(const std::string& text) { return split(trim(text), '\n').back(); }
 
-// Of a Python distribution, without importing it. Empty where it is missing.
+// Asks Python about a distribution without importing it. The answer is empty where it is missing.
 std::string installed_version(const std::string& pattern) {
   constexpr const char* kScript =
       "import sys; del sys.path[0]; import importlib.metadata as m, re\n"
@@ -29,23 +31,24 @@ Finding examine_worker() {
     std::string said;
     while (worker.read_into(said)) {
     }
-    if (said.empty())
-      return {"worker", false, program + " does not start", last_line(read_text(scratch.file("log")))};
-    return {"worker", true, said.substr(0, said.find(". "))};
+    if (said.empty()) {
+      const std::string why = last_line(read_text(scratch.file("log")));
+      return {"worker", false, msg::doctor_worker_does_not_start(program),
+              why.empty() ? Message() : msg::verbatim(why)};
+    }
+    return {"worker", true, msg::verbatim(said.substr(0, said.find(". ")))};
   } catch (const std::exception& error) {
-    return {"worker", false, "`run` and `calibrate` need it", error.what()};
+    return {"worker", false, msg::doctor_worker_needed(), message_of(error)};
   }
 }
 
 Finding examine_gpus() {
   try {
     const Node node = user_catalogue().local(std::nullopt);
-    if (node.gpu.is_cpu)
-      return {"GPUs", false, "nvidia-smi shows none", "Planning needs none. Runs use CPU processes."};
-    return {"GPUs", true,
-            fmt::format("{} x {}, on {}", node.gpus, node.gpu.title, node.intra_node.fabric.title)};
+    if (node.gpu.is_cpu) return {"GPUs", false, msg::doctor_no_gpus(), msg::doctor_gpus_not_needed()};
+    return {"GPUs", true, msg::doctor_gpus(node.gpus, node.gpu.title, node.intra_node.fabric.title)};
   } catch (const InputError& error) {
-    return {"GPUs", false, "they cannot be used", error.what()};
+    return {"GPUs", false, msg::doctor_gpus_unusable(), error.message()};
   }
 }
 
@@ -54,17 +57,17 @@ Finding examine_gpus() {
 std::vector<Finding> examine() {
   const Finding worker = examine_worker();
   const auto library = [&](const std::string& name, const std::string& pattern, const std::string& linked) {
-    if (worker.present && worker.detail.find(linked) != std::string::npos)
-      return Finding{name, true, "the worker has it"};
+    if (worker.present && wording(worker.detail).find(linked) != std::string::npos)
+      return Finding{name, true, msg::doctor_library_in_worker()};
     const std::string version = installed_version(pattern);
-    if (!version.empty()) return Finding{name, true, version + ", in python3"};
-    return Finding{name, false, "python3 has none",
-                   "pip install torch==" MESHPLAN_TORCH_VERSION ", which brings NCCL."};
+    if (!version.empty()) return Finding{name, true, msg::doctor_library_in_python(version)};
+    return Finding{name, false, msg::doctor_library_missing(),
+                   msg::doctor_install_torch(MESHPLAN_TORCH_VERSION)};
   };
   const auto app = find_program("meshplan-gui");
-  return {{"planner", true, "meshplan " MESHPLAN_VERSION},
-          {"app", app.has_value(), app ? app->string() : "not found",
-           app ? "" : "Install meshplan-gui, or build it with `make build`."},
+  return {{"planner", true, msg::verbatim("meshplan " MESHPLAN_VERSION)},
+          app ? Finding{"app", true, msg::verbatim(app->string())}
+              : Finding{"app", false, msg::doctor_app_missing(), msg::doctor_install_app()},
           worker,
           library("torch", "torch", "LibTorch"),
           library("NCCL", "nvidia.nccl.*", "NCCL"),

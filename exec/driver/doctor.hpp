@@ -1,9 +1,6 @@
 // What this machine has for planning and running, and how to get the rest.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "report/commands/listing.hpp"
 
 namespace meshplan {

@@ -11,11 +11,11 @@
 namespace meshplan {
 
 struct ProbeOptions {
-  // For the probes themselves; starting the workers takes a few seconds more. The largest sizes are left out
-  // where they would overrun it, and the smallest of each kind never is.
+  // The budget is for the probes themselves, and starting the workers takes a few seconds more. The largest
+  // sizes are left out where they would overrun it, and the smallest of each kind never is.
   Seconds budget = 2 * kMinute;
-  Seconds timeout = 2 * kMinute;  // without progress
-  std::optional<Count> ranks;     // by default the launcher's, or all the GPUs, or two CPU processes
+  Seconds timeout = 2 * kMinute;  // A rank may go this long without progress.
+  std::optional<Count> ranks;     // The default is the launcher's, or all the GPUs, or two CPU processes.
   std::optional<DeviceKind> device;
   std::stop_token stop;
 };
@@ -24,15 +24,13 @@ struct ProbeResults {
   // Each is of one rank while all the others do the same. Only rank 0 has any.
   std::vector<Timing> timings;
   Node node;
-  Count ranks = 1;  // on all nodes
-  Count nodes = 1;
   Versions versions;
-  bool reports = true;             // this is rank 0
-  std::optional<Message> failure;  // a fault or an interruption; the timings before it are kept
+  bool reports = true;             // This process is rank 0.
+  std::optional<Message> failure;  // The timings before a fault or an interruption are kept.
 };
 
 // The share done, from 0 to 1, and what is being timed. Only rank 0 is told.
-using ProbeProgress = std::function<void(double, const std::string&)>;
+using ProbeProgress = std::function<void(double, const Message&)>;
 
 // Throws InputError for options that this machine or the launcher cannot meet.
 ProbeResults run_probes(const Catalogue& catalogue, const ProbeOptions& options,

@@ -20,7 +20,7 @@ struct RunOptions {
   MachineUse machine;
   std::optional<Transport> transport;
   bool rehearse = false;
-  std::optional<Count> rank;  // to rehearse; by default the first of the fullest stage
+  std::optional<Count> rank;  // A rehearsal runs this rank, or else the first of the fullest stage.
   bool force = false;
   bool traces = false;
 };
@@ -28,13 +28,13 @@ struct RunOptions {
 // A run that is ready to start: its report has nothing measured yet.
 struct Run {
   RunReport report;
-  std::vector<RankConfig> places;  // of this machine's workers
+  std::vector<RankConfig> ranks;  // This machine starts a worker for each.
 
   // Only one process of a run has anything to show.
-  [[nodiscard]] bool reports() const { return report.is_rehearsal() || places.front().rank == 0; }
+  [[nodiscard]] bool reports() const { return report.is_rehearsal() || ranks.front().rank == 0; }
 };
 
-// Throws InputError for what the worker cannot run, and std::runtime_error for a job predicted not to fit.
+// Throws InputError for what the worker cannot run, and Error for a job predicted not to fit.
 Run prepare_run(Value document, const ProfileFolders& folders, const RunOptions& options,
                 const std::optional<Launch>& launch);
 

@@ -6,14 +6,21 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstring>
+
+#include "base/messages/common.hpp"
+#include "base/messages/run.hpp"
 
 namespace meshplan {
 namespace {
 
-std::atomic<pid_t> launcher = 0;
+// A shell reports a death by signal as this plus the signal's number.
+constexpr int kSignalStatus = 128;
+
+std::atomic<pid_t> launcher_pid = 0;
 
 extern "C" void pass_on(int signal) {
-  if (launcher > 0) ::kill(launcher, signal);
+  if (launcher_pid > 0) ::kill(launcher_pid, signal);
 }
 
 }  // namespace
@@ -22,8 +29,8 @@ ScriptRun::ScriptRun(Value document, const ProfileFolders& folders, const RunOpt
                      std::vector<std::string> targets, const std::vector<std::string>& command) {
   std::error_code absent;
   if (!std::filesystem::is_regular_file(command.front(), absent))
-    throw InputError({},
-                     {"", "'" + command.front() + "'", "is not a file", "Name a Python script after --."});
+    throw InputError(
+        {}, {"", msg::quoted(command.front()), msg::run_script_not_a_file, msg::run_name_python_script});
   Messages notes;
   const Job job = job_on_this_machine(std::move(document), folders, options.machine, notes);
   targets.emplace_back("torchrun");
@@ -45,13 +52,13 @@ int ScriptRun::start() const {
   pid_t child = 0;
   if (const int error = ::posix_spawnp(&child, shell.c_str(), nullptr, nullptr, arguments.data(), environ);
       error != 0)
-    throw std::system_error(error, std::generic_category(), "cannot start bash");
-  launcher = child;
+    throw Error(msg::local_cannot_start(shell, std::strerror(error)));
+  launcher_pid = child;
   int status = 0;
   while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
-  launcher = 0;
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  launcher_pid = 0;
+  return WIFEXITED(status) ? WEXITSTATUS(status) : kSignalStatus + WTERMSIG(status);
 }
 
 }  // namespace meshplan

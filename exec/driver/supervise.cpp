@@ -14,6 +14,8 @@
 
 #include "base/environment.hpp"
 #include "base/files.hpp"
+#include "base/messages/common.hpp"
+#include "base/messages/run.hpp"
 #include "base/text.hpp"
 #include "exec/machine/machine.hpp"
 #include "exec/machine/process.hpp"
@@ -47,53 +49,51 @@ class Interruptions {
       {{SIGINT, nullptr}, {SIGTERM, nullptr}, {SIGHUP, nullptr}}};
 };
 
-std::vector<std::string> variables_for(const RankConfig& place) {
+std::vector<std::string> variables_for(const RankConfig& config) {
   // CUDA then numbers the GPUs as nvidia-smi does.
   std::vector<std::string> variables{"CUDA_DEVICE_ORDER=PCI_BUS_ID"};
-  if (place.rendezvous.host.empty()) variables.emplace_back("NCCL_SOCKET_IFNAME=lo");
+  if (config.rendezvous.host.empty()) variables.emplace_back("NCCL_SOCKET_IFNAME=lo");
   // NCCL refuses two ranks on one GPU unless it takes them for two hosts.
-  if (place.shares_gpu) variables.push_back(fmt::format("NCCL_HOSTID=meshplan-{}", place.rank));
+  if (config.shares_gpu) variables.push_back(fmt::format("NCCL_HOSTID=meshplan-{}", config.rank));
   return variables;
 }
 
 struct Worker {
-  Worker(const std::vector<std::string>& command, const RankConfig& place, std::string log_file)
-      : rank(place.rank),
+  Worker(const std::vector<std::string>& command, const RankConfig& config, std::string log_file)
+      : rank(config.rank),
         log(std::move(log_file)),
-        process(command, kEventDescriptor, log, variables_for(place)) {}
+        process(command, kEventDescriptor, log, variables_for(config)) {}
 
   Count rank;
   std::string log;
   Process process;
   std::string unread;
-  Clock::time_point heard = Clock::now();
+  Clock::time_point last_heard = Clock::now();
   bool done = false;
 };
 
-std::string describe_death(Worker& worker) {
+Message describe_death(Worker& worker) {
   const int status = worker.process.end();
-  std::string text = fmt::format("rank {} exited with status {}", worker.rank, WEXITSTATUS(status));
-  if (WIFSIGNALED(status)) {
-    text = fmt::format("rank {} died of signal {} ({})", worker.rank, WTERMSIG(status),
-                       ::strsignal(WTERMSIG(status)));
-    if (WTERMSIG(status) == SIGKILL)
-      return text + ", which is also how the kernel ends a process when host memory runs out";
-  }
+  const int number = WTERMSIG(status);
+  const Message death = WIFSIGNALED(status) ? msg::worker_died(worker.rank, number, ::strsignal(number))
+                                            : msg::worker_exited(worker.rank, WEXITSTATUS(status));
+  if (WIFSIGNALED(status) && number == SIGKILL) return msg::worker_maybe_out_of_memory(death);
   std::string last;
   std::ifstream log(worker.log);
   for (std::string line; std::getline(log, line);) {
     if (!trim(line).empty() && !line.starts_with("[Gloo]")) last = line;
   }
-  return last.empty() ? text : text + ": " + last;
+  return last.empty() ? death : msg::colon(death, last);
 }
 
-std::optional<std::string> hear(Worker& worker, const std::function<void(const Event&)>& on_event) {
+// Returns what went wrong, if the worker failed or died.
+std::optional<Message> read_events(Worker& worker, const std::function<void(const Event&)>& on_event) {
   if (!worker.process.read_into(worker.unread)) return describe_death(worker);
-  worker.heard = Clock::now();
+  worker.last_heard = Clock::now();
   for (std::size_t end = 0; (end = worker.unread.find('\n')) != std::string::npos;
        worker.unread.erase(0, end + 1)) {
     const Event event = event_from(worker.unread.substr(0, end));
-    if (event.kind == Event::Kind::failed) return event.message;
+    if (event.kind == Event::Kind::failed) return msg::verbatim(event.message);
     if (event.kind == Event::Kind::done) worker.done = true;
     on_event(event);
   }
@@ -106,44 +106,43 @@ std::string worker_program() {
   const std::string chosen = environment("MESHPLAN_WORKER");
   std::error_code absent;
   if (!chosen.empty() && fs::exists(chosen, absent)) return fs::absolute(chosen).string();
-  if (!chosen.empty())
-    throw std::runtime_error(fmt::format("there is no worker at {}, which MESHPLAN_WORKER names.", chosen));
+  if (!chosen.empty()) throw Error(msg::worker_not_at_path(chosen));
   if (const std::optional<fs::path> found = find_program("meshplan-worker")) return found->string();
-  throw std::runtime_error(
-      "there is no worker. Install meshplan-worker, build it with `make build`, or set MESHPLAN_WORKER.");
+  throw Error(msg::worker_not_installed);
 }
 
-std::vector<RankConfig> local_places(const Node& here, const std::optional<Launch>& launch) {
+std::vector<RankConfig> local_ranks(const Node& here, const std::optional<Launch>& launch) {
   const Count neighbours = launch ? launch->ranks_per_node : here.gpus;
-  // srun may already have given this task its own cores.
+  // srun may already have given this request its own cores.
   const Count cores =
       launch && !environment("SLURM_CPUS_PER_TASK").empty() ? usable_cores() : usable_cores() / neighbours;
-  RankConfig place{.threads = std::max<Count>(1, cores), .memory_limit = here.gpu.memory};
+  RankConfig config{.threads = std::max<Count>(1, cores), .memory_limit = here.gpu.memory};
   if (launch) {
-    place.rank = launch->rank;
-    place.local_rank = launch->local_rank;
-    place.rendezvous = launch->rendezvous;
+    config.rank = launch->rank;
+    config.local_rank = launch->local_rank;
+    config.rendezvous = launch->rendezvous;
   }
-  std::vector<RankConfig> places(launch ? 1 : here.gpus, place);
-  for (Count rank = 1; rank < std::ssize(places); ++rank) places[rank].rank = places[rank].local_rank = rank;
-  return places;
+  std::vector<RankConfig> ranks(launch ? 1 : here.gpus, config);
+  for (Count rank = 1; rank < std::ssize(ranks); ++rank) ranks[rank].rank = ranks[rank].local_rank = rank;
+  return ranks;
 }
 
-std::optional<Message> supervise(const Request& task, std::vector<RankConfig> places,
+std::optional<Message> supervise(const Request& request, std::vector<RankConfig> ranks,
                                  const std::function<void(const Event&)>& on_event,
                                  const std::stop_token& stop) {
-  const Seconds timeout = std::visit([](const auto& order) { return order.timeout; }, task);
+  const Seconds timeout = std::visit([](const auto& each) { return each.timeout; }, request);
   const std::string program = worker_program();
   // A caller that can stop the run itself keeps its own answer to signals.
   std::optional<Interruptions> interruptions;
   if (!stop.stop_possible()) interruptions.emplace();
   const Scratch scratch;
-  write_file(scratch.file("order.json"), to_line(task));
+  const std::string request_file = scratch.file("request.json");
+  write_file(request_file, to_line(request));
   std::deque<Worker> workers;
-  for (RankConfig& place : places) {
-    place.rendezvous.file = scratch.file("store");
-    workers.emplace_back(std::vector{program, scratch.file("order.json"), to_line(place)}, place,
-                         scratch.file(fmt::format("{}.log", place.rank)));
+  for (RankConfig& config : ranks) {
+    config.rendezvous.file = scratch.file("store");
+    workers.emplace_back(std::vector{program, request_file, to_line(config)}, config,
+                         scratch.file(fmt::format("{}.log", config.rank)));
   }
   while (!std::ranges::all_of(workers, &Worker::done)) {
     std::vector<pollfd> pipes;
@@ -151,15 +150,15 @@ std::optional<Message> supervise(const Request& task, std::vector<RankConfig> pl
     for (const Worker& worker : workers)
       pipes.push_back({worker.done ? -1 : worker.process.pipe(), POLLIN, 0});
     ::poll(pipes.data(), pipes.size(), kPollMilliseconds);
-    if (stop.stop_requested()) return "the run was cancelled";
-    if (caught_signal != 0) return fmt::format("the run was interrupted ({})", ::strsignal(caught_signal));
+    if (stop.stop_requested()) return msg::run_was_cancelled;
+    if (caught_signal != 0) return msg::run_was_interrupted(::strsignal(caught_signal));
     for (std::size_t i = 0; i < workers.size(); ++i) {
       Worker& worker = workers[i];
       if (pipes[i].revents != 0) {
-        if (std::optional<std::string> failure = hear(worker, on_event)) return failure;
+        if (std::optional<Message> failure = read_events(worker, on_event)) return failure;
       } else if (!worker.done &&
-                 Seconds(std::chrono::duration<double>(Clock::now() - worker.heard).count()) > timeout) {
-        return fmt::format("rank {} stopped responding for {}", worker.rank, format_duration(timeout));
+                 Seconds(std::chrono::duration<double>(Clock::now() - worker.last_heard).count()) > timeout) {
+        return msg::worker_silent(worker.rank, timeout);
       }
     }
   }

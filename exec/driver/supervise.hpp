@@ -12,15 +12,16 @@
 
 namespace meshplan {
 
-// That of MESHPLAN_WORKER, or else the one beside this program or on the PATH. Throws if there is none.
+// The program that MESHPLAN_WORKER names, or else the one beside this or on the PATH. Throws if there is
+// none.
 std::string worker_program();
 
 // The launcher's one rank, or else one for each of the node's GPUs.
-std::vector<RankConfig> local_places(const Node& here, const std::optional<Launch>& launch);
+std::vector<RankConfig> local_ranks(const Node& here, const std::optional<Launch>& launch);
 
-// Returns what went wrong, if anything did. However it returns, no worker is left. Places whose rendezvous
+// Returns what went wrong, if anything did. However it returns, no worker is left. Ranks whose rendezvous
 // has no host meet in a temporary file.
-std::optional<Message> supervise(const Request& task, std::vector<RankConfig> places,
+std::optional<Message> supervise(const Request& request, std::vector<RankConfig> ranks,
                                  const std::function<void(const Event&)>& on_event,
                                  const std::stop_token& stop);
 

@@ -1,7 +1,8 @@
 #include "exec/machine/launcher.hpp"
 
+#include "base/documents/fields.hpp"
 #include "base/environment.hpp"
-#include "exec/machine/machine.hpp"
+#include "base/messages/run.hpp"
 #include "model/arch/limits.hpp"
 
 namespace meshplan {
@@ -12,16 +13,19 @@ constexpr Range kPortRange{1, 65535};
 // Without MASTER_PORT, a Slurm job takes a port by its number from this range, below the ephemeral ones.
 constexpr Count kFirstPort = 20000;
 constexpr Count kPorts = 10000;
+constexpr Count kPortsPerJob = 16;  // The first steps of neighbouring jobs then take different ports.
 
-Value variable(const char* name, std::string text) {
+Value variable(const char* name) {
+  std::string text = environment(name);
   if (text.empty())
-    throw InputError({"the environment"}, {name, "", "is not set", "Start the ranks with torchrun or srun."});
+    throw InputError({"the environment"},
+                     {name, "", msg::ranks_variable_unset, msg::ranks_start_with_launcher});
   Value value = scalar(std::move(text), {"the environment"});
   value.path = name;
   return value;
 }
 
-Count number(const char* name, Range range) { return read_count(variable(name, environment(name)), range); }
+Count number(const char* name, Range range) { return read_count(variable(name), range); }
 
 Count number_or(const char* name, Range range, Count fallback) {
   return environment(name).empty() ? fallback : number(name, range);
@@ -47,7 +51,7 @@ Launch from_torchrun() {
   launch.local_rank = number_or("LOCAL_RANK", or_zero(kGpuRange), 0);
   launch.ranks_per_node = number_or("LOCAL_WORLD_SIZE", kGpuRange, 1);
   // torchrun's agent holds the port, and every rank is its client.
-  launch.rendezvous = {.host = variable("MASTER_ADDR", environment("MASTER_ADDR")).text,
+  launch.rendezvous = {.host = variable("MASTER_ADDR").text,
                        .port = static_cast<int>(number("MASTER_PORT", kPortRange)),
                        .serves = launch.rank == 0 && environment("TORCHELASTIC_USE_AGENT_STORE") != "True",
                        .attempt = environment("TORCHELASTIC_RESTART_COUNT")};
@@ -59,16 +63,13 @@ Launch from_slurm() {
   launch.rank = number("SLURM_PROCID", {0, real(launch.ranks - 1)});
   launch.local_rank = number("SLURM_LOCALID", or_zero(kGpuRange));
   launch.ranks_per_node = ceil_div(launch.ranks, number("SLURM_STEP_NUM_NODES", kGpuRange));
-  const Count usual_port =
-      kFirstPort +
-      (number("SLURM_JOB_ID", kNotNegative) * 16 + number_or("SLURM_STEP_ID", kNotNegative, 0)) % kPorts;
+  const Count usual_port = kFirstPort + (number("SLURM_JOB_ID", kNotNegative) * kPortsPerJob +
+                                         number_or("SLURM_STEP_ID", kNotNegative, 0)) %
+                                            kPorts;
   const std::string host = environment("MASTER_ADDR");
-  launch.rendezvous = {
-      .host = host.empty()
-                  ? first_host(variable("SLURM_STEP_NODELIST", environment("SLURM_STEP_NODELIST")).text)
-                  : host,
-      .port = static_cast<int>(number_or("MASTER_PORT", kPortRange, usual_port)),
-      .serves = launch.rank == 0};
+  launch.rendezvous = {.host = host.empty() ? first_host(variable("SLURM_STEP_NODELIST").text) : host,
+                       .port = static_cast<int>(number_or("MASTER_PORT", kPortRange, usual_port)),
+                       .serves = launch.rank == 0};
   return launch;
 }
 

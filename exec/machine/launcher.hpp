@@ -16,7 +16,7 @@ struct Launch {
   Rendezvous rendezvous;
 };
 
-// Nothing if this process is on its own, or is the only rank.
+// Returns nothing if this process is on its own, or is the only rank.
 std::optional<Launch> find_launch();
 
 }  // namespace meshplan

@@ -10,26 +10,33 @@
 #include <sstream>
 
 #include "base/environment.hpp"
+#include "base/messages/common.hpp"
+#include "base/messages/run.hpp"
 #include "base/text.hpp"
 #include "exec/machine/process.hpp"
 
 namespace meshplan {
 namespace {
 
-// The rest is left to the system and to other programs.
+// CPU processes share this much of host memory, and the rest is left to other programs. It is assumed.
 constexpr double kUsableMemory = 0.8;
 
-// What Gloo moves between two processes over loopback. An estimate.
+// Gloo is assumed to move this much between two processes over loopback.
 constexpr ByteRate kLoopbackRate = 2 * kGBPerSecond;
 
-// One link, one direction, from NVLink 2 to 4. nvidia-smi counts the links between two GPUs.
+// One link of NVLink 2 to 4 carries this in one direction. nvidia-smi counts the links between two GPUs.
 constexpr ByteRate kNvlinkRate = 25 * kGBPerSecond;
 
-struct Card {
+struct InstalledGpu {
   std::string index;
+  std::string uuid;
   std::string name;
   Bytes memory;
 };
+
+[[noreturn]] void refuse_local(const Message& reason, const Message& hint) {
+  throw InputError({}, {"cluster.node", msg::quoted(kLocalNode), reason, hint});
+}
 
 Bytes host_memory() {
   const Bytes installed(static_cast<double>(::sysconf(_SC_PHYS_PAGES)) *
@@ -38,46 +45,42 @@ Bytes host_memory() {
   return std::ifstream("/sys/fs/cgroup/memory.max") >> limit ? std::min(installed, Bytes(limit)) : installed;
 }
 
-// In the order in which CUDA will number them.
-std::vector<Card> visible_cards() {
+// They come in the order in which CUDA will number them.
+std::vector<InstalledGpu> visible_gpus() {
   const auto listing =
       output_of({"nvidia-smi", "--query-gpu=index,uuid,name,memory.total", "--format=csv,noheader,nounits"});
-  std::vector<std::pair<std::string, Card>> cards;
+  std::vector<InstalledGpu> cards;
   for (const std::string& line : split(listing.value_or(""), '\n')) {
-    const std::vector<std::string> cells = split(line, ',');
-    if (cells.size() != 4) continue;
-    cards.emplace_back(trim(cells[1]), Card{std::string(trim(cells[0])), std::string(trim(cells[2])),
-                                            parse_number(cells[3]).value_or(0) * kMiB});
+    std::vector<std::string> cells = split(line, ',');
+    for (std::string& cell : cells) cell = std::string(trim(cell));
+    if (cells.size() == 4)
+      cards.push_back({cells[0], cells[1], cells[2], parse_number(cells[3]).value_or(0) * kMiB});
   }
-  std::vector<Card> visible;
-  if (std::getenv("CUDA_VISIBLE_DEVICES") == nullptr) {
-    for (const auto& [uuid, card] : cards) visible.push_back(card);
-  }
+  if (std::getenv("CUDA_VISIBLE_DEVICES") == nullptr) return cards;
+  std::vector<InstalledGpu> visible;
   for (const std::string& entry : split(environment("CUDA_VISIBLE_DEVICES"), ',')) {
     const std::string_view wanted = trim(entry);
-    const auto found = std::ranges::find_if(cards, [&](const auto& each) {
-      return each.second.index == wanted || (wanted.starts_with("GPU-") && each.first.starts_with(wanted));
+    const auto found = std::ranges::find_if(cards, [&](const InstalledGpu& card) {
+      return card.index == wanted || (wanted.starts_with("GPU-") && card.uuid.starts_with(wanted));
     });
     if (found == cards.end()) break;
-    visible.push_back(found->second);
+    visible.push_back(*found);
   }
   return visible;
 }
 
-Gpu profile_of(const Card& card, const Catalogue& catalogue) {
+Gpu profile_of(const InstalledGpu& card, const Catalogue& catalogue) {
   for (const std::string& name : catalogue.gpu_names()) {
     Gpu gpu = catalogue.gpu(scalar(name, {}));
     if (std::ranges::find(gpu.device_names, fold(card.name), fold) == gpu.device_names.end()) continue;
     if (card.memory > Bytes()) gpu.memory = card.memory;
     return gpu;
   }
-  throw InputError(
-      {}, {"cluster.node", "'local'", fmt::format("has a GPU that no profile describes: {}", card.name),
-           "Write one with that under device_names, and set MESHPLAN_PROFILES."});
+  refuse_local(msg::local_unknown_gpu(card.name), msg::local_write_profile);
 }
 
-// From the first GPU's row of `nvidia-smi topo -m`, where NV4 means four links and anything else PCIe.
-void read_links(Node& node, const std::vector<Card>& cards) {
+// Reads the first GPU's row of `nvidia-smi topo -m`, where NV4 means four links and anything else PCIe.
+void read_links(Node& node, const std::vector<InstalledGpu>& cards) {
   const std::string matrix = output_of({"nvidia-smi", "topo", "-m"}).value_or("");
   const std::size_t at = matrix.find("\nGPU" + cards.front().index + "\t");
   if (cards.size() == 1 || at == std::string::npos) return;
@@ -85,7 +88,7 @@ void read_links(Node& node, const std::vector<Card>& cards) {
   const std::vector<std::string> cells{std::istream_iterator<std::string>(row), {}};
   Count peers = 0;
   double links = 0;
-  for (const Card& card : cards) {
+  for (const InstalledGpu& card : cards) {
     const std::size_t column = std::stoul(card.index) + 1;
     if (column >= cells.size() || !cells[column].starts_with("NV")) continue;
     ++peers;
@@ -99,19 +102,13 @@ void read_links(Node& node, const std::vector<Card>& cards) {
   change_intra_node(node, parse_yaml(section, "nvidia-smi"));
 }
 
-Node gpu_node(const Catalogue& catalogue, const std::vector<Card>& cards, std::optional<Count> ranks,
+Node gpu_node(const Catalogue& catalogue, const std::vector<InstalledGpu>& cards, std::optional<Count> ranks,
               bool shares) {
   const Count present = std::ssize(cards);
-  const auto refuse = [](const std::string& reason, const std::string& hint) {
-    throw InputError({}, {"cluster.node", "'local'", reason, hint});
-  };
-  if (std::ranges::any_of(cards, [&](const Card& card) { return card.name != cards.front().name; })) {
-    refuse("has GPUs of several kinds", "Choose those of one kind with CUDA_VISIBLE_DEVICES.");
-  }
-  if (ranks > present && !shares) {
-    refuse(fmt::format("has {} GPUs, and the job wants {}", present, ranks.value_or(0)),
-           "Use fewer, start it on several nodes with torchrun or srun, or check one rank with --rehearse.");
-  }
+  if (std::ranges::any_of(cards, [&](const InstalledGpu& card) { return card.name != cards.front().name; }))
+    refuse_local(msg::local_mixed_gpus, msg::local_choose_one_kind);
+  if (ranks > present && !shares)
+    refuse_local(msg::local_too_few_gpus(present, ranks.value_or(0)), msg::local_use_fewer_gpus);
   Node node = node_around(profile_of(cards.front(), catalogue), ranks.value_or(present));
   read_links(node, cards);
   return node;
@@ -141,11 +138,11 @@ Count usable_cores() {
 }
 
 Node local_node(const Catalogue& catalogue, std::optional<Count> ranks, MachineUse use) {
-  const std::vector<Card> cards = use.device == DeviceKind::cpu ? std::vector<Card>() : visible_cards();
-  if (cards.empty() && use.device == DeviceKind::cuda) {
-    throw InputError({"--device"}, {"", "'cuda'", "needs a GPU, and nvidia-smi shows none",
-                                    "Use cpu, or check the driver."});
-  }
+  const std::vector<InstalledGpu> cards =
+      use.device == DeviceKind::cpu ? std::vector<InstalledGpu>() : visible_gpus();
+  if (cards.empty() && use.device == DeviceKind::cuda)
+    throw InputError({"--device"},
+                     {"", msg::quoted(DeviceKind::cuda), msg::local_no_gpu, msg::local_use_cpu});
   Node node =
       cards.empty() ? cpu_node(ranks.value_or(1)) : gpu_node(catalogue, cards, ranks, use.shares_gpus);
   node.name = kLocalNode;
@@ -162,17 +159,17 @@ ProfileFolders profile_folders() {
     if (folder.empty()) continue;
     std::error_code absent;
     if (!std::filesystem::is_directory(folder, absent)) {
-      throw InputError({"MESHPLAN_PROFILES"},
-                       {"", "'" + folder + "'", "is not a folder", "Name one that holds gpus/ or nodes/."});
+      throw InputError({"MESHPLAN_PROFILES"}, {"", msg::quoted(folder), msg::local_profiles_not_a_folder,
+                                               msg::local_name_profiles_folder});
     }
     folders.emplace_back(folder);
   }
   return folders;
 }
 
-Catalogue user_catalogue() {
-  return Catalogue(profile_folders(), [](const Catalogue& known, std::optional<Count> ranks) {
-    return local_node(known, ranks, {});
+Catalogue user_catalogue(const ProfileFolders& folders, MachineUse use) {
+  return Catalogue(folders, [use](const Catalogue& known, std::optional<Count> ranks) {
+    return local_node(known, ranks, use);
   });
 }
 

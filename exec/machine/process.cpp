@@ -1,6 +1,4 @@
 #include "exec/machine/process.hpp"
-#include "base/environment.hpp"
-#include "base/text.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -10,19 +8,25 @@
 
 #include <array>
 #include <csignal>
-#include <system_error>
+#include <cstring>
 #include <utility>
+
+#include "base/environment.hpp"
+#include "base/error.hpp"
+#include "base/messages/run.hpp"
+#include "base/text.hpp"
 
 namespace meshplan {
 namespace {
 
+// A shell exits with this status when it cannot find a command.
 constexpr int kCannotStart = 127;
 
 // nvidia-smi can hang on a GPU that has fallen off the bus.
-constexpr int kPatienceMilliseconds = 30000;
+constexpr int kOutputTimeoutMilliseconds = 30000;
 
-[[noreturn]] void become(const std::vector<std::string>& command, int pipe, int descriptor,
-                         const std::string& log, std::vector<std::string> variables, pid_t parent) {
+[[noreturn]] void exec_in_child(std::vector<std::string> command, int pipe, int descriptor,
+                                const std::string& log, std::vector<std::string> variables, pid_t parent) {
   // Ctrl-C goes to the driver alone, which then ends the ranks in order.
   ::setpgid(0, 0);
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -33,10 +37,9 @@ constexpr int kPatienceMilliseconds = 30000;
   ::dup2(STDOUT_FILENO, STDERR_FILENO);
   ::dup2(kept, descriptor);
   for (std::string& variable : variables) ::putenv(variable.data());
-  std::vector<std::string> words = command;
   std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.reserve(command.size() + 1);
+  for (std::string& word : command) arguments.push_back(word.data());
   arguments.push_back(nullptr);
   ::execvp(arguments[0], arguments.data());
   std::perror(arguments[0]);
@@ -48,17 +51,16 @@ constexpr int kPatienceMilliseconds = 30000;
 Process::Process(const std::vector<std::string>& command, int descriptor, const std::string& log,
                  const std::vector<std::string>& variables) {
   std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0)
-    throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw Error(msg::local_cannot_make_pipe(std::strerror(errno)));
   const pid_t parent = ::getpid();
   id_ = ::fork();
-  if (id_ == 0) become(command, ends[1], descriptor, log, variables, parent);
+  if (id_ == 0) exec_in_child(command, ends[1], descriptor, log, variables, parent);
   const int error = errno;
   ::close(ends[1]);
   pipe_ = ends[0];
   if (id_ > 0) return;
   ::close(pipe_);
-  throw std::system_error(error, std::generic_category(), "cannot start " + command.front());
+  throw Error(msg::local_cannot_start(command.front(), std::strerror(error)));
 }
 
 Process::~Process() {
@@ -86,7 +88,7 @@ int Process::end() {
 
 Scratch::Scratch() : folder_((std::filesystem::temp_directory_path() / "meshplan-XXXXXX").string()) {
   if (::mkdtemp(folder_.data()) == nullptr)
-    throw std::system_error(errno, std::generic_category(), "cannot make " + folder_);
+    throw Error(msg::local_cannot_make_folder(folder_, std::strerror(errno)));
 }
 
 Scratch::~Scratch() {
@@ -108,7 +110,7 @@ std::optional<std::string> output_of(const std::vector<std::string>& command) {
   Process process(command, STDOUT_FILENO, "/dev/null");
   std::string text;
   pollfd readable{process.pipe(), POLLIN, 0};
-  while (::poll(&readable, 1, kPatienceMilliseconds) != 0 && process.read_into(text)) {
+  while (::poll(&readable, 1, kOutputTimeoutMilliseconds) != 0 && process.read_into(text)) {
   }
   // A program that closes its output before it exits is killed in between, with all that it had to say said.
   const int status = process.end();

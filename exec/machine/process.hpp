@@ -47,7 +47,7 @@ class Scratch {
   std::string folder_;
 };
 
-// Beside this program, or else on the PATH.
+// Looks beside this program, and then on the PATH.
 std::optional<std::filesystem::path> find_program(const std::string& name);
 
 // What a command prints, or nothing if it is missing or fails.

@@ -3,14 +3,16 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include <algorithm>
 #include "base/environment.hpp"
 #include "base/http.hpp"
+#include "base/messages/common.hpp"
+#include "base/messages/run.hpp"
 #include "base/text.hpp"
 
 namespace meshplan {
@@ -18,20 +20,25 @@ namespace {
 
 using Json = nlohmann::json;
 
-// MLflow's own limits on a batch, and its client's policy (mlflow/utils/validation.py and request_utils.py).
+// These are MLflow's limits on a batch, and its client's policy (mlflow/utils/validation.py and
+// request_utils.py).
 constexpr std::size_t kMostMetrics = 1000;
 constexpr std::size_t kMostParams = 100;
-constexpr std::size_t kLongestParam = 500;  // of the oldest servers; it also keeps a batch under 1 MB
+constexpr std::size_t kLongestParam =
+    500;  // The oldest servers take no more, and it keeps a batch under 1 MB.
 constexpr double kUsualRetries = 7;
 constexpr double kUsualBackoff = 2;
-constexpr double kUsualTimeout = 120;
-// After a run, whose GPUs are being paid for.
+constexpr double kUsualTimeoutSeconds = 120;
+constexpr std::array kRetriedStatuses{408, 429, 500, 502, 503, 504};
+
+// Right after a run, its GPUs are still being paid for.
 constexpr Seconds kShortPatience = 10 * kSecond;
 
-double setting(const char* name, double usual) {
+double number_from_environment(const char* name, double usual) {
   return std::max(0.0, parse_number(environment(name)).value_or(usual));
 }
 
+// Each three bytes become four digits of six bits, as in RFC 4648.
 std::string base64(std::string_view bytes) {
   constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::string text;
@@ -56,7 +63,7 @@ HttpRequest server() {
   if (is_databricks && !request.url.empty() && !request.url.starts_with("http"))
     request.url.insert(0, "https://");
   if (!request.url.starts_with("http://") && !request.url.starts_with("https://"))
-    throw HttpError("MLFLOW_TRACKING_URI names no server; start one with `mlflow server`");
+    throw HttpError(msg::mlflow_uri_not_a_server);
   while (request.url.ends_with('/')) request.url.pop_back();
   const std::string token = environment(is_databricks ? "DATABRICKS_TOKEN" : "MLFLOW_TRACKING_TOKEN");
   const std::string user = environment("MLFLOW_TRACKING_USERNAME");
@@ -93,29 +100,32 @@ class Client {
     if (!code.empty() && code == tolerated) return nullptr;
     if (code.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_") != std::string::npos) code.clear();
     throw HttpError(
-        std::string(trim(fmt::format("{} answered {} {}", origin_of(server_.url), response.status, code))));
+        msg::mlflow_answered(origin_of(server_.url), trim(fmt::format("{} {}", response.status, code))));
   }
 
  private:
   // Only time that is lost counts against the patience.
   HttpResponse with_retries(HttpRequest& request) {
     for (int retries = 0;; ++retries) {
-      const Seconds pause = retries == 0 ? Seconds()
-                                         : setting("MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR", kUsualBackoff) *
-                                               std::exp2(retries) * kSecond;
+      const Seconds pause =
+          retries == 0 ? Seconds()
+                       : number_from_environment("MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR", kUsualBackoff) *
+                             std::exp2(retries) * kSecond;
       request.timeout = std::max(
-          kSecond, std::min(patience_, setting("MLFLOW_HTTP_REQUEST_TIMEOUT", kUsualTimeout) * kSecond));
+          kSecond,
+          std::min(patience_,
+                   number_from_environment("MLFLOW_HTTP_REQUEST_TIMEOUT", kUsualTimeoutSeconds) * kSecond));
       const Count start = milliseconds_now();
       const auto gives_up = [&] {
         patience_ -= real(milliseconds_now() - start) * kMillisecond + pause;
-        return patience_ <= Seconds() || retries >= setting("MLFLOW_HTTP_REQUEST_MAX_RETRIES", kUsualRetries);
+        return patience_ <= Seconds() ||
+               retries >= number_from_environment("MLFLOW_HTTP_REQUEST_MAX_RETRIES", kUsualRetries);
       };
       try {
         HttpResponse response = fetch(request);
-        if (std::ranges::count(std::array{408, 429, 500, 502, 503, 504}, response.status) == 0 || gives_up())
-          return response;
+        if (std::ranges::count(kRetriedStatuses, response.status) == 0 || gives_up()) return response;
       } catch (const HttpError& error) {
-        if (gives_up()) throw HttpError(fmt::format("{}: {}", origin_of(server_.url), error.what()));
+        if (gives_up()) throw HttpError(msg::colon(origin_of(server_.url), error.message()));
       }
       std::this_thread::sleep_for(std::chrono::duration<double>(pause / kSecond));
     }
@@ -163,7 +173,7 @@ std::filesystem::path keep_somewhere(const Tracked& run) {
 
 bool mlflow_is_wanted() { return !environment("MLFLOW_TRACKING_URI").empty(); }
 
-std::string send_to_mlflow(Tracked& run, Seconds patience) try {
+Message send_to_mlflow(Tracked& run, Seconds patience) try {
   Client client(patience);
   if (run.id.empty()) {
     Json tags = Json::array({{{"key", "mlflow.source.name"}, {"value", "meshplan"}}});
@@ -195,23 +205,21 @@ std::string send_to_mlflow(Tracked& run, Seconds patience) try {
   }
   client.call("runs/update",
               {{"run_id", run.id}, {"status", run.failed ? "FAILED" : "FINISHED"}, {"end_time", run.end_ms}});
-  return is_served ? "" : "the artifacts, whose store needs a client of its own";
+  return is_served ? Message() : msg::mlflow_artifacts_left_out();
 } catch (const Json::exception&) {
-  throw HttpError("the server does not answer as MLflow does");
+  throw HttpError(msg::mlflow_strange_answer);
 }
 
-std::string send_or_keep(Tracked run) try {
+Message send_or_keep(Tracked run) try {
   try {
-    const std::string left_out = send_to_mlflow(run, kShortPatience);
-    if (left_out.empty()) return fmt::format("logged to MLflow as run {}.", run.id);
-    return fmt::format("logged to MLflow as run {}, without {}. They are in {}.", run.id, left_out,
-                       keep_somewhere(run).string());
+    const Message left_out = send_to_mlflow(run, kShortPatience);
+    if (left_out.empty()) return msg::mlflow_logged(run.id);
+    return msg::mlflow_logged_in_part(run.id, left_out, keep_somewhere(run).string());
   } catch (const HttpError& error) {
-    return fmt::format("could not log to MLflow ({}). Later, run: meshplan send {}", error.what(),
-                       keep_somewhere(run).string());
+    return msg::mlflow_kept(error.message(), keep_somewhere(run).string());
   }
 } catch (const std::exception& error) {
-  return fmt::format("could neither log to MLflow nor keep the report: {}", error.what());
+  return msg::mlflow_lost(message_of(error));
 }
 
 }  // namespace meshplan

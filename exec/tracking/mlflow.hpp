@@ -8,11 +8,10 @@ namespace meshplan {
 bool mlflow_is_wanted();
 
 // Retries for at most `patience`. Returns what it had to leave out, if anything. Throws HttpError, whose
-// message holds no secret; `run.id` is then set if the run exists, so that sending it again adds no second
-// one.
-std::string send_to_mlflow(Tracked& run, Seconds patience);
+// message holds no secret; If the run exists by then, `run.id` is set, so a second try adds no other.
+Message send_to_mlflow(Tracked& run, Seconds patience);
 
 // Never throws, and soon gives up. Returns a line for the user: the run's id, or where it is kept.
-std::string send_or_keep(Tracked run);
+Message send_or_keep(Tracked run);
 
 }  // namespace meshplan

@@ -9,6 +9,8 @@
 
 #include "base/environment.hpp"
 #include "base/files.hpp"
+#include "base/messages/documents.hpp"
+#include "base/messages/run.hpp"
 #include "report/charts/trace.hpp"
 #include "report/commands/json.hpp"
 #include "report/commands/run.hpp"
@@ -20,7 +22,7 @@ constexpr Count kKeptFormat = 1;
 constexpr const char* kIndex = "mlflow.json";
 constexpr auto kArtifacts = names("report.json", "trace.json", "profile.yaml");
 
-// Every number in a part of a report, by its dotted path.
+// Adds every number in a part of a report, by its dotted path.
 void add_numbers(const nlohmann::json& part, const std::string& path, std::vector<Metric>& metrics) {
   if (part.is_number()) metrics.push_back({path, part.get<double>()});
   if (!part.is_object()) return;
@@ -100,7 +102,8 @@ void keep(const Tracked& run, const std::filesystem::path& folder) {
 Tracked read_kept(const std::filesystem::path& folder) try {
   const nlohmann::json json = nlohmann::json::parse(std::ifstream(folder / kIndex));
   if (json.at("format") > kKeptFormat)
-    throw InputError({folder.string()}, {.reason = "is newer than this program", .hint = "Update meshplan."});
+    throw InputError({folder.string()},
+                     {.reason = msg::file_format_too_new, .hint = msg::file_update_meshplan});
   Tracked run{.name = json.at("name"),
               .start_ms = json.at("start_ms"),
               .end_ms = json.at("end_ms"),
@@ -116,8 +119,8 @@ Tracked read_kept(const std::filesystem::path& folder) try {
   }
   return run;
 } catch (const nlohmann::json::exception&) {
-  throw InputError({folder.string()}, {.reason = "holds no whole mlflow.json",
-                                       .hint = "Name a folder that meshplan kept for MLflow."});
+  throw InputError({folder.string()},
+                   {.reason = msg::mlflow_folder_incomplete, .hint = msg::mlflow_name_kept_folder});
 }
 
 }  // namespace meshplan

@@ -17,14 +17,14 @@ struct Metric {
 
 struct Tracked {
   std::string name;
-  Count start_ms = 0;  // since the epoch
+  Count start_ms = 0;  // Times count from the Unix epoch, as in MLflow.
   Count end_ms = 0;
   bool failed = false;
   std::map<std::string, std::string> params;
   std::vector<Metric> metrics;
-  std::map<std::string, std::string> artifacts;  // by file name
-  std::string parent;                            // MLflow's id of the run that this is nested under
-  std::string id;                                // and of this one, once it exists
+  std::map<std::string, std::string> artifacts;  // The keys are file names.
+  std::string parent;                            // This run is nested under the one with this id.
+  std::string id;                                // MLflow gives it once the run exists.
 };
 
 Count milliseconds_now();
@@ -32,7 +32,7 @@ Count milliseconds_now();
 Tracked tracked(const RunReport& report, Count start_ms);
 Tracked tracked(const Calibration& calibration, const SavedProfile& saved, Count start_ms);
 
-// Into a folder of its own: the artifacts, and mlflow.json with the rest.
+// Writes the artifacts into a folder of their own, and the rest into mlflow.json beside them.
 void keep(const Tracked& run, const std::filesystem::path& folder);
 Tracked read_kept(const std::filesystem::path& folder);
 
