@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "base/wording.hpp"
+#include "hwprofiles/constants.hpp"
 #include "tests/support/jobs.hpp"
 
 namespace meshplan {
@@ -27,6 +29,33 @@ TEST(Catalogue, ConvertsUnitsOnce) {
   EXPECT_DOUBLE_EQ((node.on_demand.value_or(Price()).rate * kHour).value(), 55.04);
 }
 
+TEST(Catalogue, TellsAGpuFromAnUnknownNode) {
+  const auto refusal = [](const char* name) {
+    return test::refusal([&] { static_cast<void>(Catalogue().node(scalar(name, {}))); });
+  };
+  EXPECT_THAT(refusal("H100"), HasSubstr("is a GPU, not a node"));
+  EXPECT_THAT(refusal("p5.48xlarg"), HasSubstr("Did you mean p5.48xlarge?"));
+  EXPECT_THAT(refusal("h100.yaml"), HasSubstr("does not exist"));
+}
+
+// A row that pointed at another constant's figure would overwrite it.
+TEST(Constants, EachHasAFigureOfItsOwn) {
+  const auto middle = [](Constant constant) {
+    return (bounds_of(constant).least + bounds_of(constant).most) / 2;
+  };
+  const Node base = Catalogue().node(scalar("p5.48xlarge", {}));
+  for (const Constant changed : all_of<Constant>()) {
+    Node node = base;
+    set_constant(node, changed, middle(changed));
+    for (const Constant read : all_of<Constant>()) {
+      const std::optional<double> before = value_of(base, read);
+      const double expected = before && read == changed ? middle(changed) : before.value_or(0);
+      EXPECT_DOUBLE_EQ(value_of(node, read).value_or(0), expected)
+          << name_of(changed) << " " << name_of(read);
+    }
+  }
+}
+
 TEST(Catalogue, ABareGpuGetsTheUsualMachine) {
   const Node sxm = test::job("model: gpt2\ncluster: {gpu: a100-sxm-80gb, gpus: 4}").cluster->node;
   EXPECT_EQ(sxm.intra_node.kind, IntraNodeKind::nvswitch);
@@ -41,7 +70,7 @@ TEST(Catalogue, ABareGpuGetsTheUsualMachine) {
 
 TEST(Catalogue, AGuessIsNotedWhereTheForecastRestsOnIt) {
   const auto notes = [](const std::string& more) {
-    return test::prediction("model: gpt2\ncluster: {node: gpu_8x_h100_sxm5, " + more + "}").notes;
+    return wordings(test::prediction("model: gpt2\ncluster: {node: gpu_8x_h100_sxm5, " + more + "}").notes);
   };
   EXPECT_THAT(notes("nodes: 2"), Contains(HasSubstr("guesses network")));
   EXPECT_THAT(notes("nodes: 1"), Not(Contains(HasSubstr("guesses"))));
