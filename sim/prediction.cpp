@@ -1,16 +1,18 @@
 #include "sim/prediction.hpp"
 
 #include <cmath>
+
 #include "sim/cost/kernels.hpp"
 #include "sim/notes.hpp"
 
 namespace meshplan {
 namespace {
 
-// Where no measured run is near, the range is this many times as wide, in logarithms. An estimate.
+// Where no measured run is near, the range is assumed to be this many times as wide, in logarithms.
 constexpr double kUnmeasuredWidth = 2;
 
-// Block passes in a trace. Each makes up to twenty spans, and viewers slow down past a million.
+// A trace has at most this many passes of a block. Each makes up to twenty spans, and viewers slow down past
+// a million.
 constexpr Count kMostTracedPasses = 40000;
 
 }  // namespace
@@ -38,7 +40,7 @@ Prediction predict(const Scenario& scenario) {
 
 Recording record_step(const Scenario& scenario) {
   const Workload& workload = scenario.workload;
-  const Count period = workload.layout.pp;
+  const Count period = workload.pipeline().period();
   const Count most =
       std::max<Count>(1, kMostTracedPasses / (2 * std::ssize(workload.model().blocks) * period)) * period;
   return Simulation(scenario, network_rate(*scenario.cluster))

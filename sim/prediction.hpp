@@ -1,7 +1,6 @@
 // The one result behind text, JSON and every other front end.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "model/ops/counts.hpp"
@@ -13,7 +12,7 @@ struct Prediction {
   Scenario scenario;
   ModelCounts counts;
   StepTime time;
-  Seconds fastest;  // the range that most measured runs fall in
+  Seconds fastest;  // Most measured runs fall between these two.
   Seconds slowest;
   MemoryUse memory;
   std::vector<MemoryUse> stage_memory;

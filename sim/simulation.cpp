@@ -12,14 +12,22 @@ namespace {
 constexpr double kUnsettledShare = 1e-4;
 constexpr Count kMostPlayedActions = 1'000'000;
 
-// A slow host starts with the lead that it gained while the device waited. GPipe's forwards, all in a row,
-// may be bound by the host where a whole micro-batch is not.
-bool settles_slowly(const Workload& workload, const LayoutBound& blocks) {
-  return blocks.is_near_launch_bound(workload.stack) ||
-         (workload.layout.pp > 1 && workload.layout.schedule == Schedule::gpipe);
+// The first two periods fill a pipeline, and the last one drains it.
+constexpr Count kFewestPeriods = 3;
+// These were enough for the slow cases below, in the property tests. A step that has not settled is played
+// again at several times the length.
+constexpr Count kPeriodsToSettle = 24;
+constexpr Count kLengthening = 4;
+
+// A slow host starts with the lead that it gained while the device waited. A schedule that runs all its
+// forwards in a row may be bound by the host where a whole micro-batch is not.
+Count periods_to_play(const Workload& workload, const LayoutBound& blocks) {
+  const Pipeline pipeline = workload.pipeline();
+  const bool forwards_first = pipeline.in_flight(0) == pipeline.micro_batches * pipeline.virtual_stages;
+  return forwards_first || blocks.is_near_launch_bound(workload.stack) ? kPeriodsToSettle : kFewestPeriods;
 }
 
-Timeline carried_on(Timeline longer, const Timeline& shorter, double periods) {
+Timeline extrapolated(Timeline longer, const Timeline& shorter, double periods) {
   longer.step += (longer.step - shorter.step) * periods;
   for (std::size_t i = 0; i < longer.stages.size(); ++i)
     longer.stages[i].parts += (longer.stages[i].parts - shorter.stages[i].parts) * periods;
@@ -27,9 +35,9 @@ Timeline carried_on(Timeline longer, const Timeline& shorter, double periods) {
 }
 
 // A wait that shrinks with every period runs out before the step ends, and then something else sets the pace.
-bool changes_course(const Timeline& carried) {
-  return std::ranges::any_of(carried.stages, [&](const StageTimeline& stage) {
-    return std::ranges::min(stage.parts.values) < carried.step * -kUnsettledShare;
+bool is_unsettled(const Timeline& timeline) {
+  return std::ranges::any_of(timeline.stages, [&](const StageTimeline& stage) {
+    return std::ranges::min(stage.parts.values) < timeline.step * -kUnsettledShare;
   });
 }
 
@@ -52,41 +60,41 @@ void keep_flowing(Timeline& timeline, Count micro_batches) {
 Simulation::Simulation(const Scenario& scenario, ByteRate network_rate)
     : Simulation(scenario, std::make_shared<LayoutBound>(scenario, network_rate)) {}
 
-// A pipeline repeats every pp micro-batches. The first two periods fill it, and the last one drains it.
 Simulation::Simulation(const Scenario& scenario, const std::shared_ptr<const LayoutBound>& blocks)
-    : Simulation(scenario, blocks, settles_slowly(scenario.workload, *blocks) ? 24 : 3) {}
+    : Simulation(scenario, blocks, periods_to_play(scenario.workload, *blocks)) {}
 
 Simulation::Simulation(Scenario scenario, std::shared_ptr<const LayoutBound> blocks, Count periods)
-    : scenario_(std::move(scenario)),
-      interconnect_(*scenario_.cluster, scenario_.workload.mesh(), blocks->network_rate()),
-      blocks_(std::move(blocks)),
-      periods_(periods) {
+    : scenario_(std::move(scenario)), blocks_(std::move(blocks)), periods_(periods) {
   const Workload& workload = scenario_.workload;
-  const Count micro_batches = workload.micro_batches();
-  const Count period = workload.layout.pp;
-  const Count shorter = periods * period + micro_batches % period;
-  if (micro_batches <= 2 * shorter + period) {
-    programs_.push_back(lower(workload, blocks_->work(), micro_batches));
+  const Pipeline pipeline = workload.pipeline();
+  const Count shorter = pipeline.with_periods(periods).micro_batches;
+  const Count longer = shorter + pipeline.period();
+  if (pipeline.micro_batches <= shorter + longer) {
+    programs_.push_back(lower(workload, blocks_->work(), pipeline.micro_batches));
     return;
   }
   programs_.push_back(lower(workload, blocks_->work(), shorter));
-  programs_.push_back(lower(workload, blocks_->work(), shorter + period));
-  further_periods_ = real(micro_batches - shorter - period) / real(period);
+  programs_.push_back(lower(workload, blocks_->work(), longer));
+  further_periods_ = real(pipeline.micro_batches - longer) / real(pipeline.period());
 }
 
 std::vector<MemoryUse> Simulation::stage_memory() const {
   const Workload& workload = scenario_.workload;
+  const Pipeline pipeline = workload.pipeline();
   const StepProgram& program = programs_.front();
-  // Only GPipe holds more as the step gets longer: the activations of every micro-batch that was left out.
-  const bool grows = extrapolates() && workload.layout.pp > 1 && workload.layout.schedule == Schedule::gpipe;
-  const double left_out = (further_periods_ + 1) * real(workload.layout.pp);
   std::vector<MemoryUse> stages;
-  for (Count index = 0; index < workload.layout.pp; ++index) {
+  for (Count index = 0; index < pipeline.stages; ++index) {
+    // The whole step may have more passes in flight than the short one, and each keeps its activations.
+    const Count left_out =
+        extrapolates() ? pipeline.in_flight(index) - pipeline.with_periods(periods_).in_flight(index) : 0;
     MemoryParts earlier;
-    for (int block = program.chunks[index].first; grows && block < program.chunks[index].end; ++block) {
-      earlier += blocks_->work()[workload.model().blocks[block]].footprint.kept * left_out;
+    for (Count held = 0; left_out > 0 && held < pipeline.virtual_stages; ++held) {
+      const Chunk chunk = program.chunks[pipeline.chunk_at(index, held)];
+      for (int block = chunk.first; block < chunk.end; ++block)
+        earlier +=
+            blocks_->work().block(block).footprint.kept * (real(left_out) / real(pipeline.virtual_stages));
     }
-    const Ledger ledger = keep_ledger(workload, blocks_->work(), program.stages[index]);
+    const Ledger ledger = keep_ledger(blocks_->work(), program.stages[index]);
     MemoryParts peak = larger(ledger.peak, ledger.filling_peak + earlier);
     if (workload.recipe.relaxed.async_pipeline) {
       // Each micro-batch in flight keeps the weights that its forward used.
@@ -99,16 +107,14 @@ std::vector<MemoryUse> Simulation::stage_memory() const {
   return stages;
 }
 
-MemoryUse Simulation::memory() const { return fullest_of(stage_memory()); }
-
-Timeline Simulation::play(const StepProgram& program) const {
-  return simulate(scenario_, program, blocks_->costs(), interconnect_, Detail::totals);
+Timeline Simulation::play(const StepProgram& program, Detail detail) const {
+  return simulate(program, blocks_->work(), blocks_->costs(), costs_, detail);
 }
 
 Timeline Simulation::extrapolate() const {
-  Timeline timeline = carried_on(play(programs_.back()), play(programs_.front()), further_periods_);
-  if (changes_course(timeline) && size() < kMostPlayedActions / 4) {
-    const Simulation longer(scenario_, blocks_, 4 * periods_);
+  Timeline timeline = extrapolated(play(programs_.back()), play(programs_.front()), further_periods_);
+  if (is_unsettled(timeline) && size() < kMostPlayedActions / kLengthening) {
+    const Simulation longer(scenario_, blocks_, kLengthening * periods_);
     return longer.extrapolates() ? longer.extrapolate() : longer.play(longer.programs_.front());
   }
   // A stage that is only a little slower than the rest may not set the pace yet, but the bound knows it will.
@@ -141,9 +147,9 @@ Count Simulation::size() const {
 
 Recording Simulation::record(Count micro_batches) const {
   Recording recording{micro_batches, lower(scenario_.workload, blocks_->work(), micro_batches)};
-  recording.timeline = simulate(scenario_, recording.program, blocks_->costs(), interconnect_, Detail::spans);
+  recording.timeline = play(recording.program, Detail::spans);
   for (const StageProgram& stage : recording.program.stages) {
-    keep_ledger(scenario_.workload, blocks_->work(), stage, &recording.memory.emplace_back());
+    keep_ledger(blocks_->work(), stage, &recording.memory.emplace_back());
   }
   return recording;
 }

@@ -9,7 +9,7 @@ namespace meshplan {
 
 struct StepTime {
   Seconds step;
-  TimeParts parts;  // of the stage that idles least
+  TimeParts parts;  // These are from the stage that idles least.
   std::vector<TimeParts> stages;
 };
 
@@ -18,7 +18,7 @@ struct Recording {
   Count micro_batches = 0;
   StepProgram program;
   Timeline timeline;
-  std::vector<std::vector<MemoryParts>> memory;  // for each stage, after each action
+  std::vector<std::vector<MemoryParts>> memory;  // Each stage holds this after each action.
 };
 
 class Simulation {
@@ -26,12 +26,14 @@ class Simulation {
   // The scenario must have passed check().
   Simulation(const Scenario& scenario, ByteRate network_rate);
   Simulation(const Scenario& scenario, const std::shared_ptr<const LayoutBound>& blocks);
+  Simulation(const Simulation&) = delete;  // Its costs point into it.
+  Simulation& operator=(const Simulation&) = delete;
 
   [[nodiscard]] std::vector<MemoryUse> stage_memory() const;
-  [[nodiscard]] MemoryUse memory() const;  // of the fullest
+  [[nodiscard]] MemoryUse memory() const { return fullest_of(stage_memory()); }
   [[nodiscard]] StepTime time() const;
 
-  // In actions, which is what its time is proportional to.
+  // It counts the actions, since the simulator's own time follows their number.
   [[nodiscard]] Count size() const;
 
   [[nodiscard]] Recording record(Count micro_batches) const;
@@ -39,16 +41,16 @@ class Simulation {
  private:
   Simulation(Scenario scenario, std::shared_ptr<const LayoutBound> blocks, Count periods);
 
-  [[nodiscard]] Timeline play(const StepProgram& program) const;
+  [[nodiscard]] Timeline play(const StepProgram& program, Detail detail = Detail::totals) const;
   [[nodiscard]] Timeline extrapolate() const;
   [[nodiscard]] bool extrapolates() const { return programs_.size() > 1; }
 
   Scenario scenario_;
-  Interconnect interconnect_;
   std::shared_ptr<const LayoutBound> blocks_;
-  Count periods_;                      // of the shorter program
-  std::vector<StepProgram> programs_;  // the whole step, or two that differ by one period
-  double further_periods_ = 0;         // beyond the longer of the two
+  StepCosts costs_{scenario_, blocks_->network_rate()};
+  Count periods_;                      // The shorter program has this many.
+  std::vector<StepProgram> programs_;  // It is the whole step, or two that differ by one period.
+  double further_periods_ = 0;         // The step has this many more than the longer program.
 };
 
 }  // namespace meshplan

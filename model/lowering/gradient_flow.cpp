@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "model/lowering/buckets.hpp"
-
 namespace meshplan {
 
 GradientFlow::GradientFlow(const StageWriter& out, Count micro_batches)
@@ -18,7 +16,7 @@ GradientFlow::GradientFlow(const StageWriter& out, Count micro_batches)
   for (int i = 0; i < out.buckets(); ++i) {
     const Bucket& bucket = out.stage.buckets[i];
     transfers_.push_back(
-        out.define({Purpose::reduce, i, reduce_comms(out.workload, out.rules, bucket.group, bucket.shard)}));
+        out.define({Purpose::reduce, i, reduce_comms(out.rules, bucket.group, bucket.shard)}));
   }
 }
 
@@ -31,8 +29,8 @@ void GradientFlow::before(const Compute& backward) {
   if (!each_micro_batch_ || backward.write != GradientWrite::in_place) return;
   std::vector<int> written = buckets_of_[backward.block];
   // A tied head writes into the embedding's gradient.
-  if (out_.block_work(backward.block).borrowed > 0) {
-    written.insert(written.end(), buckets_of_[0].begin(), buckets_of_[0].end());
+  if (out_.work.block(backward.block).borrowed > 0) {
+    std::ranges::copy(buckets_of_[out_.work.trained().first], std::back_inserter(written));
   }
   for (const int bucket : written) {
     if (open_.insert(bucket).second) out_.add(Allocate{reduce_input(bucket)});
@@ -41,16 +39,16 @@ void GradientFlow::before(const Compute& backward) {
 
 void GradientFlow::after(const Compute& backward) {
   const int block = backward.block;
-  const double borrowed = out_.block_work(out_.blocks() - 1).borrowed;
+  const double borrowed = out_.work.block(out_.blocks() - 1).borrowed;
   if (borrowed > 0 && backward.write != GradientWrite::in_place) {
     // A tied head's gradient waits in autograd for the embedding's.
     const Buffer tied{BufferKind::tied_gradient, 0, borrowed * out_.rules.storage().gradient};
     if (block == out_.blocks() - 1) out_.add(Allocate{tied});
-    if (block == 0) out_.add(Free{tied});
+    if (block == out_.work.trained().first) out_.add(Free{tied});
   }
   if (buckets_of_[block].empty()) return;
   if (backward.write == GradientWrite::added) {
-    out_.add(Overhead{out_.rules.add_traffic(out_.block_work(block).shards.total().trainable)});
+    out_.add(gradient_copy(out_.rules, backward.write, out_.work.block(block).shards.total()));
   } else if (backward.write == GradientWrite::fresh && each_micro_batch_) {
     out_.add(Allocate{block_gradients(block)});
     unreduced_[block] = static_cast<int>(buckets_of_[block].size());
@@ -70,7 +68,7 @@ void GradientFlow::after(const Compute& backward) {
   }
 }
 
-void GradientFlow::end_turn() {
+void GradientFlow::end_chunk() {
   if (each_micro_batch_) await_reductions();
 }
 
@@ -83,11 +81,7 @@ void GradientFlow::end_backward() {
   for (int i = 0; i < out_.buckets(); ++i) {
     const Bucket& bucket = out_.stage.buckets[i];
     if (!bucket.tied || bucket.shard.trainable == 0) continue;
-    const Bytes bytes = out_.rules.owned(bucket.group, bucket.shard.trainable) * out_.rules.storage().reduced;
-    const int tie =
-        out_.define({Purpose::tie, i, CommSequence().add({Collective::all_reduce, Axis::tied, bytes})});
-    out_.add(Start{tie});
-    out_.add(Wait{tie});
+    out_.add_blocking({Purpose::tie, i, tie_comms(out_.rules, bucket.group, bucket.shard)});
   }
 }
 
@@ -102,7 +96,7 @@ Buffer GradientFlow::reduce_input(int bucket) const {
 
 Buffer GradientFlow::block_gradients(int block) const {
   return {BufferKind::block_gradients, block,
-          out_.block_work(block).shards.total().trainable * out_.rules.storage().gradient};
+          out_.rules.gradient_bytes(out_.work.block(block).shards.total())};
 }
 
 void GradientFlow::hold(const Buffer& buffer) {
@@ -111,26 +105,22 @@ void GradientFlow::hold(const Buffer& buffer) {
 }
 
 void GradientFlow::reduce_whole(int bucket) {
-  if (out_.stage.persistent.device[MemoryPart::buffers] > Bytes()) {
-    // Into the staging buffer, and out again.
-    out_.add(Overhead{4 * reduce_input(bucket).bytes});
-  }
-  // Compressing adds the kept error, encodes, keeps the new error and decodes.
-  if (out_.workload.recipe.relaxed.compression > 1) out_.add(Overhead{8 * reduce_input(bucket).bytes});
+  const ParameterShard& shard = out_.stage.buckets[bucket].shard;
+  if (out_.stage.persistent.device[MemoryPart::buffers] > Bytes()) out_.add(staging_copy(out_.rules, shard));
+  if (out_.workload.recipe.relaxed.compression > 1) out_.add(compression(out_.rules, shard));
   out_.add(Start{transfers_[bucket]});
   reducing_.push_back(bucket);
 }
 
 void GradientFlow::reduce_into_shard(int index, const Compute& backward) {
   const Bucket& bucket = out_.stage.buckets[index];
-  const Storage& storage = out_.rules.storage();
   // The block's own buckets go together; an earlier block's must have left first.
   if (!reducing_.empty() && out_.stage.buckets[reducing_.back()].first_block() != backward.block) {
     await_reductions();
   }
   if (backward.write == GradientWrite::fresh) {
     out_.add(Allocate{reduce_input(index)});
-    out_.add(Overhead{bucket.shard.trainable * (storage.gradient + storage.reduced)});
+    out_.add(gradient_copy(out_.rules, backward.write, bucket.shard));
     for (const ParameterRange& range : bucket.ranges) {
       if (unreduced_[range.block] == 1) out_.add(Free{block_gradients(range.block)});
       --unreduced_[range.block];
@@ -139,7 +129,7 @@ void GradientFlow::reduce_into_shard(int index, const Compute& backward) {
   if (backward.micro_batch == 0 && !out_.rules.keeps_gradient_shards() &&
       out_.workload.layout.offload == Offload::none) {
     hold({BufferKind::gradient_shard, index,
-          out_.rules.owned(bucket.group, bucket.shard.trainable) * storage.accumulated});
+          out_.rules.owned(bucket.group, bucket.shard.trainable) * out_.rules.storage().accumulated});
   }
   open_.erase(index);
   out_.add(Start{transfers_[index]});

@@ -17,7 +17,7 @@ class GradientFlow {
   void begin_step();
   void before(const Compute& backward);
   void after(const Compute& backward);
-  void end_turn();
+  void end_chunk();
   void end_backward();
   void end_step();
 
@@ -35,11 +35,12 @@ class GradientFlow {
   bool each_micro_batch_;
   std::vector<std::vector<int>> buckets_of_;
   std::vector<int> transfers_;
-  std::vector<int> unreduced_;  // for each block, its buckets whose gradients are still in fresh tensors
-  std::set<int> open_;          // buckets that backward is accumulating into
+  std::vector<int>
+      unreduced_;       // This many buckets of each block still have their gradients in fresh tensors.
+  std::set<int> open_;  // Backward is accumulating into these buckets.
   std::vector<int> deferred_;
   std::vector<int> reducing_;
-  std::vector<Buffer> held_;  // until the step ends
+  std::vector<Buffer> held_;  // They are freed after the update.
 };
 
 }  // namespace meshplan

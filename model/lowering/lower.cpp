@@ -10,79 +10,79 @@ namespace {
 
 class StageLowering {
  public:
-  StageLowering(const StageWriter& out, const SendRecvPlan& post, Count stage, Count micro_batches)
-      : out_(out), weights_(out), gradients_(out, micro_batches), messages_(out, post, stage) {}
+  StageLowering(const StageWriter& out, const SendRecvPlan& plan, Count stage, Count micro_batches)
+      : out_(out), weights_(out), gradients_(out, micro_batches), messages_(out, plan, stage) {}
 
-  void lower(const std::vector<TimedAction>& turns, const std::vector<Chunk>& chunks,
-             const ParameterShards& shards) {
-    out_.add(Overhead{.host = out_.workload.stack.step_overhead});
-    gradients_.begin_step();
-    weights_.begin_step();
-    for (const TimedAction& turn : turns) {
-      messages_.before(turn);
-      if (turn.pass == Pass::forward) {
-        forward(turn, chunks[turn.chunk]);
+  void lower(const StageOrder& order, const Chunks& chunks, const ParameterShards& shards) {
+    begin_step();
+    for (const ScheduleAction& action : order) {
+      messages_.before();
+      if (action.pass == Pass::forward) {
+        out_.add(micro_batch_overhead(out_.workload.stack));
+        for (Count phase = 0; phase < chunks.phases; ++phase)
+          forward(action.micro_batch, chunks[action.chunk][phase], out_.work.phases[phase]);
       } else {
-        backward(turn, chunks[turn.chunk]);
+        backward(action.micro_batch, chunks[action.chunk].back());
       }
-      messages_.after(turn);
+      messages_.after();
     }
     messages_.end_backward();
-    weights_.end_backward();
-    gradients_.end_backward();
-    update(shards);
-    gradients_.end_step();
+    end_step(shards);
   }
 
  private:
-  void run(const Compute& compute, Chunk chunk) {
-    const Seconds hook = out_.workload.stack.hook;
-    const auto tensors = static_cast<double>(out_.block_work(compute.block).parameters.size());
-    if (hook > Seconds()) out_.add(Overhead{.host = tensors * hook});
-    weights_.before(compute.pass, compute.block, chunk);
-    out_.add(compute);
-    weights_.after(compute.pass, compute.block);
+  void begin_step() {
+    out_.add(step_overhead(out_.workload.stack));
+    gradients_.begin_step();
+    weights_.begin_step();
   }
 
-  void forward(const TimedAction& turn, Chunk chunk) {
-    out_.add(Overhead{.host = out_.workload.stack.micro_batch_overhead});
+  void run(const Compute& compute, Chunk chunk, const PhaseWork& phase) {
+    if (out_.workload.stack.hook > Seconds())
+      out_.add(hooks(out_.workload.stack, out_.work.block(compute.block)));
+    weights_.before(compute.pass, compute.block, chunk, phase);
+    out_.add(compute);
+    weights_.after(compute.pass, compute.block, phase);
+  }
+
+  void forward(int micro_batch, Chunk chunk, const PhaseWork& phase) {
     // Autocast caches each cast weight until forward ends, even those of blocks that save nothing.
-    const bool caches =
-        out_.rules.storage().casts_weights && out_.workload.layout.recompute >= Recompute::selective;
+    const Storage& storage = out_.rules.storage();
+    const bool caches = storage.casts_weights && traits_of(out_.workload.layout.recompute).checkpoints_layers;
     Buffer cache{BufferKind::cast_weights};
     for (int block = chunk.first; block < chunk.end; ++block) {
       const bool at_peak = caches && block == chunk.end - 1;
       if (at_peak) out_.add(Allocate{cache});
-      run({.pass = Pass::forward, .block = block, .micro_batch = turn.micro_batch}, chunk);
+      run({.pass = Pass::forward, .block = block, .micro_batch = micro_batch}, chunk, phase);
       if (at_peak) out_.add(Free{cache});
-      if (block > 0)
-        cache.bytes += out_.block_work(block).shards.total().trainable * out_.rules.storage().activation;
+      if (caches && block > phase.first)
+        cache.bytes += out_.work.block(block).shards.total().trainable * storage.activation;
     }
   }
 
-  void backward(const TimedAction& turn, Chunk chunk) {
-    const GradientWrite write = out_.rules.gradient_write(turn.micro_batch == 0);
+  void backward(int micro_batch, Chunk chunk) {
+    const GradientWrite write = out_.rules.gradient_write(micro_batch == 0);
     for (int block = chunk.end - 1; block >= chunk.first; --block) {
-      const Compute compute{Pass::backward, write, block, turn.micro_batch};
+      const Compute compute{Pass::backward, write, block, micro_batch};
       gradients_.before(compute);
-      run(compute, chunk);
+      run(compute, chunk, out_.work.trained());
       gradients_.after(compute);
     }
-    gradients_.end_turn();
+    gradients_.end_chunk();
   }
 
-  void update(const ParameterShards& shards) {
-    const Update step = out_.rules.update(shards);
+  void end_step(const ParameterShards& shards) {
+    weights_.end_backward();
+    gradients_.end_backward();
+    const Update update = out_.rules.update(shards);
     const Buffer scratch{BufferKind::update_scratch, 0, out_.rules.update_scratch(shards)};
     out_.add(GradientNorm{});
     out_.add(Allocate{scratch});
-    out_.add(step);
+    out_.add(update);
     out_.add(Free{scratch});
-    if (out_.workload.layout.offload != Offload::optimizer) return;
-    const CommOp copy{Collective::send, Axis::to_device, step.elements * out_.rules.storage().weight};
-    const int upload = out_.define({Purpose::upload, 0, CommSequence().add(copy)});
-    out_.add(Start{upload});
-    out_.add(Wait{upload});
+    const CommSequence upload = upload_comms(out_.rules, update);
+    if (!upload.empty()) out_.add_blocking({Purpose::upload, 0, upload});
+    gradients_.end_step();
   }
 
   const StageWriter& out_;
@@ -91,36 +91,44 @@ class StageLowering {
   MessageFlow messages_;
 };
 
+// Growing the lists would cost more than filling them. The counts are the most that the flows usually write.
+void reserve_room(StageProgram& stage, Count block_passes, Count messages, const Sharding& sharding) {
+  const Count for_each_block = sharding.reduces_each_micro_batch() ? 22 : 5;
+  constexpr Count kForEachMessage = 5;
+  constexpr Count kForEachBucket = 8;
+  constexpr Count kForTheStep = 16;
+  stage.actions.reserve(for_each_block * block_passes + kForEachMessage * messages +
+                        kForEachBucket * stage.buckets.size() + kForTheStep);
+  stage.transfers.reserve(messages + 2 * (stage.buckets.size() + 1));
+}
+
 }  // namespace
 
 StepProgram lower(const Workload& workload, const ModelWork& work, Count micro_batches) {
-  const Layout& layout = workload.layout;
+  Pipeline pipeline = workload.pipeline();
+  pipeline.micro_batches = micro_batches;
   const StateRules rules(workload);
-  const std::vector<std::vector<TimedAction>> turns = schedule_turns(layout, micro_batches);
-  const SendRecvPlan post(layout, turns, micro_batches);
-  StepProgram program{split_into_chunks(workload, work), post.messages(),
-                      std::vector<StageProgram>(layout.pp)};
-  for (Count index = 0; index < layout.pp; ++index) {
-    std::vector<Chunk> chunks;
+  const Chunks chunks = split_into_chunks(workload, work);
+  const std::vector<StageOrder> orders = pipeline.orders();
+  const SendRecvPlan plan(pipeline, orders);
+  StepProgram program{.messages = plan.messages, .stages = std::vector<StageProgram>(pipeline.stages)};
+  for (Count chunk = 0; chunk < pipeline.chunks(); ++chunk) program.chunks.push_back(chunks[chunk].back());
+  for (Count index = 0; index < pipeline.stages; ++index) {
     ParameterShards shards;
-    for (Count chunk = index; chunk < layout.chunks(); chunk += layout.pp) {
-      chunks.push_back(program.chunks[chunk]);
-      for (int block = chunks.back().first; block < chunks.back().end; ++block) {
-        shards += work[workload.model().blocks[block]].shards;
+    Count blocks = 0;
+    for (Count held = 0; held < pipeline.virtual_stages; ++held) {
+      for (const Chunk chunk : chunks[pipeline.chunk_at(index, held)]) {
+        for (int block = chunk.first; block < chunk.end; ++block, ++blocks)
+          shards += work.block(block).shards;
       }
     }
     StageProgram& stage = program.stages[index];
     stage.persistent = rules.persistent(shards);
-    stage.buckets = make_buckets(workload, work, chunks);
-    // Room for the usual actions, since growing the list costs more than filling it.
-    std::size_t blocks = 0;
-    for (const Chunk& chunk : chunks) blocks += chunk.end - chunk.first;
-    const std::size_t messages = layout.pp > 1 ? 2 * turns[index].size() : 0;
-    stage.actions.reserve(blocks * micro_batches * (rules.sharding().reduces_each_micro_batch() ? 22 : 5) +
-                          5 * messages + 8 * stage.buckets.size() + 16);
-    stage.transfers.reserve(messages + 2 * stage.buckets.size() + 2);
+    stage.buckets = make_buckets(rules, work, chunks, index);
+    reserve_room(stage, blocks * micro_batches, pipeline.stages > 1 ? 2 * std::ssize(orders[index]) : 0,
+                 rules.sharding());
     const StageWriter out{workload, work, rules, stage};
-    StageLowering(out, post, index, micro_batches).lower(turns[index], program.chunks, shards);
+    StageLowering(out, plan, index, micro_batches).lower(orders[index], chunks, shards);
   }
   return program;
 }

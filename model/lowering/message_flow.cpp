@@ -2,98 +2,90 @@
 
 #include <algorithm>
 
-#include "model/lowering/buckets.hpp"
-
 namespace meshplan {
-namespace {
 
-P2PMessage following(const TimedAction& turn) {
-  return {turn.pass, turn.chunk + (turn.pass == Pass::forward ? 1 : -1), turn.micro_batch};
-}
-
-}  // namespace
-
-SendRecvPlan::SendRecvPlan(const Layout& layout, const std::vector<std::vector<TimedAction>>& turns,
-                           Count micro_batches)
-    : chunks_(layout.chunks()),
-      micro_batches_(micro_batches),
-      by_slot_(2 * (chunks_ - 1) * micro_batches),
-      inboxes_(layout.pp) {
-  std::vector<std::pair<const TimedAction*, Count>> senders;
-  for (const std::vector<TimedAction>& stage : turns) {
-    for (const TimedAction& turn : stage) {
-      if (const std::optional<Count> place = slot(following(turn))) senders.emplace_back(&turn, *place);
-    }
+SendRecvPlan::SendRecvPlan(const Pipeline& pipeline, const std::vector<StageOrder>& orders)
+    : steps(pipeline.stages), inboxes(pipeline.stages) {
+  // Backward has twice the products of forward. The ticks only order the messages, so that is close enough.
+  constexpr EnumMap<Pass, Count> kTicks{{1, 2}};
+  struct Hop {
+    Step* from;
+    Step* to;
+    Count from_stage;
+    Count to_stage;
+    ScheduleAction action;
+  };
+  std::vector<Hop> hops;
+  std::vector<std::pair<Step*, Count>> latest(pipeline.micro_batches);
+  for (Count stage = 0; stage < pipeline.stages; ++stage) steps[stage].reserve(orders[stage].size());
+  walk(pipeline, orders, [&](Count stage, const ScheduleAction& action) {
+    const auto [from, from_stage] = latest[action.micro_batch];
+    const Count start =
+        std::max(from != nullptr ? from->finish : 0, steps[stage].empty() ? 0 : steps[stage].back().finish);
+    Step& step = steps[stage].emplace_back(Step{start, start + kTicks[action.pass]});
+    if (from != nullptr && from_stage != stage) hops.push_back({from, &step, from_stage, stage, action});
+    latest[action.micro_batch] = {&step, stage};
+  });
+  std::ranges::sort(hops, {}, [](const Hop& hop) { return std::pair(hop.from->finish, hop.from_stage); });
+  for (const Hop& hop : hops) {
+    const auto message = static_cast<int>(messages.size());
+    hop.from->output = hop.to->input = message;
+    inboxes[hop.to_stage].push_back(message);
+    messages.push_back(hop.action);
+    sent_at.push_back(hop.from->finish);
   }
-  std::ranges::stable_sort(senders, {}, [](const auto& sender) { return sender.first->finish; });
-  for (const auto& [turn, place] : senders) {
-    by_slot_[place] = static_cast<int>(messages_.size());
-    inboxes_[following(*turn).chunk % layout.pp].push_back(by_slot_[place]);
-    messages_.push_back(following(*turn));
-    ticks_.push_back(turn->finish);
+}
+
+MessageFlow::MessageFlow(const StageWriter& out, const SendRecvPlan& plan, Count stage)
+    : out_(out), plan_(plan), inbox_(plan.inboxes[stage]), step_(plan.steps[stage].data()) {
+  if (plan.messages.empty()) return;
+  for (const Pass pass : all_of<Pass>()) {
+    bytes_[pass] = stream_bytes(out.workload, pass);
+    comms_[pass] = send_comms(out.workload, pass);
   }
 }
 
-std::optional<Count> SendRecvPlan::slot(const P2PMessage& message) const {
-  const bool forward = message.pass == Pass::forward;
-  const Count boundary = forward ? message.chunk - 1 : message.chunk;
-  if (boundary < 0 || boundary >= chunks_ - 1) return std::nullopt;
-  return 2 * (boundary * micro_batches_ + message.micro_batch) + (forward ? 0 : 1);
-}
-
-std::optional<int> SendRecvPlan::input_of(const TimedAction& turn) const {
-  const std::optional<Count> place = slot({turn.pass, turn.chunk, turn.micro_batch});
-  return place ? std::optional(by_slot_[*place]) : std::nullopt;
-}
-
-std::optional<int> SendRecvPlan::output_of(const TimedAction& turn) const {
-  return input_of({turn.pass, following(turn).chunk, turn.micro_batch});
-}
-
-MessageFlow::MessageFlow(const StageWriter& out, const SendRecvPlan& post, Count stage)
-    : out_(out),
-      post_(post),
-      inbox_(post.inbox(stage)),
-      bytes_(stream_bytes(out.workload)),
-      comms_{{send_comms(out.workload, Pass::forward), send_comms(out.workload, Pass::backward)}} {}
-
-void MessageFlow::before(const TimedAction& turn) {
-  for (; next_ < inbox_.size() && post_.sent_at(inbox_[next_]) <= turn.start; ++next_) {
+void MessageFlow::before() {
+  for (; next_ < inbox_.size() && plan_.sent_at[inbox_[next_]] <= step_->start; ++next_) {
     receiving_.push_back(post(Purpose::receive, inbox_[next_], {}));
   }
   const bool overlap = out_.workload.stack.overlap;
   const std::size_t may_linger = overlap && just_sent_ ? 1 : 0;
   for (; sending_.size() > may_linger; sending_.pop_front()) await(sending_.front());
-  const std::optional<int> input = post_.input_of(turn);
+  const std::optional<int> input = step_->input;
   if (input) {
     const auto posted = std::ranges::find(receiving_, *input, &Posted::message);
     await(*posted);
     receiving_.erase(posted);
   }
-  // A blocking exchange synchronises the host.
+  // A blocking send or receive synchronises the host.
   if (!overlap && (input || just_sent_)) out_.add(Overhead{.synchronises = true});
 }
 
-void MessageFlow::after(const TimedAction& turn) {
-  const std::optional<int> output = post_.output_of(turn);
+void MessageFlow::after() {
+  const std::optional<int> output = step_++->output;
   just_sent_ = output.has_value();
-  if (output) sending_.push_back(post(Purpose::send, *output, comms_[turn.pass]));
+  if (output) sending_.push_back(post(Purpose::send, *output, comms_[plan_.messages[*output].pass]));
 }
 
 void MessageFlow::end_backward() {
   for (; !sending_.empty(); sending_.pop_front()) await(sending_.front());
 }
 
+Buffer MessageFlow::buffer(int message) const {
+  return {BufferKind::message, message, bytes_[plan_.messages[message].pass]};
+}
+
 MessageFlow::Posted MessageFlow::post(Purpose purpose, int message, const CommSequence& comms) {
   const Posted posted{message, out_.define({purpose, message, comms})};
-  out_.add(Allocate{{BufferKind::message, message, bytes_}});
+  out_.add(Allocate{buffer(message)});
   out_.add(Start{posted.transfer});
   return posted;
 }
 
 void MessageFlow::await(const Posted& posted) {
   out_.add(Wait{posted.transfer});
-  out_.add(Free{{BufferKind::message, posted.message, bytes_}});
+  out_.add(Free{buffer(posted.message)});
 }
 
 }  // namespace meshplan

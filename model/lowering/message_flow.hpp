@@ -7,41 +7,35 @@
 
 #include <deque>
 
-#include "model/lowering/schedule.hpp"
 #include "model/lowering/stage_writer.hpp"
 
 namespace meshplan {
 
-// Numbers the messages in the order of the dry run.
-class SendRecvPlan {
- public:
-  SendRecvPlan(const Layout& layout, const std::vector<std::vector<TimedAction>>& turns, Count micro_batches);
+// Numbers the messages in the order of a dry run of the schedule.
+struct SendRecvPlan {
+  SendRecvPlan(const Pipeline& pipeline, const std::vector<StageOrder>& orders);
 
-  // The message that a turn takes, or gives. None at the ends of the model, or without a pipeline.
-  [[nodiscard]] std::optional<int> input_of(const TimedAction& turn) const;
-  [[nodiscard]] std::optional<int> output_of(const TimedAction& turn) const;
+  // An action has no input or output at the ends of the model.
+  struct Step {
+    Count start = 0;
+    Count finish = 0;
+    std::optional<int> input;
+    std::optional<int> output;
+  };
 
-  [[nodiscard]] const std::vector<P2PMessage>& messages() const { return messages_; }
-  [[nodiscard]] Count sent_at(int message) const { return ticks_[message]; }
-  [[nodiscard]] const std::vector<int>& inbox(Count stage) const { return inboxes_[stage]; }
-
- private:
-  [[nodiscard]] std::optional<Count> slot(const P2PMessage& message) const;
-
-  Count chunks_;
-  Count micro_batches_;
-  std::vector<P2PMessage> messages_;
-  std::vector<Count> ticks_;
-  std::vector<int> by_slot_;
-  std::vector<std::vector<int>> inboxes_;
+  std::vector<std::vector<Step>> steps;  // There is one for each action of each stage.
+  std::vector<P2PMessage> messages;
+  std::vector<Count> sent_at;
+  std::vector<std::vector<int>> inboxes;
 };
 
 class MessageFlow {
  public:
-  MessageFlow(const StageWriter& out, const SendRecvPlan& post, Count stage);
+  MessageFlow(const StageWriter& out, const SendRecvPlan& plan, Count stage);
 
-  void before(const TimedAction& turn);
-  void after(const TimedAction& turn);
+  // These are called for each action of the stage in turn.
+  void before();
+  void after();
   void end_backward();
 
  private:
@@ -50,13 +44,15 @@ class MessageFlow {
     int transfer = 0;
   };
 
+  [[nodiscard]] Buffer buffer(int message) const;
   Posted post(Purpose purpose, int message, const CommSequence& comms);
   void await(const Posted& posted);
 
   const StageWriter& out_;
-  const SendRecvPlan& post_;
+  const SendRecvPlan& plan_;
   const std::vector<int>& inbox_;
-  Bytes bytes_;
+  const SendRecvPlan::Step* step_;
+  EnumMap<Pass, Bytes> bytes_;
   EnumMap<Pass, CommSequence> comms_;
   std::size_t next_ = 0;
   std::deque<Posted> receiving_;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/lowering/stages.hpp"
-#include "model/lowering/state.hpp"
+#include "model/lowering/step_work.hpp"
 
 namespace meshplan {
 
@@ -20,9 +20,9 @@ struct ParameterRange {
 // Parameters that are gathered and reduced together. DDP's buckets are not blocks, so they name ranges.
 struct Bucket {
   ParameterGroup group = ParameterGroup::dense;
-  std::vector<ParameterRange> ranges;  // in the order in which backward finishes them
+  std::vector<ParameterRange> ranges;  // They are in the order in which backward finishes them.
   ParameterShard shard;
-  bool tied = false;  // a table that the first and last stages both hold
+  bool tied = false;  // It is a table that the first and the last stage both hold.
 
   [[nodiscard]] int first_block() const { return ranges.back().block; }
   [[nodiscard]] int last_block() const { return ranges.front().block; }
@@ -33,26 +33,22 @@ constexpr auto enum_names(Purpose /*tag*/) {
   return names("gather", "reduce", "tie", "upload", "send", "receive");
 }
 
-// Exchanges that run one after another. It has none where every group is one rank, or for a receive, whose
+// Collectives that run one after another. It has none where every group is one rank, or for a receive, whose
 // cost is the send's.
 struct Transfer {
   Purpose purpose = Purpose::gather;
-  int subject = 0;  // a bucket, or for send and receive a message
+  int subject = 0;  // It is a bucket, or for send and receive a message.
   CommSequence comms;
 };
 
-// The input of a pass through a chunk, which comes from another stage.
-struct P2PMessage {
-  Pass pass = Pass::forward;
-  int chunk = 0;
-  int micro_batch = 0;
-};
+// A message between stages is named by the pass whose input it is.
+using P2PMessage = ScheduleAction;
 
 enum class BufferKind : std::uint8_t {
-  gathered_weights,  // of a bucket
-  block_gradients,   // of a block
-  reduce_input,      // of a bucket
-  gradient_shard,    // of a bucket
+  gathered_weights,
+  block_gradients,
+  reduce_input,
+  gradient_shard,
   tied_gradient,
   cast_weights,
   message,
@@ -65,7 +61,7 @@ constexpr auto enum_names(BufferKind /*tag*/) {
 
 struct Buffer {
   BufferKind kind = BufferKind::gathered_weights;
-  int subject = 0;
+  int subject = 0;  // It is the bucket, block or message that the buffer holds.
   Bytes bytes;
 };
 
@@ -90,13 +86,6 @@ struct Free {
   Buffer buffer;
 };
 
-// The framework's own work: copies on the device, hooks and bookkeeping on the host.
-struct Overhead {
-  Bytes traffic;
-  Seconds host;
-  bool synchronises = false;  // the host first waits for the device
-};
-
 // Every rank takes part in the gradient norm, so no stage updates before all have finished backward.
 struct GradientNorm {};
 
@@ -110,15 +99,15 @@ struct StageProgram {
 };
 
 struct StepProgram {
-  std::vector<Chunk> chunks;
+  std::vector<Chunk> chunks;  // These are the trained phase's.
   std::vector<P2PMessage> messages;
   std::vector<StageProgram> stages;
 };
 
-// "forward block 3, micro-batch 0" or "start gather 2".
+// For example, "forward block 3, micro-batch 0" or "start gather 2".
 std::string describe(const Action& action, const StageProgram& stage);
 
-// One action a line.
+// It has one action on each line.
 std::string describe(const StepProgram& program);
 
 }  // namespace meshplan

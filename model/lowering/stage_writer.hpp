@@ -1,4 +1,4 @@
-// What the passes of lowering share: one stage's program while it is being written.
+// What the flows of lowering share: one stage's program while it is being written.
 #pragma once
 
 #include "model/lowering/program.hpp"
@@ -11,8 +11,7 @@ struct StageWriter {
   const StateRules& rules;
   StageProgram& stage;
 
-  [[nodiscard]] const BlockWork& block_work(int block) const { return work[workload.model().blocks[block]]; }
-  [[nodiscard]] int blocks() const { return static_cast<int>(workload.model().blocks.size()); }
+  [[nodiscard]] int blocks() const { return static_cast<int>(work.blocks.size()); }
   [[nodiscard]] int buckets() const { return static_cast<int>(stage.buckets.size()); }
 
   template <class A>
@@ -23,6 +22,12 @@ struct StageWriter {
   [[nodiscard]] int define(const Transfer& transfer) const {
     stage.transfers.push_back(transfer);
     return static_cast<int>(stage.transfers.size()) - 1;
+  }
+
+  void add_blocking(const Transfer& transfer) const {
+    const int index = define(transfer);
+    add(Start{index});
+    add(Wait{index});
   }
 
   // For each block, the buckets that hold any of its parameters.

@@ -1,63 +1,70 @@
 #include "model/lowering/stages.hpp"
 
-#include <algorithm>
+#include "model/training/rules.hpp"
 
 namespace meshplan {
 namespace {
 
-std::vector<Chunk> by_count(int blocks, int count) {
-  const int layers = blocks - 2;
-  std::vector<Chunk> chunks(count);
-  int end = 0;
-  for (int i = 0; i < count; ++i) {
+// Both of these call `close(end)` for each chunk in turn, where blocks are numbered within the model.
+void split_by_count(const Architecture& model, Count count, auto close) {
+  const Count layers = model.layers();
+  const Count slots = most_chunks(model);
+  Count end = model.tower_blocks;
+  for (Count i = 0; i < count; ++i) {
     const bool is_last = i == count - 1;
     // Where layers do not divide, the embedding and the head each take a slot. Spare blocks go just before
     // the last chunk, because the first holds the most activations and the last has the head.
-    const int size = layers % count == 0
-                         ? layers / count + (i == 0 ? 1 : 0) + (is_last ? 1 : 0)
-                         : blocks / count + (!is_last && i >= count - 1 - blocks % count ? 1 : 0);
-    chunks[i] = {end, end + size};
-    end += size;
+    end += layers % count == 0 ? layers / count + (i == 0 ? 1 : 0) + (is_last ? 1 : 0)
+                               : slots / count + (!is_last && i >= count - 1 - slots % count ? 1 : 0);
+    close(end);
   }
-  return chunks;
 }
 
 // A chunk closes on the block that takes the running cost past its share.
-std::vector<Chunk> by_cost(const Architecture& model, const ModelWork& work, int count) {
-  std::vector<double> costs;
-  for (const BlockWork& block : work) {
-    double cost = 0;
-    for (const StreamOp& step : block.forward) {
-      if (const auto* gemm = std::get_if<Gemm>(&step)) cost += gemm->flops().value();
+void split_by_cost(const Architecture& model, std::span<const BlockWork> kinds, Count count, auto close) {
+  std::vector<double> costs(model.kinds.size());
+  for (std::size_t kind = 0; kind < costs.size(); ++kind) {
+    for (const StreamOp& op : kinds[kind].forward) {
+      if (const auto* gemm = std::get_if<Gemm>(&op)) costs[kind] += gemm->flops().value();
     }
-    costs.push_back(cost);
   }
   double total = 0;
   for (const int kind : model.blocks) total += costs[kind];
-  const int blocks = static_cast<int>(model.blocks.size());
-  std::vector<Chunk> chunks;
-  int end = 0;
+  const Count blocks = std::ssize(model.blocks);
+  Count end = 0;
   double running = 0;
-  for (int i = 1; i < count; ++i) {
-    const int first = end;
+  for (Count i = 1; i < count; ++i) {
+    const Count first = end;
     while (end == first || end <= model.tower_blocks ||
-           (running <= total * i / count && end < blocks - (count - i))) {
+           (running <= total * real(i) / real(count) && end < blocks - (count - i))) {
       running += costs[model.blocks[end++]];
     }
-    chunks.push_back({first, end});
+    close(end);
   }
-  chunks.push_back({end, blocks});
-  return chunks;
+  close(blocks);
 }
 
 }  // namespace
 
-std::vector<Chunk> split_into_chunks(const Workload& workload, const ModelWork& work) {
-  const auto count = static_cast<int>(workload.layout.chunks());
-  if (workload.stack.stage_split == StageSplit::cost) return by_cost(workload.model(), work, count);
-  const int tower = workload.model().tower_blocks;
-  std::vector<Chunk> chunks = by_count(static_cast<int>(workload.model().blocks.size()) - tower, count);
-  for (Chunk& chunk : chunks) chunk = {chunk.first > 0 ? chunk.first + tower : 0, chunk.end + tower};
+Chunks split_into_chunks(const Workload& workload, const ModelWork& work) {
+  const Count count = workload.layout.chunks();
+  Chunks chunks{std::ssize(work.phases), std::vector<Chunk>(count * work.phases.size())};
+  for (Count index = 0; index < chunks.phases; ++index) {
+    const PhaseWork& phase = work.phases[index];
+    const Architecture& model = *workload.task->modules[phase.phase.module].architecture;
+    const auto close = [&, at = index, first = phase.first](Count end) mutable {
+      chunks.all[at] = {first, phase.first + static_cast<int>(end)};
+      first = chunks.all[at].end;
+      at += chunks.phases;
+    };
+    if (workload.stack.stage_split == StageSplit::cost) {
+      // The phases of one module must be cut alike, so all are weighed as its last one.
+      split_by_cost(model, std::span(work.kinds).subspan(work.blocks[phase.first + phase.to_weights]), count,
+                    close);
+    } else {
+      split_by_count(model, count, close);
+    }
+  }
   return chunks;
 }
 

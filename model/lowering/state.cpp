@@ -36,14 +36,6 @@ GradientWrite StateRules::gradient_write(bool first_micro_batch) const {
   return first_micro_batch && !keeps_whole_gradients() ? GradientWrite::fresh : GradientWrite::added;
 }
 
-Bytes StateRules::gathered_bytes(const ParameterShard& shard) const {
-  return shard.trainable * storage_.gathered + shard.frozen;
-}
-
-Bytes StateRules::add_traffic(double trainable) const {
-  return trainable * (storage_.gradient + 2 * storage_.accumulated);
-}
-
 PersistentMemory StateRules::persistent(const ParameterShards& shards) const {
   const Offload offload = workload_.layout.offload;
   PersistentMemory persistent;
@@ -54,14 +46,13 @@ PersistentMemory StateRules::persistent(const ParameterShards& shards) const {
   for (const ParameterGroup group : all_of<ParameterGroup>()) {
     const ParameterShard& shard = shards[group];
     const double mine = owned(group, shard.trainable);
-    const Bytes weights =
-        (shard.trainable * storage_.weight + shard.frozen) / (sharding_.weights ? ranks_[group] : 1);
+    const Bytes weights = weight_bytes(shard) / (sharding_.weights ? ranks_[group] : 1);
     (offload == Offload::all ? persistent.host : device[MemoryPart::weights]) += weights;
-    device[MemoryPart::weights] += shard.fp8 * 2 * kByte + shard.tables;
+    // An fp8 weight is kept as it is, and transposed.
+    device[MemoryPart::weights] += shard.fp8 * 2 * size_of(Dtype::fp8) + shard.tables;
     device[MemoryPart::optimizer] += shard.table_state;
     // Quantised weights go to the device one tensor at a time.
-    if (workload_.recipe.method != Method::qlora)
-      persistent.loaded += shard.trainable * storage_.weight + shard.frozen;
+    if (workload_.recipe.method != Method::qlora) persistent.loaded += weight_bytes(shard);
     // What compression loses is kept, and added to the next gradient.
     if (relaxed.compression > 1) device[MemoryPart::gradients] += shard.trainable * kFp32;
     if (keeps_whole_gradients()) device[MemoryPart::gradients] += shard.trainable * storage_.accumulated;
@@ -71,8 +62,7 @@ PersistentMemory StateRules::persistent(const ParameterShards& shards) const {
         device[MemoryPart::optimizer] += mine * (storage_.master + storage_.moments);
     } else {
       // The host updates a copy of its own, unless the weights already live there.
-      const Bytes copy =
-          offload == Offload::all ? storage_.master : std::max(storage_.master, storage_.weight);
+      const Bytes copy = offload == Offload::all ? storage_.master : storage_.precise();
       persistent.host += mine * (copy + storage_.moments + host_gradient());
     }
     if (ranks_[group] == 1) continue;
@@ -84,6 +74,11 @@ PersistentMemory StateRules::persistent(const ParameterShards& shards) const {
   return persistent;
 }
 
+Bytes StateRules::least_persistent(const ParameterShard& shard) const {
+  const bool on_servers = workload_.recipe.relaxed.parameter_servers > 0;
+  return shard.frozen + shard.trainable * (on_servers ? storage_.precise() : storage_.updated());
+}
+
 Update StateRules::update(const ParameterShards& shards) const {
   Update update{.on_host = workload_.layout.offload != Offload::none};
   for (const ParameterGroup group : all_of<ParameterGroup>()) {
@@ -92,8 +87,10 @@ Update StateRules::update(const ParameterShards& shards) const {
   if (workload_.recipe.relaxed.parameter_servers > 0) return {};
   const Bytes gradient = host_gradient();
   const Bytes upcast = gradient > storage_.accumulated ? gradient + storage_.accumulated : Bytes();
+  // Clipping reads a gradient for the norm, and reads and writes it to scale it.
   const Bytes clip = 3 * gradient;
-  const Bytes step = gradient + 2 * (std::max(storage_.master, storage_.weight) + storage_.moments);
+  // The step reads the gradient, and reads and writes the weight and its moments.
+  const Bytes step = gradient + 2 * storage_.updated();
   const Bytes copy_back = storage_.master > Bytes() ? storage_.master + storage_.weight : Bytes();
   update.traffic =
       update.elements *
@@ -103,13 +100,12 @@ Update StateRules::update(const ParameterShards& shards) const {
 
 Bytes StateRules::update_scratch(const ParameterShards& shards) const {
   const Update step = update(shards);
-  const Stack& profile = workload_.stack;
   if (step.on_host) return {};
-  // It takes the root of every second moment at once.
+  // The foreach optimizer takes the root of every second moment at once, and those are half of the moments.
   const Bytes roots = is_foreach() ? step.elements * storage_.moments / 2 : Bytes();
   if (storage_.master <= storage_.accumulated) return roots;
-  return roots + std::min(step.elements, real(profile.upcast)) *
-                     (storage_.master + (profile.flattens ? storage_.accumulated : Bytes()));
+  return roots + std::min(step.elements, real(workload_.stack.upcast)) *
+                     (storage_.master + (workload_.stack.flattens ? storage_.accumulated : Bytes()));
 }
 
 // Where an optimizer keeps its own copy of the weights, it comes with its own kernel.

@@ -9,7 +9,7 @@ namespace meshplan {
 struct PersistentMemory {
   MemoryParts device;
   Bytes host;
-  Bytes loaded;  // the stage's weights, whole, as a process holds them before they go to the device
+  Bytes loaded;  // A process holds the stage's whole weights before they go to the device.
 };
 
 // The optimizer's step over this rank's share, with the gradient norm and clipping before it.
@@ -23,13 +23,14 @@ class StateRules {
  public:
   explicit StateRules(const Workload& workload);
 
+  [[nodiscard]] const Workload& workload() const { return workload_; }
   [[nodiscard]] const Storage& storage() const { return storage_; }
   [[nodiscard]] const Sharding& sharding() const { return sharding_; }
 
   // The ranks that hold copies, or shards, of a group's parameters.
   [[nodiscard]] double ranks(ParameterGroup group) const { return ranks_[group]; }
 
-  // Trainable elements whose optimizer state is this rank's.
+  // How many of these trainable elements have their optimizer state on this rank.
   [[nodiscard]] double owned(ParameterGroup group, double trainable) const;
 
   // Whether whole gradients stay allocated between steps, and whether shards of them do.
@@ -38,19 +39,28 @@ class StateRules {
 
   [[nodiscard]] GradientWrite gradient_write(bool first_micro_batch) const;
 
-  // Of a block's weights while it runs.
-  [[nodiscard]] Bytes gathered_bytes(const ParameterShard& shard) const;
+  // The size of whole weights at rest and while their block runs, and of the gradients that backward makes.
+  [[nodiscard]] Bytes weight_bytes(const ParameterShard& shard) const {
+    return shard.trainable * storage_.weight + shard.frozen;
+  }
+  [[nodiscard]] Bytes gathered_bytes(const ParameterShard& shard) const {
+    return shard.trainable * storage_.gathered + shard.frozen;
+  }
+  [[nodiscard]] Bytes gradient_bytes(const ParameterShard& shard) const {
+    return shard.trainable * storage_.gradient;
+  }
 
-  // Memory traffic of adding one backward's gradients to those held.
-  [[nodiscard]] Bytes add_traffic(double trainable) const;
-
-  // Of gradients as they go to the host.
+  // The size of an element of a gradient as it goes to the host.
   [[nodiscard]] Bytes host_gradient() const { return std::max(storage_.master, storage_.accumulated); }
 
   [[nodiscard]] PersistentMemory persistent(const ParameterShards& shards) const;
+
+  // However they are sharded or offloaded, the ranks and their hosts together hold at least this.
+  [[nodiscard]] Bytes least_persistent(const ParameterShard& shard) const;
+
   [[nodiscard]] Update update(const ParameterShards& shards) const;
 
-  // Live during the update: fp32 copies of 16-bit gradients, and what an unfused optimizer makes.
+  // The update holds fp32 copies of 16-bit gradients, and what an unfused optimizer makes.
   [[nodiscard]] Bytes update_scratch(const ParameterShards& shards) const;
 
  private:

@@ -1,7 +1,6 @@
 #include "model/lowering/weight_flow.hpp"
 
 #include <algorithm>
-#include "model/lowering/buckets.hpp"
 
 namespace meshplan {
 
@@ -12,7 +11,7 @@ WeightFlow::WeightFlow(const StageWriter& out)
       buckets_of_(out.buckets_by_block()) {
   for (int i = 0; i < out.buckets(); ++i) {
     const Bucket& bucket = out.stage.buckets[i];
-    const CommSequence comms = gather_comms(out.workload, out.rules, bucket.group, bucket.shard);
+    const CommSequence comms = gather_comms(out.rules, bucket.group, bucket.shard);
     states_.push_back(sharded_ || !comms.empty() ? State::absent : State::present);
     transfers_.push_back(out.define({Purpose::gather, i, comms}));
   }
@@ -27,26 +26,27 @@ void WeightFlow::begin_step() {
   }
 }
 
-void WeightFlow::before(Pass pass, int block, Chunk chunk) {
+void WeightFlow::before(Pass pass, int block, Chunk chunk, const PhaseWork& phase) {
   if (missing_ == 0) return;
-  for (const int bucket : buckets_of_[block]) fetch(bucket);
-  for (const int bucket : buckets_of_[block]) await(bucket);
+  for (const int bucket : buckets_of_[block + phase.to_weights]) fetch(bucket);
+  for (const int bucket : buckets_of_[block + phase.to_weights]) await(bucket);
   for (int ahead = 1; ahead <= prefetch_; ++ahead) {
     const int next = pass == Pass::forward ? block + ahead : block - ahead;
     if (next < chunk.first || next >= chunk.end) break;
-    for (const int bucket : buckets_of_[next]) fetch(bucket);
+    for (const int bucket : buckets_of_[next + phase.to_weights]) fetch(bucket);
   }
 }
 
-void WeightFlow::after(Pass pass, int block) {
+void WeightFlow::after(Pass pass, int block, const PhaseWork& phase) {
   const Sharding& sharding = out_.rules.sharding();
   if (!sharded_ || sharding.once_per_step) return;
-  for (const int index : buckets_of_[block]) {
+  // Weights stay for backward unless they are resharded. The head's always do, since its backward comes next.
+  const bool trains = phase.phase.kind == PhaseKind::train;
+  if (pass == Pass::forward && trains && (!sharding.reshards || block == phase.end - 1)) return;
+  const int holder = block + phase.to_weights;
+  for (const int index : buckets_of_[holder]) {
     const Bucket& bucket = out_.stage.buckets[index];
-    // What the head uses is needed again at once, by its backward.
-    const bool done = pass == Pass::forward ? sharding.reshards && bucket.last_block() != out_.blocks() - 1
-                                            : bucket.first_block() == block;
-    if (done) drop(index);
+    if (holder == (pass == Pass::forward ? bucket.last_block() : bucket.first_block())) drop(index);
   }
 }
 
@@ -69,7 +69,8 @@ void WeightFlow::fetch(int bucket) {
 void WeightFlow::await(int bucket) {
   if (states_[bucket] != State::coming) return;
   out_.add(Wait{transfers_[bucket]});
-  if (sharded_ && out_.workload.stack.copies_out) out_.add(Overhead{2 * buffer(bucket).bytes});
+  if (sharded_ && out_.workload.stack.copies_out)
+    out_.add(copy_out(out_.rules, out_.stage.buckets[bucket].shard));
   states_[bucket] = State::present;
   --missing_;
 }

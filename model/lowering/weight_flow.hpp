@@ -13,8 +13,8 @@ class WeightFlow {
   explicit WeightFlow(const StageWriter& out);
 
   void begin_step();
-  void before(Pass pass, int block, Chunk chunk);
-  void after(Pass pass, int block);
+  void before(Pass pass, int block, Chunk chunk, const PhaseWork& phase);
+  void after(Pass pass, int block, const PhaseWork& phase);
   void end_backward();
 
  private:
@@ -31,7 +31,7 @@ class WeightFlow {
   std::vector<std::vector<int>> buckets_of_;
   std::vector<int> transfers_;
   std::vector<State> states_;
-  Count missing_ = 0;  // buckets that are not present
+  Count missing_ = 0;  // This many buckets are not present.
 };
 
 }  // namespace meshplan

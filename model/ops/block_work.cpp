@@ -9,8 +9,8 @@ namespace {
 
 // What a policy does with one operation.
 struct RecomputeDecision {
-  Bytes kept;      // from forward to backward
-  Bytes restored;  // by rerunning, and live until the operation's backward
+  Bytes kept;      // It stays from forward to backward.
+  Bytes restored;  // Rerunning makes it, and it lives until the operation's backward.
   bool reruns = false;
 };
 
@@ -108,30 +108,34 @@ void add_parameters(BlockWork& work, const Operation& operation, const OpContext
   }
 }
 
-// A tower runs only where there are images, and a frozen one has nothing before it that needs a gradient.
-void trim_tower(Operations& operations, const OpContext& context) {
-  for (Operation& operation : operations) {
-    if (context.batch.images == 0) operation.forward.clear();
-    if (context.batch.images > 0 && !context.freeze_vision) continue;
-    operation.forward_scratch =
-        context.batch.images > 0 ? operation.forward_scratch + operation.saved : Bytes();
-    operation.backward.clear();
-    operation.saved = operation.inner = operation.output = operation.backward_scratch = {};
-  }
+// Under torch.no_grad(), what an operation would save lives only while it runs.
+void drop_backward(Operation& operation) {
+  operation.forward_scratch += operation.saved;
+  operation.backward.clear();
+  operation.saved = operation.inner = operation.output = operation.backward_scratch = {};
 }
 
-BlockWork work_of(const Block& block, const OpContext& context, bool is_layer) {
+BlockWork work_of(const Block& block, const OpContext& context, PhaseKind phase, bool is_layer) {
   Operations operations;
-  operations.reserve(24);
+  constexpr std::size_t kUsualOperations = 24;
+  operations.reserve(kUsualOperations);
   for (const Part& part : block.parts) {
     std::visit([&](const auto& each) { add_part(operations, context, each); }, part);
   }
   const bool in_tower = Architecture::is_in_tower(block);
-  if (in_tower) trim_tower(operations, context);
-  const bool has_backward = !in_tower || !context.freeze_vision;
+  // A frozen tower has nothing before it that needs a gradient, and a tower runs only where there are images.
+  const bool has_backward = phase == PhaseKind::train && !(in_tower && context.freeze_vision);
+  for (Operation& operation : operations) {
+    if (in_tower && context.batch.images == 0) {
+      operation = {.kind = operation.kind, .parameters = std::move(operation.parameters)};
+    } else if (!has_backward) {
+      drop_backward(operation);
+    }
+  }
   const Recompute policy = is_layer && has_backward ? context.layout.recompute : Recompute::none;
   std::vector<RecomputeDecision> decisions = recompute_decisions(operations, policy);
   BlockWork work;
+  // Room for the usual rows saves growing the lists, which a search would notice.
   work.parameters.reserve(2 * operations.size());
   work.forward.reserve(3 * operations.size());
   work.backward.reserve(4 * operations.size());
@@ -156,30 +160,55 @@ ParameterShard shard_of(const Parameter& parameter, const Storage& storage) {
   return {.frozen = parameter.elements() * (parameter.quantised ? storage.quantised : storage.frozen)};
 }
 
+ParameterShards ModelWork::shards() const {
+  ParameterShards all;
+  for (const int kind : blocks) all += kinds[kind].shards;
+  return all;
+}
+
 ModelWork work_of(const Task& task, const BlockInputs& inputs) {
-  const OpContext tokens(inputs, task.modules.front(), task.phases.back());
-  const Architecture& model = *tokens.model;
   ModelWork work;
-  for (int kind = 0; kind < std::ssize(model.kinds); ++kind) {
-    const bool is_layer = kind != model.blocks.front() && kind != model.blocks.back();
-    const Block& block = model.kinds[kind];
-    work.push_back(work_of(block, block.stream ? tokens.on(*block.stream) : tokens, is_layer));
+  for (const Phase& phase : task.phases) {
+    const OpContext tokens(inputs, task.modules[phase.module], phase);
+    const Architecture& model = *tokens.model;
+    const auto first_kind = static_cast<int>(work.kinds.size());
+    for (int kind = 0; kind < std::ssize(model.kinds); ++kind) {
+      const bool is_layer = kind != model.blocks.front() && kind != model.blocks.back();
+      const Block& block = model.kinds[kind];
+      work.kinds.push_back(
+          work_of(block, block.stream ? tokens.on(*block.stream) : tokens, phase.kind, is_layer));
+    }
+    const auto first = static_cast<int>(work.blocks.size());
+    for (const int kind : model.blocks) work.blocks.push_back(first_kind + kind);
+    for (PhaseWork& earlier : work.phases) {
+      if (earlier.phase.module != phase.module) continue;
+      earlier.to_weights = first - earlier.first;
+      for (int block = earlier.first; block < earlier.end; ++block)
+        work.kinds[work.blocks[block]].shards = {};
+    }
+    work.phases.push_back({phase, first, static_cast<int>(work.blocks.size())});
   }
   return work;
 }
 
-Bytes stream_bytes(const Workload& workload) {
-  const OpContext context(BlockInputs(workload), workload.task->modules.front(),
-                          workload.task->phases.back());
-  return context.stream_elements() * context.storage.residual;
+Bytes stream_bytes(const Workload& workload, Pass pass) {
+  Bytes bytes;
+  for (const Phase& phase : workload.task->phases) {
+    if (pass == Pass::backward && phase.kind != PhaseKind::train) continue;
+    const OpContext context(BlockInputs(workload), workload.task->modules[phase.module], phase);
+    bytes += context.stream_elements() * context.storage.residual;
+  }
+  return bytes;
 }
 
-Flops useful_flops(const StreamOps& steps) {
+Flops useful_flops(const StreamOps& ops) {
+  // One of the five products in flash attention's backward makes the scores again.
+  constexpr double kUsefulInBackward = 0.8;
   Flops flops;
-  for (const StreamOp& step : steps) {
-    if (const auto* gemm = std::get_if<Gemm>(&step)) flops += gemm->flops();
-    if (const auto* flash = std::get_if<FlashAttention>(&step))
-      flops += flash->flops() * (flash->backward ? 0.8 : 1);
+  for (const StreamOp& op : ops) {
+    if (const auto* gemm = std::get_if<Gemm>(&op)) flops += gemm->flops();
+    if (const auto* flash = std::get_if<FlashAttention>(&op))
+      flops += flash->flops() * (flash->backward ? kUsefulInBackward : 1);
   }
   return flops;
 }

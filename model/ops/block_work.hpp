@@ -11,15 +11,15 @@ namespace meshplan {
 
 // What backward does with a parameter's gradient.
 enum class GradientWrite : std::uint8_t {
-  fresh,     // leaves it in a new tensor
-  added,     // makes a new tensor, adds it to the held one and drops it
-  in_place,  // accumulates into the held one
+  fresh,     // It leaves the gradient in a new tensor.
+  added,     // It makes a new tensor, adds that to the held one and drops it.
+  in_place,  // It accumulates into the held one.
 };
 constexpr auto enum_names(GradientWrite /*tag*/) { return names("fresh", "added", "in-place"); }
 
 // Memory over a block's passes, each relative to what was allocated when the pass began.
 struct Footprint {
-  MemoryParts kept;  // from forward to backward: activations and logits
+  MemoryParts kept;  // Activations and logits stay from forward to backward.
   MemoryParts forward_peak;
   EnumMap<GradientWrite, MemoryParts> backward_peak;
 };
@@ -28,8 +28,8 @@ struct Footprint {
 struct ParameterShard {
   double trainable = 0;
   Bytes frozen;
-  double fp8 = 0;  // elements that fp8 training casts
-  Bytes tables;    // sharded embedding tables, which are never gathered or reduced
+  double fp8 = 0;  // This many elements are also kept in fp8.
+  Bytes tables;    // Sharded embedding tables are never gathered or reduced.
   Bytes table_state;
 
   ParameterShard& operator+=(const ParameterShard& other) {
@@ -40,8 +40,8 @@ struct ParameterShard {
     table_state += other.table_state;
     return *this;
   }
-  friend ParameterShard operator*(const ParameterShard& h, double k) {
-    return {h.trainable * k, h.frozen * k, h.fp8 * k, h.tables * k, h.table_state * k};
+  friend ParameterShard operator*(const ParameterShard& shard, double k) {
+    return {shard.trainable * k, shard.frozen * k, shard.fp8 * k, shard.tables * k, shard.table_state * k};
   }
 };
 
@@ -52,24 +52,44 @@ using ParameterShards = EnumMap<ParameterGroup, ParameterShard>;
 struct BlockWork {
   std::vector<Parameter> parameters;
   ParameterShards shards;
-  double borrowed = 0;  // trainable elements that it uses but another block holds
+  double borrowed = 0;  // It uses this many trainable elements that another block holds.
   StreamOps forward;
-  StreamOps recompute;  // run again before `backward`
+  StreamOps recompute;  // These run again before `backward`.
   StreamOps backward;
   Footprint footprint;
 };
 
-// One for each of the model's kinds of block.
-using ModelWork = std::vector<BlockWork>;
+// Blocks [first, end) of a ModelWork are one phase's pass through its module.
+struct PhaseWork {
+  Phase phase;
+  int first = 0;
+  int end = 0;
+  // A module's weights count toward its last phase, whose blocks come this much later.
+  int to_weights = 0;
+};
+
+// The blocks of every phase of a task, numbered in the order of forward.
+struct ModelWork {
+  std::vector<BlockWork> kinds;  // Each distinct block of a phase is here once.
+  std::vector<int> blocks;       // They index `kinds`.
+  std::vector<PhaseWork> phases;
+
+  [[nodiscard]] const BlockWork& block(int index) const { return kinds[blocks[index]]; }
+  [[nodiscard]] const BlockWork& operator[](int kind) const { return kinds[kind]; }
+  [[nodiscard]] const BlockWork& at(int kind) const { return kinds.at(kind); }
+  [[nodiscard]] const PhaseWork& trained() const { return phases.back(); }
+  [[nodiscard]] ParameterShards shards() const;
+};
 
 ModelWork work_of(const Task& task, const BlockInputs& inputs);
 inline ModelWork work_of(const Workload& workload) { return work_of(*workload.task, BlockInputs(workload)); }
 
-// Of the activations between two blocks, on one rank.
-Bytes stream_bytes(const Workload& workload);
+// The activations between two blocks on one rank. Forward carries every phase's, and backward the trained
+// one's.
+Bytes stream_bytes(const Workload& workload, Pass pass = Pass::backward);
 
-// Of the matrix products, with attention counted as it is masked, and without its backward's second look at
-// the scores.
-Flops useful_flops(const StreamOps& steps);
+// Counts the matrix products. Attention counts as it is masked, without the scores that its backward makes
+// again.
+Flops useful_flops(const StreamOps& ops);
 
 }  // namespace meshplan

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "base/messages/layout.hpp"
 #include "model/ops/block_work.hpp"
 
 namespace meshplan {
@@ -17,11 +18,8 @@ Bytes checkpoint_size(Workload workload) {
   const Storage storage = storage_of(workload);
   workload.layout = {.tables = workload.layout.tables};
   workload.gpus = 1;
-  const ModelWork work = work_of(workload);
-  ParameterShard all;
-  for (const int kind : workload.model().blocks) all += work[kind].shards.total();
-  return all.trainable * (std::max(storage.master, storage.weight) + storage.moments) + all.tables +
-         all.table_state;
+  const ParameterShard all = work_of(workload).shards().total();
+  return all.trainable * storage.updated() + all.tables + all.table_state;
 }
 
 ModelCounts count_model(Workload workload) {
@@ -33,18 +31,20 @@ ModelCounts count_model(Workload workload) {
   double trainable = 0;
   Flops flops;
   Bytes saved;
-  for (const int kind : workload.model().blocks) {
-    for (const Parameter& parameter : work[kind].parameters) {
-      if (parameter.tie == Tie::borrowed) continue;
+  for (int index = 0; index < std::ssize(work.blocks); ++index) {
+    const BlockWork& block = work.block(index);
+    for (const Parameter& parameter : block.parameters) {
+      if (parameter.tie == Tie::borrowed || index < work.trained().first) continue;
       if (parameter.role != Role::lora_a && parameter.role != Role::lora_b)
         parameters += parameter.elements();
       if (parameter.trainable) trainable += parameter.elements();
     }
-    saved += work[kind].footprint.kept.total();
-    flops += useful_flops(work[kind].forward) + useful_flops(work[kind].backward);
+    saved += block.footprint.kept.total();
+    flops += useful_flops(block.forward) + useful_flops(block.backward);
   }
   if (parameters > kMostParameters) {
-    throw InputError({}, {"model", "", "has more than 10^15 parameters", "Check its sizes."});
+    throw InputError(
+        {}, {.key = "model", .reason = msg::too_many_parameters_to_count, .hint = msg::check_model_sizes});
   }
   return {std::llround(parameters), std::llround(trainable), flops, saved};
 }

@@ -6,10 +6,10 @@
 namespace meshplan {
 
 struct ModelCounts {
-  Count parameters = 0;  // without adapters; a tied table once
+  Count parameters = 0;  // These are the trained model's, without adapters, and a tied table counts once.
   Count trainable = 0;
-  Flops flops;  // of the matrix products for one sample, forward and backward, without recomputation
-  Bytes saved;  // by one sample's forward for its backward, likewise
+  Flops flops;  // One sample's matrix products take these, forward and backward, without recomputation.
+  Bytes saved;  // One sample's forward saves these for its backward, without recomputation.
 };
 
 // The layout plays no part. Flash attention counts what its mask leaves, and eager the whole square.

@@ -14,17 +14,17 @@ struct RankSample {
   StageTimeline timeline;
   Bytes peak_allocated;
   Bytes peak_reserved;
-  Bytes device;  // as the driver sees it; zero on a CPU
+  Bytes device;  // The driver reports this, and it is zero on a CPU.
   Bytes persistent;
 };
 
 struct StepSample {
   double loss = 0;
   double grad_norm = 0;
-  std::vector<RankSample> ranks;  // from rank 0 only
+  std::vector<RankSample> ranks;  // Only rank 0 fills it.
 };
 
-// Of what the worker runs on. The last two are empty on a CPU.
+// The worker runs on these. The last two are empty on a CPU.
 struct Versions {
   std::string torch;
   std::string cuda;
@@ -33,7 +33,7 @@ struct Versions {
 
 struct ProbeSample {
   Timing timing;
-  double done = 0;  // the share of the whole order
+  double done = 0;  // This share of the request is done.
   Versions versions;
 };
 
@@ -51,7 +51,7 @@ struct Event {
 
   Kind kind = Kind::pulse;
   StepSample step;
-  std::string message;  // the fault, or the label of the probe's series
+  std::string message;  // It is the fault, or the label of the probe's series.
   ProbeSample probe;
 };
 
@@ -74,7 +74,7 @@ class Measurement {
   std::vector<Seconds> steps;
   std::vector<double> losses;
   std::vector<double> grad_norms;
-  Bytes peak_allocated;  // each of these on the rank where it is largest
+  Bytes peak_allocated;  // Each of these is from the rank where it is largest.
   Bytes peak_reserved;
   Bytes peak_device;
   Bytes persistent;

@@ -14,11 +14,11 @@ constexpr auto enum_names(DeviceKind /*tag*/) { return names("cpu", "cuda"); }
 enum class Transport : std::uint8_t {
   gloo,
   nccl,
-  rehearsal,  // one rank, with a local stand-in for each collective
+  rehearsal,  // One rank runs, with a local stand-in for each collective.
 };
 constexpr auto enum_names(Transport /*tag*/) { return names("gloo", "nccl", "rehearsal"); }
 
-// The same on every rank; ranks whose orders differ refuse to start.
+// It is the same on every rank, and ranks whose requests differ refuse to start.
 struct WorkerRequest {
   Workload workload;
   StepProgram program;
@@ -27,7 +27,7 @@ struct WorkerRequest {
   Count steps = 0;
   std::uint64_t seed = 0;
   double learning_rate = 0;
-  Seconds timeout;  // without progress
+  Seconds timeout;  // The worker stops after this long without progress.
   bool traces = false;
 };
 
@@ -47,7 +47,7 @@ struct ProbeRequest {
   Count ranks = 1;
   Count ranks_per_node = 1;
   Seconds budget;
-  Seconds timeout;  // without progress
+  Seconds timeout;  // The worker stops after this long without progress.
 };
 
 using Request = std::variant<WorkerRequest, ProbeRequest>;
@@ -58,7 +58,7 @@ struct Rendezvous {
   std::string host;
   int port = 0;
   bool serves = false;
-  std::string attempt;  // keeps a restart's keys apart, in a store that outlives it
+  std::string attempt;  // It keeps a restart's keys apart, in a store that outlives it.
 };
 
 // What differs between ranks or machines.
@@ -66,16 +66,16 @@ struct RankConfig {
   Count rank = 0;
   Count local_rank = 0;
   Count threads = 1;
-  Bytes memory_limit;  // of a CPU process's tensors
+  Bytes memory_limit;  // It limits a CPU process's tensors.
   bool shares_gpu = false;
   Rendezvous rendezvous;
-  std::string data;  // a text file to train on
-  std::string dump;  // a file for the first step's weights and gradients
+  std::string data;  // It names a text file to train on.
+  std::string dump;  // It names a file for the first step's weights and gradients.
 };
 
-// As JSON. Only a worker of the same build reads it, so the form is free to change.
-std::string to_line(const Request& task);
-std::string to_line(const RankConfig& place);
+// A line is JSON. Only a worker of the same build reads it, so the form is free to change.
+std::string to_line(const Request& request);
+std::string to_line(const RankConfig& config);
 Request request_from(const std::string& line);
 RankConfig rank_config_from(const std::string& line);
 

@@ -13,7 +13,7 @@ struct Launches {
   Count count = 1;
 };
 
-// Between pinned host memory and the device, one way.
+// A copy between pinned host memory and the device, one way.
 struct HostCopy {
   Bytes bytes;
 };
@@ -35,8 +35,8 @@ using Probe = std::variant<Gemm, FlashAttention, Pointwise, Launches, HostCopy, 
 
 struct Timing {
   Probe probe;
-  Seconds time;       // the median of its repeats
-  double spread = 0;  // their interquartile range over the median; 0 where it is not known
+  Seconds time;       // It is the median of the repeats.
+  double spread = 0;  // It is their interquartile range over the median, or 0 where that is not known.
 };
 
 }  // namespace meshplan

@@ -1,4 +1,4 @@
-// Orders and events as JSON.
+// Requests and events as JSON.
 #include <nlohmann/json.hpp>
 
 #include "model/protocol/measurement.hpp"
@@ -189,8 +189,8 @@ static std::string line_of(const json& value) {
   return value.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
 }
 
-std::string to_line(const Request& task) { return line_of(task); }
-std::string to_line(const RankConfig& place) { return line_of(place); }
+std::string to_line(const Request& request) { return line_of(request); }
+std::string to_line(const RankConfig& config) { return line_of(config); }
 std::string to_line(const RankSample& sample) { return line_of(sample); }
 std::string to_line(const Event& event) { return line_of(event); }
 Request request_from(const std::string& line) { return json::parse(line); }

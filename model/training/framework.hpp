@@ -19,7 +19,7 @@ constexpr auto enum_names(Parallelism /*tag*/) {
 }
 
 struct StrategySupport {
-  bool runs = false;  // if not, `stack` is a stand-in, for estimates
+  bool runs = false;  // If it does not, `stack` is a stand-in for estimates.
   Stack stack;
   EnumMap<Parallelism, bool> with;
   EnumMap<Offload, bool> offload;
@@ -28,10 +28,10 @@ struct StrategySupport {
 struct Framework {
   std::string name;
   std::string covers;
-  bool timed_in_runs = false;  // of the reference data
+  bool timed_in_runs = false;  // The reference data has timed runs of it.
   bool trains_any_module = false;
-  bool splits_any_context = false;    // windows, encoders and recurrent layers too
-  EnumMap<Method, bool> offered_for;  // where the planner may turn to it unasked
+  bool splits_any_context = false;    // That includes windows, encoders and recurrent layers.
+  EnumMap<Method, bool> offered_for;  // The planner may turn to it unasked for these.
 
   EnumMap<Strategy, StrategySupport> strategies;
   EnumMap<Schedule, bool> schedules;

@@ -12,14 +12,14 @@ namespace meshplan {
 enum class Axis : std::uint8_t {
   tensor,
   context,
-  data,     // the ranks that share out the state: dp x cp, or one shard group of HSDP
-  replica,  // HSDP's copies of a shard
+  data,     // These ranks share out the state: dp x cp, or one shard group of HSDP.
+  replica,  // These hold HSDP's copies of a shard.
   expert_tensor,
   expert,
   expert_data,
   next_stage,
   previous_stage,
-  tied,  // the first and last stages, which both hold a tied embedding
+  tied,  // The first and the last stage both hold a tied embedding.
   world,
   to_host,
   to_device,

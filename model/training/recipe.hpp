@@ -53,8 +53,8 @@ struct Lora {
 
 // Ways to communicate less that change what is learned. Only a job asks for them.
 struct Relaxations {
-  double compression = 1;  // how many times smaller gradients are sent
-  Count local_steps = 1;   // between two averagings of the weights
+  double compression = 1;  // Gradients are sent this many times smaller.
+  Count local_steps = 1;   // The weights are averaged after this many steps.
   Count parameter_servers = 0;
   bool async_pipeline = false;
 
@@ -64,14 +64,14 @@ struct Relaxations {
 };
 
 struct Recipe {
-  Count seq_len = 0;  // 1 for a model without a sequence
+  Count seq_len = 0;  // It is 1 for a model without a sequence.
   Count global_batch = 0;
   Precision precision = Precision::bf16_mixed;
   Optimizer optimizer = Optimizer::adamw;
   Method method = Method::full;
   Lora lora;
   ImageSize image;
-  Count images = 0;  // that a sequence holds
+  Count images = 0;  // Each sequence holds this many.
   bool freeze_vision = false;
   Relaxations relaxed;
 };
@@ -82,7 +82,7 @@ constexpr bool is_mixed(Precision precision) {
          precision == Precision::fp8;
 }
 
-// Of attention, the head, and any other product that fp8 training leaves in 16 bits.
+// Attention and the head work in this, since fp8 training leaves them in 16 bits.
 constexpr Dtype working_dtype(Precision precision) {
   switch (precision) {
     case Precision::fp32: return Dtype::fp32;
@@ -93,7 +93,7 @@ constexpr Dtype working_dtype(Precision precision) {
   }
 }
 
-// Of the layers' linear products.
+// The layers' linear products work in this.
 constexpr Dtype linear_dtype(Precision precision) {
   return precision == Precision::fp8 ? Dtype::fp8 : working_dtype(precision);
 }

@@ -7,20 +7,22 @@ namespace {
 constexpr Bytes kNf4{4.127 / 8};
 // Four bits, and a byte of scale for each 32 weights (OCP Microscaling Formats 1.0).
 constexpr Bytes kMxfp4{4.25 / 8};
+// bitsandbytes keeps each moment in a byte, with an fp32 scale for each block of this many elements.
+constexpr double kAdam8BitBlock = 256;
+// Adafactor keeps one row and one column for a matrix. Matrices are assumed to be square, with this side.
+constexpr double kAdafactorSide = 1024;
 
 Bytes moments_of(Optimizer optimizer, Bytes state) {
   switch (optimizer) {
     case Optimizer::adamw: return 2 * state;
-    // Two bytes, and an fp32 scale for each block of 256 in each moment (bitsandbytes).
-    case Optimizer::adamw_8bit: return 2 * (kByte + kFp32 / 256);
+    case Optimizer::adamw_8bit: return 2 * (kByte + kFp32 / kAdam8BitBlock);
     case Optimizer::sgd: return {};
     case Optimizer::lion:
     case Optimizer::rowwise_adagrad:
     case Optimizer::sgd_momentum: return state;
     case Optimizer::adafactor: break;
   }
-  // A row and a column for each matrix; this is their share of one 1024 x 1024.
-  return 2 * kFp32 / 1024;
+  return 2 * kFp32 / kAdafactorSide;
 }
 
 void mix(Storage& storage, const Workload& workload) {
@@ -62,7 +64,7 @@ Storage storage_of(const Workload& workload) {
   if (mixed) mix(storage, workload);
   // A frozen tower was loaded with the rest of the model.
   if (recipe.method == Method::full) storage.frozen = storage.weight;
-  // prepare_model_for_kbit_training. Sharding needs one dtype in a block, so it is skipped there.
+  // PEFT's prepare_model_for_kbit_training does this. Sharding needs one dtype in a block, so it skips that.
   if (recipe.method == Method::qlora && workload.stack.peft && !sharding_of(workload).weights) {
     storage.frozen = storage.residual = kFp32;
   }

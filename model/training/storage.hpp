@@ -6,20 +6,25 @@
 namespace meshplan {
 
 struct Storage {
-  Bytes activation;   // a product's operands and results
-  Bytes residual;     // the stream between blocks, which autocast leaves in fp32
-  Bytes weight;       // a trainable parameter at rest
-  Bytes gathered;     // the same while its block runs
-  Bytes frozen;       // a parameter under LoRA
-  Bytes quantised;    // a linear layer's under QLoRA
-  Bytes gradient;     // as backward makes it
-  Bytes accumulated;  // as it is held between micro-batches
-  Bytes reduced;      // as it is sent
-  Bytes master;       // the optimizer's own copy of a weight
+  // Each size is that of one element.
+  Bytes activation;   // A product's operands and results have it.
+  Bytes residual;     // Autocast leaves the stream between blocks in fp32.
+  Bytes weight;       // A trainable parameter has it at rest.
+  Bytes gathered;     // It has this while its block runs.
+  Bytes frozen;       // A parameter that does not train has it.
+  Bytes quantised;    // A linear layer's weight has it under QLoRA.
+  Bytes gradient;     // Backward makes gradients in it.
+  Bytes accumulated;  // They are held in this between micro-batches.
+  Bytes reduced;      // They are sent in this.
+  Bytes master;       // It is zero unless the optimizer keeps its own copy of a weight.
   Bytes moments;
-  Bytes table;                 // a sharded embedding table, which has no 16-bit copy
-  bool casts_weights = false;  // autocast
-  bool caches_fp8 = false;     // weights are cast to fp8 once a step, not at each use
+  Bytes table;                 // A sharded embedding table has no 16-bit copy.
+  bool casts_weights = false;  // Autocast does so at every use.
+  bool caches_fp8 = false;     // Weights are cast to fp8 once a step, not at each use.
+
+  // The most precise copy of a trainable parameter, and that with its moments.
+  [[nodiscard]] Bytes precise() const { return std::max(master, weight); }
+  [[nodiscard]] Bytes updated() const { return precise() + moments; }
 
   bool operator==(const Storage&) const = default;
 };
@@ -33,7 +38,7 @@ struct Sharding {
   bool optimizer = false;
   bool gradients = false;
   bool weights = false;
-  bool reshards = false;  // gathered weights are dropped between forward and backward
+  bool reshards = false;  // Gathered weights are dropped between forward and backward.
   // A pipeline would gather and reduce for every micro-batch, so it does each once and holds both whole.
   bool once_per_step = false;
 

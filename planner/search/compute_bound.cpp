@@ -1,21 +1,21 @@
 #include "planner/search/compute_bound.hpp"
 
 #include <algorithm>
-
 #include <cmath>
-#include "sim/bounds/transfer_costs.hpp"
+
 #include "sim/cost/kernels.hpp"
 
 namespace meshplan {
 namespace {
 
-// Room for what differs between layouts that a floor treats alike, such as a tied table in a pipeline.
+// This leaves room for what differs between layouts that a bound treats alike, such as a tied table in a
+// pipeline. It is assumed, and the tests check the search against simulating every layout.
 constexpr double kSlack = 0.98;
 
 // A kernel is priced as one of this many side by side, which fill every wave and share one launch.
 constexpr double kCopies = 1 << 16;
 
-Seconds ideal_time(const StreamOp& step, const Gpu& gpu) {
+Seconds ideal_time(const StreamOp& op, const Gpu& gpu) {
   return std::visit(Overloaded{[&](Gemm gemm) {
                                  gemm.batch *= kCopies;
                                  return kernel_time(gemm, gpu);
@@ -28,25 +28,24 @@ Seconds ideal_time(const StreamOp& step, const Gpu& gpu) {
                                  return kernel_time(Pointwise{kernels.traffic * kCopies, 0}, gpu);
                                },
                                [](const auto&) { return Seconds(); }},
-                    step) /
+                    op) /
          kCopies;
 }
 
-// With each exchange at the rate of an endless one, and slowing nothing. Without an interconnect they are
+// Each collective runs at the rate of an endless one, and slows nothing. Without an interconnect they are
 // free.
-Seconds ideal_time(const StreamOps& steps, const Gpu& gpu, const Interconnect* interconnect = nullptr) {
+Seconds ideal_time(const StreamOps& ops, const Gpu& gpu, const Interconnect* interconnect = nullptr) {
   Seconds time;
   Seconds arrival;
-  for (const StreamOp& step : steps) {
-    time += ideal_time(step, gpu);
-    if (std::holds_alternative<Join>(step)) time = std::max(time, arrival);
-    const auto* exchange = std::get_if<CommOp>(&step);
-    if (exchange == nullptr || interconnect == nullptr) continue;
-    arrival = time + interconnect
-                             ->cost({exchange->collective, exchange->axis, exchange->bytes * kCopies,
-                                     exchange->repeats})
-                             .duration /
-                         kCopies;
+  for (const StreamOp& op : ops) {
+    time += ideal_time(op, gpu);
+    if (std::holds_alternative<Join>(op)) time = std::max(time, arrival);
+    const auto* comm = std::get_if<CommOp>(&op);
+    if (comm == nullptr || interconnect == nullptr) continue;
+    arrival =
+        time +
+        interconnect->cost({comm->collective, comm->axis, comm->bytes * kCopies, comm->repeats}).duration /
+            kCopies;
   }
   return time;
 }
@@ -77,22 +76,18 @@ ComputeBound::ComputeBound(const Job& job, const std::shared_ptr<const Framework
       const std::shared_ptr<const ModelWork> work = cache.of(workload);
       Seconds& time = work_[strategy][recompute];
       ParameterShards all;
-      for (int kind = 0; kind < std::ssize(*work); ++kind) {
-        const BlockWork& block = (*work)[kind];
-        const double count = real(std::ranges::count(model.blocks, kind));
+      for (int kind = 0; kind < std::ssize(work->kinds); ++kind) {
+        const BlockWork& block = work->kinds[kind];
+        const double count = real(std::ranges::count(work->blocks, kind));
         const double share = kSlack * count / real(whole.micro_batch);
         const Seconds again = ideal_time(block.recompute, gpu) * share;
         time += (ideal_time(block.forward, gpu) + ideal_time(block.backward, gpu)) * share + again;
-        again_[strategy][recompute] += again;
+        recomputation_[strategy][recompute] += again;
         all += block.shards * count;
       }
       least_work_ = std::min(least_work_, time);
       shards_[strategy] = all;
-      const Storage storage = storage_of(workload);
-      const Bytes held =
-          all.total().frozen +
-          all.total().trainable * (std::max(storage.weight, storage.master) +
-                                   (job.recipe.relaxed.parameter_servers > 0 ? Bytes() : storage.moments));
+      const Bytes held = StateRules(workload).least_persistent(all.total());
       state = std::min(state.value_or(held), held);
     }
   }
@@ -117,19 +112,19 @@ BlockBound ComputeBound::split(const Scenario& scenario, ByteRate network_rate, 
 
   const std::shared_ptr<const ModelWork> work = cache.of(workload);
   const Interconnect interconnect(cluster, scenario.workload.mesh(), network_rate);
-  const std::vector<int>& blocks = workload.model().blocks;
-  BlockBound floor;
-  for (int kind = 0; kind < std::ssize(*work); ++kind) {
+  const std::vector<int>& blocks = work->blocks;
+  BlockBound bound;
+  for (int kind = 0; kind < std::ssize(work->kinds); ++kind) {
     const double count = kSlack * real(std::ranges::count(blocks, kind));
-    for (const StreamOps* steps : {&(*work)[kind].forward, &(*work)[kind].backward}) {
-      floor.work += ideal_time(*steps, cluster.node.gpu, &interconnect) *
+    for (const StreamOps* ops : {&work->kinds[kind].forward, &work->kinds[kind].backward}) {
+      bound.work += ideal_time(*ops, cluster.node.gpu, &interconnect) *
                     (count * real(layout.tp * layout.cp) / real(layout.micro_batch));
       // A head may work in more pieces on a larger micro-batch.
-      if (kind != blocks.back()) floor.host += count * launch_time(*steps, scenario);
+      if (kind != blocks.back()) bound.host += count * launch_time(*ops, scenario);
     }
   }
   lock.lock();
-  return kept[key] = floor;
+  return kept[key] = bound;
 }
 
 Seconds ComputeBound::step(const Job& job, const Cluster& cluster) const {
@@ -142,38 +137,38 @@ Seconds ComputeBound::step(const Job& job, const Cluster& cluster) const {
                                         real(cluster.gpus));
 }
 
-MeshBound::MeshBound(const Scenario& mesh, const ComputeBound& floor, ByteRate network_rate,
+MeshBound::MeshBound(const Scenario& mesh, const ComputeBound& compute, ByteRate network_rate,
                      bool may_interleave, bool may_offload)
     : batch_(real(mesh.workload.recipe.global_batch)),
       gpus_(real(mesh.workload.gpus)),
       may_interleave_(may_interleave),
-      never_drains_(mesh.workload.recipe.relaxed.async_pipeline),
+      flushes_(mesh.workload.schedule().flushes),
       overlap_(mesh.workload.stack.overlap) {
   const Workload& workload = mesh.workload;
   const Layout& layout = workload.layout;
-  const TransferCosts pricer(mesh, network_rate);
+  const StepCosts costs(mesh, network_rate);
   // An expert layer's own dense parts may be split otherwise, but never more finely.
-  ParameterShards stage = floor.shards(layout.strategy) * (1 / real(layout.pp));
+  ParameterShards stage = compute.shards(layout.strategy) * (1 / real(layout.pp));
   stage[ParameterGroup::dense] = stage[ParameterGroup::dense] * (1 / real(layout.tp));
   stage[ParameterGroup::expert] = stage[ParameterGroup::expert] * (1 / real(layout.ep * layout.expert_tp));
-  may_fit_ = may_offload || pricer.rules.persistent(stage).device.total() <= mesh.cluster->node.gpu.memory;
-  if (workload.recipe.relaxed.async_pipeline) return;
-  // Priced at the rate of an endless transfer, which no mix of stages can beat.
-  const Traffic gather = pricer.gather(stage * kCopies);
-  const Traffic reduce = pricer.reduce(stage * kCopies);
-  const Sharding& sharding = pricer.rules.sharding();
+  may_fit_ = may_offload || costs.rules.persistent(stage).device.total() <= mesh.cluster->node.gpu.memory;
+  if (!flushes_) return;
+  // These are priced at the rate of an endless transfer, which no mix of stages can beat.
+  const Traffic gather = costs.gather(stage * kCopies);
+  const Traffic reduce = costs.reduce(stage * kCopies);
+  const Sharding& sharding = costs.rules.sharding();
   each_micro_batch_ = sharding.reduces_each_micro_batch();
   gather_ = each_micro_batch_ && !sharding.weights ? Seconds() : gather.longest() * (kSlack / kCopies);
   reduce_ = reduce.longest() * (kSlack / kCopies);
   busiest_link_ =
       each_micro_batch_ && sharding.weights ? (gather + reduce).longest() * (kSlack / kCopies) : reduce_;
   if (layout.pp == 1) return;
+  // However they are split, the middle stage sends each token of its share of the batch once.
   const double tokens = batch_ / real(workload.mesh().dp()) * real(workload.recipe.seq_len / layout.cp);
   const Bytes sent =
-      tokens * real(workload.model().hidden) / real(layout.tp) * pricer.rules.storage().activation;
-  messages_ =
-      kSlack *
-      pricer.interconnect.cost({Collective::send, Axis::next_stage, sent}, layout.pp / 2 - 1).duration;
+      tokens * real(workload.model().hidden) / real(layout.tp) * costs.rules.storage().activation;
+  messages_ = kSlack *
+              costs.interconnect.cost({Collective::send, Axis::next_stage, sent}, layout.pp / 2 - 1).duration;
 }
 
 Seconds MeshBound::step(const Layout& layout, Seconds work, Seconds host) const {
@@ -182,12 +177,13 @@ Seconds MeshBound::step(const Layout& layout, Seconds work, Seconds host) const 
   const double stages = real(layout.pp);
   const Seconds launching = host * (count / stages);
   if (each_micro_batch_) return std::max({passes, launching, count * busiest_link_});
-  const bool flows = never_drains_ || (may_interleave_ && std::fmod(count, stages) == 0);
+  const bool stays_full = !flushes_ || (may_interleave_ && std::fmod(count, stages) == 0);
   // However a plain pipeline of p stages is cut, m micro-batches take 1 / (1 - (1 - 1/m)^p) times the whole
   // model's pass, and not m/p.
-  const double stretch = layout.pp == 1 || flows ? 1 : stages / count / (1 - std::pow(1 - 1 / count, stages));
+  const double stretch =
+      layout.pp == 1 || stays_full ? 1 : stages / count / (1 - std::pow(1 - 1 / count, stages));
   // A stage's state comes in during its first round of micro-batches, and leaves during its last.
-  const double round = flows ? 2 * stages : 1;
+  const double round = stays_full ? 2 * stages : 1;
   const Seconds between = passes * std::max(0.0, 1 - (overlap_ ? 2 : 1) * round / count);
   return std::max({passes * stretch, launching, messages_, between + gather_ + reduce_});
 }

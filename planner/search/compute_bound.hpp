@@ -10,13 +10,13 @@
 
 namespace meshplan {
 
-// Of the layouts that differ only in their micro-batch, their recomputation and their pipeline.
+// It bounds the layouts that differ only in their micro-batch, their recomputation and their pipeline.
 struct BlockBound {
-  Seconds work;  // the GPU time of a sample's passes, with the exchanges inside them
-  Seconds host;  // to launch one micro-batch's layers
+  Seconds work;  // A sample's passes take this GPU time, with the collectives inside them.
+  Seconds host;  // The host takes this to launch one micro-batch's layers.
 };
 
-// Of a job in one framework on one kind of GPU, however many of them there are.
+// It bounds a job in one framework on one kind of GPU, however many of them there are.
 class ComputeBound {
  public:
   ComputeBound(const Job& job, const std::shared_ptr<const Framework>& framework, WorkCache& cache);
@@ -26,22 +26,22 @@ class ComputeBound {
     return work_[strategy][recompute];
   }
   [[nodiscard]] Seconds recomputation(Strategy strategy, Recompute recompute) const {
-    return again_[strategy][recompute];
+    return recomputation_[strategy][recompute];
   }
   [[nodiscard]] Seconds least_work() const { return least_work_; }
 
-  // Kept, since it is the same for most sizes of cluster. Any thread may ask.
+  // The answer is kept, since it is the same for most sizes of cluster. Any thread may ask.
   [[nodiscard]] BlockBound split(const Scenario& scenario, ByteRate network_rate, WorkCache& cache) const;
 
-  // The whole model's.
+  // These are the whole model's.
   [[nodiscard]] const ParameterShards& shards(Strategy strategy) const { return shards_[strategy]; }
 
-  // Infinite where the cluster cannot hold the weights and the optimizer's state.
+  // It is infinite where the cluster cannot hold the weights and the optimizer's state.
   [[nodiscard]] Seconds step(const Job& job, const Cluster& cluster) const;
 
  private:
   EnumMap<Strategy, EnumMap<Recompute, Seconds>> work_;
-  EnumMap<Strategy, EnumMap<Recompute, Seconds>> again_;  // the part of it that is recomputed
+  EnumMap<Strategy, EnumMap<Recompute, Seconds>> recomputation_;  // It is a part of `work_`.
   EnumMap<Strategy, ParameterShards> shards_;
   Seconds least_work_ = kForever;
   Bytes state_;
@@ -53,21 +53,21 @@ class ComputeBound {
   std::shared_ptr<Splits> splits_ = std::make_shared<Splits>();
 };
 
-// Of the layouts on one mesh.
+// It bounds the layouts on one mesh.
 class MeshBound {
  public:
-  MeshBound(const Scenario& mesh, const ComputeBound& floor, ByteRate network_rate, bool may_interleave,
+  MeshBound(const Scenario& mesh, const ComputeBound& compute, ByteRate network_rate, bool may_interleave,
             bool may_offload);
 
   // Whether a GPU has room for its state.
   [[nodiscard]] bool may_fit() const { return may_fit_; }
 
-  // Each further chunk a stage sends the messages once more.
+  // Each further chunk that a stage holds sends the messages once more.
   [[nodiscard]] Seconds messages(const Layout& layout) const {
     return messages_ * real(layout.virtual_stages);
   }
 
-  // With any micro-batch.
+  // It holds for any micro-batch.
   [[nodiscard]] Seconds any_step(Seconds work) const {
     return std::max(
         {work * (batch_ / gpus_), messages_, each_micro_batch_ ? busiest_link_ : gather_ + reduce_});
@@ -80,11 +80,11 @@ class MeshBound {
   double batch_;
   double gpus_;
   bool may_interleave_;
-  bool never_drains_;
+  bool flushes_;
   bool may_fit_ = true;
   bool each_micro_batch_ = false;
   bool overlap_;
-  Seconds gather_;  // each on an average stage
+  Seconds gather_;  // This and the next are those of an average stage.
   Seconds reduce_;
   Seconds busiest_link_;
   Seconds messages_;

@@ -10,7 +10,8 @@
 namespace meshplan {
 namespace {
 
-// Two tiles of flash attention. A ring gives a rank two pieces of the sequence, and any less wastes both.
+// This is two tiles of flash attention. A ring gives a rank two pieces of the sequence, and any less wastes
+// both.
 constexpr Count kFewestTokensPerRank = 256;
 
 // Replaces each layout by one for each value of a setting: the job's own, or else those that `is_worth`
@@ -22,8 +23,9 @@ void expand(Layouts& layouts, T Layout::* setting, const std::optional<T>& pinne
     for (Layout& layout : layouts) layout.*setting = *pinned;
     return;
   }
+  constexpr std::size_t kUsualValues = 8;
   Layouts expanded;
-  expanded.reserve(layouts.size() * std::min<std::size_t>(8, std::ranges::size(values)));
+  expanded.reserve(layouts.size() * std::min<std::size_t>(kUsualValues, std::ranges::size(values)));
   for (Layout layout : layouts) {
     for (const T value : values) {
       layout.*setting = value;
@@ -56,13 +58,9 @@ bool Space::may(const Layout& layout, Parallelism kind) const {
   return framework_->strategies[layout.strategy].with[kind] && (!three_d || family_ == Family::three_d);
 }
 
-bool Space::cuts_evenly(Count chunks) const {
-  return model_.layers() % chunks == 0 || (model_.layers() + 2) % chunks == 0;
-}
-
 bool Space::may_interleave(const Layout& mesh) const {
   if (pins_.virtual_stages) return *pins_.virtual_stages > 1;
-  return mesh.pp > 1 && framework_->schedules[Schedule::interleaved] && cuts_evenly(mesh.pp);
+  return mesh.pp > 1 && framework_->schedules[usual_schedule(2)] && cuts_evenly(model_, mesh.pp);
 }
 
 void Space::split_dense(Layouts& layouts) const {
@@ -76,7 +74,7 @@ void Space::split_dense(Layouts& layouts) const {
     return layout.cp == 1 || (has_kind && seq_len / layout.cp >= kFewestTokensPerRank);
   });
   expand(layouts, &Layout::pp, pins_.pp, stage_counts_, [&](const Layout& layout) {
-    return layout.pp == 1 || (may(layout, Parallelism::pp) && layout.pp <= model_.layers() + 2);
+    return layout.pp == 1 || (may(layout, Parallelism::pp) && layout.pp <= most_chunks(model_));
   });
   std::erase_if(layouts, [&](const Layout& layout) {
     const Count replica = layout.gpus_per_replica();
@@ -117,7 +115,7 @@ Layouts Space::meshes() const {
     if (layout.strategy != Strategy::hsdp || size == 0) return layout.strategy != Strategy::hsdp && size == 0;
     const Count copies = gpus_ / (layout.tp * layout.pp);
     if (size == copies) return pins_.strategy == Strategy::hsdp;
-    // Whole nodes, since the point of HSDP is to keep gathers off the slower links.
+    // A group is whole nodes, since the point of HSDP is to keep gathers off the slower links.
     return size > 1 && copies % size == 0 && size * layout.tp % job_.cluster->node.gpus == 0;
   });
   std::erase_if(layouts, [&](const Layout& layout) {
@@ -149,16 +147,14 @@ void Space::add_recomputation(Layouts& layouts) const {
 
 void Space::split_pipeline(Layouts& layouts) const {
   if (layouts.empty()) return;
-  const Count most = may_interleave(layouts.front()) ? (model_.layers() + 2) / layouts.front().pp : 1;
+  const Count most = may_interleave(layouts.front()) ? most_chunks(model_) / layouts.front().pp : 1;
   expand(layouts, &Layout::virtual_stages, pins_.virtual_stages, std::views::iota(Count{1}, most + 1),
          [&](const Layout& layout) {
-           return layout.virtual_stages == 1 ? pins_.schedule != Schedule::interleaved
-                                             : cuts_evenly(layout.chunks());
+           return layout.virtual_stages == 1 ? !pins_.schedule || !kSchedules[*pins_.schedule]->interleaves
+                                             : cuts_evenly(model_, layout.chunks());
          });
-  // GPipe has 1F1B's bubble and more activations.
   for (Layout& layout : layouts)
-    layout.schedule =
-        pins_.schedule.value_or(layout.virtual_stages > 1 ? Schedule::interleaved : Schedule::one_f_one_b);
+    layout.schedule = pins_.schedule.value_or(usual_schedule(layout.virtual_stages));
 }
 
 void Space::add_offload(Layouts& layouts) const {

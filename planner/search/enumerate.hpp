@@ -15,13 +15,13 @@ class Space {
  public:
   Space(const Job& job, std::shared_ptr<const Framework> framework, Family family);
 
-  // The degrees, the strategy and its shard group.
+  // The first level chooses the degrees, the strategy and its shard group.
   [[nodiscard]] Layouts meshes() const;
 
-  // On a mesh, the settings that decide what a block does.
+  // The second chooses the settings that decide what a block does.
   [[nodiscard]] Layouts blocks(const Layout& mesh) const;
 
-  // Of such blocks: the chunks, the schedule and offload.
+  // The third chooses the chunks, the schedule and offload.
   [[nodiscard]] Layouts placements(const Layout& blocks) const;
 
   [[nodiscard]] bool may_interleave(const Layout& mesh) const;
@@ -31,12 +31,11 @@ class Space {
   [[nodiscard]] bool any_runs(const Layout& blocks) const;
   [[nodiscard]] Count count(const Layout& mesh) const;
 
-  // Holds until the next call.
+  // The result is valid until the next call.
   [[nodiscard]] const Scenario& scenario(const Layout& layout) const;
 
  private:
   [[nodiscard]] bool may(const Layout& layout, Parallelism kind) const;
-  [[nodiscard]] bool cuts_evenly(Count chunks) const;
 
   void split_dense(Layouts& layouts) const;
   void split_experts(Layouts& layouts) const;

@@ -1,6 +1,8 @@
 #include "planner/search/plan_search.hpp"
 
 #include <algorithm>
+
+#include "base/messages/layout.hpp"
 #include "model/training/rules.hpp"
 #include "planner/forecast/forecast.hpp"
 
@@ -17,16 +19,16 @@ FrameworkCandidates::FrameworkCandidates(const Job& job)
 
 FrameworkCandidates FrameworkCandidates::on(const Job& job) const {
   FrameworkCandidates other = *this;
-  other.floors = {{home->name, ComputeBound(job, home, *cache)}};
+  other.bounds = {{home->name, ComputeBound(job, home, *cache)}};
   if (job.framework) return other;
   for (const FrameworkPtr& framework : alternatives)
-    other.floors.try_emplace(framework->name, job, framework, *cache);
+    other.bounds.try_emplace(framework->name, job, framework, *cache);
   return other;
 }
 
-Seconds FrameworkCandidates::floor(const Job& job, const Cluster& cluster) const {
+Seconds FrameworkCandidates::least_step(const Job& job, const Cluster& cluster) const {
   Seconds least = kForever;
-  for (const auto& [name, each] : floors) least = std::min(least, each.step(job, cluster));
+  for (const auto& [name, each] : bounds) least = std::min(least, each.step(job, cluster));
   return least;
 }
 
@@ -37,10 +39,10 @@ std::vector<PlanSearch::FrameworkPtr> PlanSearch::eligible() const {
 }
 
 Search& PlanSearch::search(const FrameworkPtr& framework, Family family) {
-  const ComputeBound& floor =
-      candidates_.floors.try_emplace(framework->name, job_, framework, *candidates_.cache).first->second;
+  const ComputeBound& bound =
+      candidates_.bounds.try_emplace(framework->name, job_, framework, *candidates_.cache).first->second;
   return searches_
-      .try_emplace({framework->name, family}, job_, framework, family, floor, candidates_.cache, stop_)
+      .try_emplace({framework->name, family}, job_, framework, family, bound, candidates_.cache, stop_)
       .first->second;
 }
 
@@ -61,8 +63,8 @@ std::optional<SearchResult> PlanSearch::pick(const FrameworkPtr& framework) {
 }
 
 bool PlanSearch::has_faster(const FrameworkPtr& framework, Seconds step, bool tight_too) {
-  const Seconds floor = candidates_.floors.at(framework->name).step(job_, *job_.cluster);
-  if (floor > step || floor == kForever) return false;
+  const Seconds least = candidates_.bounds.at(framework->name).step(job_, *job_.cluster);
+  if (least > step || least == kForever) return false;
   return std::ranges::any_of(all_of<Family>(), [&](Family family) {
     const std::optional<SearchResult>& found = search(framework, family).best(step);
     return found && (tight_too || !found->tight) && found->step <= step;
@@ -71,7 +73,7 @@ bool PlanSearch::has_faster(const FrameworkPtr& framework, Seconds step, bool ti
 
 std::optional<SearchResult> PlanSearch::recommend_under(Seconds limit) {
   if (has_faster(home(), limit, true)) return recommend();
-  if (job_.framework || candidates_.floor(job_, *job_.cluster) > limit) return std::nullopt;
+  if (job_.framework || candidates_.least_step(job_, *job_.cluster) > limit) return std::nullopt;
   const std::optional<SearchResult> at_home = pick(home());
   const bool is_safe = at_home && !at_home->tight;
   if (is_safe) limit = std::min(limit, at_home->step / kWorthSwitching);
@@ -116,9 +118,10 @@ std::optional<SearchResult> PlanSearch::nearest_to_fitting() {
 Scenario PlanSearch::choose() {
   if (const std::optional<SearchResult> found = recommend()) return found->scenario;
   if (const std::optional<SearchResult> found = nearest_to_fitting()) return found->scenario;
-  const std::string reason =
-      framework_refusal(plain_scenario(job_).workload).value_or("no layout keeps its choices");
-  job_.refuse({"layout", "", "cannot be run: " + reason, "Change it, or leave more of it open."});
+  const Message reason =
+      framework_refusal(plain_scenario(job_).workload).value_or(Message(msg::no_layout_keeps_choices));
+  job_.refuse(
+      {.key = "layout", .reason = msg::layout_cannot_be_run(reason), .hint = msg::leave_more_of_layout_open});
 }
 
 SearchEffort PlanSearch::spent() const {

@@ -10,26 +10,29 @@ namespace meshplan {
 // Within this much, the simpler family wins.
 inline constexpr double kSimplerWithin = 1.03;
 
-// How much faster another framework must be to displace the default.
+// Another framework must be this many times as fast to displace the default. Both margins are judgements.
 inline constexpr double kWorthSwitching = 1.5;
 
-// The frameworks that a job may be planned in, and their floors on its GPU. Any size of cluster can share
+// The frameworks that a job may be planned in, and their bounds on its GPU. Any size of cluster can share
 // them.
 struct FrameworkCandidates {
   using FrameworkPtr = std::shared_ptr<const Framework>;
 
   explicit FrameworkCandidates(const Job& job);
 
-  // For the same job on another kind of node.
+  // These are the candidates for the same job on another kind of node.
   [[nodiscard]] FrameworkCandidates on(const Job& job) const;
 
-  // Under which no recommendation's step can lie.
-  [[nodiscard]] Seconds floor(const Job& job, const Cluster& cluster) const;
+  // No recommendation can have a shorter step.
+  [[nodiscard]] Seconds least_step(const Job& job, const Cluster& cluster) const;
+  [[nodiscard]] Seconds floor(const Job& job, const Cluster& cluster) const {
+    return least_step(job, cluster);
+  }  // TRANSITIONAL
 
   FrameworkPtr home;
   std::vector<FrameworkPtr> alternatives;
   std::shared_ptr<WorkCache> cache = std::make_shared<WorkCache>();
-  std::map<std::string, ComputeBound> floors;  // of those that the recommendation may be in
+  std::map<std::string, ComputeBound> bounds;  // Each framework that may be recommended has one.
 };
 
 class PlanSearch {
@@ -40,7 +43,7 @@ class PlanSearch {
       : PlanSearch(job, FrameworkCandidates(job), std::move(stop)) {}
   PlanSearch(const Job& job, FrameworkCandidates candidates, std::stop_token stop = {})
       : job_(job), candidates_(std::move(candidates)), stop_(std::move(stop)) {}
-  PlanSearch(const PlanSearch&) = delete;  // its searches point into it
+  PlanSearch(const PlanSearch&) = delete;  // Its searches point into it.
   PlanSearch& operator=(const PlanSearch&) = delete;
 
   [[nodiscard]] const FrameworkPtr& home() const { return candidates_.home; }
@@ -56,15 +59,16 @@ class PlanSearch {
 
   std::optional<SearchResult> recommend();
 
-  // The same, but it may give none where the recommendation's step would not be under the limit.
+  // It is recommend(), but may give none where the recommendation's step would not be under the limit.
   std::optional<SearchResult> recommend_under(Seconds limit);
 
   bool has_safe_fit();
 
-  // The home framework's layout that needs least memory. None if it has no layout at all.
+  // The home framework's layout that needs least memory, if it has any layout.
   std::optional<SearchResult> nearest_to_fitting();
 
-  // The recommendation or, where nothing fits, that. Refuses a job that has no layout.
+  // It is the recommendation or, where nothing fits, the nearest to fitting. It refuses a job that has no
+  // layout.
   Scenario choose();
 
   [[nodiscard]] SearchEffort effort() const;

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <queue>
-
 #include <stop_token>
+
 #include "planner/search/compute_bound.hpp"
 #include "planner/search/enumerate.hpp"
 
@@ -14,7 +14,7 @@ struct SearchResult {
   Scenario scenario;
   MemoryUse memory;
   bool tight = false;
-  Seconds step;  // zero where it does not fit
+  Seconds step;  // It is zero where the layout does not fit.
 
   // A safe fit beats a tight one, however fast.
   [[nodiscard]] bool beats(const SearchResult& other) const {
@@ -25,7 +25,7 @@ struct SearchResult {
 struct SearchEffort {
   Count layouts = 0;
   Count simulated = 0;
-  double gap = 0;  // the share by which an untried layout might still be faster
+  double gap = 0;  // An untried layout might still be faster by this share.
 
   SearchEffort& operator+=(const SearchEffort& other);
 };
@@ -33,7 +33,7 @@ struct SearchEffort {
 class Search {
  public:
   Search(const Job& job, const std::shared_ptr<const Framework>& framework, Family family,
-         const ComputeBound& floor, std::shared_ptr<WorkCache> cache, std::stop_token stop = {});
+         const ComputeBound& compute, std::shared_ptr<WorkCache> cache, std::stop_token stop = {});
 
   // The best that fits. With a limit, layouts that cannot be faster than it are left for a later call.
   const std::optional<SearchResult>& best(Seconds limit = kForever);
@@ -41,29 +41,28 @@ class Search {
   // Whether any layout fits safely, without timing it.
   [[nodiscard]] bool has_safe_fit();
 
-  // The layout that needs least memory, for saying by how much nothing fits. None if there is no layout at
-  // all.
+  // The layout that needs least memory, for saying by how much nothing fits, if there is any layout.
   [[nodiscard]] std::optional<SearchResult> smallest();
 
   [[nodiscard]] bool has_layouts() const;
 
-  // With every layout of the family, which takes some counting.
+  // It counts every layout of the family, which takes some time.
   [[nodiscard]] SearchEffort effort() const;
 
-  // With only the layouts that were bounded one by one.
+  // It counts only the layouts that were bounded one by one.
   [[nodiscard]] const SearchEffort& spent() const { return spent_; }
 
  private:
   // A part of the space, what is to be done with it next, and a bound on any step that can come of it.
-  struct Task {
-    enum class Kind : std::uint8_t { split, price, place, bound, play, simulate };
+  struct Subtree {
+    enum class Next : std::uint8_t { split, price, place, bound, play, simulate };
 
     Seconds bound;
-    Kind kind = Kind::split;
+    Next next = Next::split;
     int mesh = 0;
     int layout = 0;
 
-    bool operator>(const Task& other) const {
+    bool operator>(const Subtree& other) const {
       return std::tuple(bound.value(), mesh, layout) >
              std::tuple(other.bound.value(), other.mesh, other.layout);
     }
@@ -71,15 +70,15 @@ class Search {
 
   struct Candidate {
     Layout layout;
-    double fullness = 0;  // at least
+    double fullness = 0;  // The simulator will find at least this.
   };
 
-  std::shared_ptr<const LayoutBound> bounder(const Layout& layout);
-  void add(Task task, const Candidate& candidate);
-  void split(const Task& task);
-  void price(Task task);
-  void place(const Task& task);
-  void bound(Task task);
+  std::shared_ptr<const LayoutBound> layout_bound(const Layout& layout);
+  void add(Subtree subtree, const Candidate& candidate);
+  void split(const Subtree& subtree);
+  void price(Subtree subtree);
+  void place(const Subtree& subtree);
+  void bound(Subtree subtree);
   void simulate(const Candidate& candidate, Seconds bound);
   [[nodiscard]] bool is_hopeless(bool tight, Seconds bound) const;
   [[nodiscard]] MemoryUse memory_of(const Layout& layout);
@@ -87,16 +86,16 @@ class Search {
 
   const Node& node_;
   Space space_;
-  const ComputeBound& floor_;
+  const ComputeBound& compute_;
   std::shared_ptr<WorkCache> cache_;
   std::stop_token stop_;
   ByteRate network_rate_;
   double pace_;
   Layouts meshes_;
-  std::vector<MeshBound> floors_;
+  std::vector<MeshBound> mesh_bounds_;
   std::vector<Candidate> candidates_;
-  ByBlockInputs<std::shared_ptr<const LayoutBound>> bounders_;
-  std::priority_queue<Task, std::vector<Task>, std::greater<>> tasks_;
+  ByBlockInputs<std::shared_ptr<const LayoutBound>> layout_bounds_;
+  std::priority_queue<Subtree, std::vector<Subtree>, std::greater<>> subtrees_;
   Count actions_ = 0;
   std::optional<SearchResult> best_;
   SearchEffort spent_;

@@ -3,7 +3,7 @@
 namespace meshplan {
 namespace {
 
-// About 50 MB of them.
+// This many take about 50 MB.
 constexpr std::size_t kMostKept = 4000;
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "model/lowering/stages.hpp"
 #include "sim/engine/block_costs.hpp"
 #include "sim/engine/ledger.hpp"
+#include "sim/engine/step_costs.hpp"
 
 namespace meshplan {
 
@@ -34,9 +35,10 @@ class LayoutBound {
   [[nodiscard]] const ModelCosts& costs() const { return costs_; }
   [[nodiscard]] ByteRate network_rate() const { return network_rate_; }
   [[nodiscard]] const BlockTotals& whole() const { return whole_; }
-  [[nodiscard]] BlockTotals totals(Chunk chunk) const;
+  [[nodiscard]] BlockTotals totals(std::span<const Chunk> chunks) const;
+  [[nodiscard]] BlockTotals totals(Chunk chunk) const { return totals({&chunk, 1}); }
 
-  // In closed form.
+  // It is in closed form.
   [[nodiscard]] Bound bound(const Scenario& scenario) const;
 
   // Whether launching a micro-batch takes the host nearly as long as running it takes the device.
@@ -51,11 +53,11 @@ class LayoutBound {
   ByteRate network_rate_;
   std::shared_ptr<const ModelWork> work_;
   ModelCosts costs_;
-  std::vector<Run> runs_;  // of equal blocks
+  std::vector<Run> runs_;  // Equal blocks in a row are one run.
   BlockTotals whole_;
 };
 
-// A closer bound on a pipeline's step, from playing whole turns and their messages. Zero without a pipeline.
+// A closer bound on a pipeline's step, from playing whole passes and their messages. It is zero without one.
 Seconds pipeline_bound(const Scenario& scenario, const LayoutBound& blocks);
 
 }  // namespace meshplan

@@ -7,17 +7,20 @@
 namespace meshplan {
 namespace {
 
-void add_segments(PassCost& pass, const StreamOps& steps, TimePart part, const Scenario& scenario,
+Seconds kernel_launch(const Scenario& scenario) {
+  return scenario.cluster->node.host_slowdown * scenario.workload.stack.launch;
+}
+
+void add_segments(PassCost& pass, const StreamOps& ops, TimePart part, const Scenario& scenario,
                   const Interconnect& interconnect) {
-  const Stack& stack = scenario.workload.stack;
   const Node& node = scenario.cluster->node;
   const double pace = pace_of(scenario.workload.recipe, *scenario.cluster);
   const auto run = [&](const auto& kernel, Segment& segment) {
     segment.device += pace * kernel_time(kernel, node.gpu);
-    segment.host += real(kernel.launches) * node.host_slowdown * stack.launch;
+    segment.host += real(kernel.launches) * kernel_launch(scenario);
   };
-  pass.segments.reserve(pass.segments.size() + 1 + 2 * std::ranges::count_if(steps, [](const StreamOp& step) {
-                                                     return std::holds_alternative<CommOp>(step);
+  pass.segments.reserve(pass.segments.size() + 1 + 2 * std::ranges::count_if(ops, [](const StreamOp& op) {
+                                                     return std::holds_alternative<CommOp>(op);
                                                    }));
   Segment open{.part = part};
   const auto close = [&](Segment::Then then) {
@@ -27,12 +30,12 @@ void add_segments(PassCost& pass, const StreamOps& steps, TimePart part, const S
     pass.segments.push_back(open);
     open = {.part = part};
   };
-  for (const StreamOp& step : steps) {
-    std::visit(Overloaded{[&](const CommOp& exchange) {
-                            open.host += real(exchange.repeats) * comm_launch(scenario);
-                            open.axis = exchange.axis;
-                            open.exchange = interconnect.cost(exchange);
-                            pass.busy += open.exchange.busy;
+  for (const StreamOp& op : ops) {
+    std::visit(Overloaded{[&](const CommOp& comm) {
+                            open.host += real(comm.repeats) * comm_launch(scenario);
+                            open.axis = comm.axis;
+                            open.comm = interconnect.cost(comm);
+                            pass.busy += open.comm.busy;
                             close(Segment::Then::start);
                           },
                           [&](const Join&) {
@@ -40,15 +43,16 @@ void add_segments(PassCost& pass, const StreamOps& steps, TimePart part, const S
                                                     !pass.segments.empty() &&
                                                     pass.segments.back().then == Segment::Then::start;
                             if (!is_at_once) return close(Segment::Then::join);
-                            pass.segments.back().then = Segment::Then::exchange;
+                            pass.segments.back().then = Segment::Then::blocking_comm;
                           },
                           [&](const HostSync&) { close(Segment::Then::synchronise); },
                           [&](const Pointwise& kernels) {
-                            run(Pointwise{kernels.traffic / stack.pointwise_efficiency, kernels.launches},
+                            run(Pointwise{kernels.traffic / scenario.workload.stack.pointwise_efficiency,
+                                          kernels.launches},
                                 open);
                           },
                           [&](const auto& kernel) { run(kernel, open); }},
-               step);
+               op);
   }
   if (open.device > Seconds()) close(Segment::Then::nothing);
 }
@@ -61,8 +65,8 @@ void play(Device& device, const PassCost& pass, Observer ran) {
     device.run(segment.device, segment.host, segment.part);
     ran(segment);
     switch (segment.then) {
-      case Segment::Then::exchange: device.exchange(segment.exchange, segment.axis); break;
-      case Segment::Then::start: started = device.start(segment.exchange, segment.axis); break;
+      case Segment::Then::blocking_comm: device.communicate(segment.comm, segment.axis); break;
+      case Segment::Then::start: started = device.start(segment.comm, segment.axis); break;
       case Segment::Then::join: device.wait(started); break;
       case Segment::Then::synchronise: device.set_host_lead({}); break;
       case Segment::Then::nothing: break;
@@ -70,7 +74,7 @@ void play(Device& device, const PassCost& pass, Observer ran) {
   }
 }
 
-void find_course(PassCost& pass) {
+void time_undisturbed(PassCost& pass) {
   // With all of its own launches in hand, the host cannot fall behind.
   Device device;
   device.reserve(pass.segments.size() / 2);
@@ -98,29 +102,28 @@ double pace_of(const Recipe& recipe, const Cluster& cluster) {
   return recipe.relaxed.parameter_servers > 0 ? 1 : straggling(cluster.node.gpu, cluster.gpus);
 }
 
-Seconds launch_time(const StreamOps& steps, const Scenario& scenario) {
+Seconds launch_time(const StreamOps& ops, const Scenario& scenario) {
   Seconds time;
-  for (const StreamOp& step : steps) {
+  for (const StreamOp& op : ops) {
     std::visit(
         [&](const auto& each) {
-          if constexpr (requires { each.launches; })
-            time +=
-                real(each.launches) * scenario.cluster->node.host_slowdown * scenario.workload.stack.launch;
+          if constexpr (requires { each.launches; }) time += real(each.launches) * kernel_launch(scenario);
           if constexpr (requires { each.repeats; }) time += real(each.repeats) * comm_launch(scenario);
         },
-        step);
+        op);
   }
   return time;
 }
 
 ModelCosts price(const Scenario& scenario, const ModelWork& work, const Interconnect& interconnect) {
-  ModelCosts costs(work.size());
-  for (std::size_t kind = 0; kind < work.size(); ++kind) {
-    BlockCost& cost = costs[kind];
-    add_segments(cost[Pass::forward], work[kind].forward, TimePart::forward, scenario, interconnect);
-    add_segments(cost[Pass::backward], work[kind].recompute, TimePart::recompute, scenario, interconnect);
-    add_segments(cost[Pass::backward], work[kind].backward, TimePart::backward, scenario, interconnect);
-    for (PassCost& pass : cost.values) find_course(pass);
+  ModelCosts costs;
+  costs.reserve(work.kinds.size());
+  for (const BlockWork& block : work.kinds) {
+    BlockCost& cost = costs.emplace_back();
+    add_segments(cost[Pass::forward], block.forward, TimePart::forward, scenario, interconnect);
+    add_segments(cost[Pass::backward], block.recompute, TimePart::recompute, scenario, interconnect);
+    add_segments(cost[Pass::backward], block.backward, TimePart::backward, scenario, interconnect);
+    for (PassCost& pass : cost.values) time_undisturbed(pass);
   }
   return costs;
 }

@@ -9,32 +9,32 @@ namespace meshplan {
 
 // Kernels in a row, and then what interrupts them.
 struct Segment {
-  enum class Then : std::uint8_t { nothing, exchange, start, join, synchronise };
+  enum class Then : std::uint8_t { nothing, blocking_comm, start, join, synchronise };
 
   Seconds device;
   Seconds host;
   TimePart part = TimePart::forward;
   Then then = Then::nothing;
   Axis axis = Axis::tensor;
-  CommCost exchange;
+  CommCost comm;
 };
 
 struct PassCost {
   std::vector<Segment> segments;
-  Seconds compute;  // of its kernels alone
+  Seconds compute;  // Its kernels alone take this.
   Seconds host;
   EnumMap<Link, Seconds> busy;
 
-  // Its course with no other transfer in flight, and the host at least `lead_needed` ahead.
+  // The rest hold with no other transfer in flight, and the host at least `lead_needed` ahead.
   TimeParts parts;
   Seconds duration;
   Seconds lead_needed;
-  std::optional<Seconds> lead_after;  // where it synchronises
+  std::optional<Seconds> lead_after;  // It is known only if the pass synchronises the host.
 };
 
 using BlockCost = EnumMap<Pass, PassCost>;
 
-// One for each kind of block.
+// There is one for each kind of block.
 using ModelCosts = std::vector<BlockCost>;
 
 ModelCosts price(const Scenario& scenario, const ModelWork& work, const Interconnect& interconnect);
@@ -42,16 +42,15 @@ ModelCosts price(const Scenario& scenario, const ModelWork& work, const Intercon
 // How much longer kernels take, for waiting on the slowest GPU.
 double pace_of(const Recipe& recipe, const Cluster& cluster);
 
-// The host's time to issue them.
-Seconds launch_time(const StreamOps& steps, const Scenario& scenario);
+// The host's time to issue the operations.
+Seconds launch_time(const StreamOps& ops, const Scenario& scenario);
 
 // The host's time to start one collective.
 Seconds comm_launch(const Scenario& scenario);
 
-// Segment by segment.
 void run_segments(Device& device, const PassCost& pass);
 
-// In one jump where nothing disturbs the pass, which gives the same result.
+// It gives the same result as run_segments(), in one jump where nothing disturbs the pass.
 void run_pass(Device& device, const PassCost& pass);
 
 }  // namespace meshplan

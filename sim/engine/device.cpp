@@ -6,7 +6,7 @@
 namespace meshplan {
 namespace {
 
-// Compute is never starved outright, however many transfers run.
+// However many transfers run, compute is assumed to keep this share of its speed.
 constexpr double kSlowestCompute = 0.05;
 
 }  // namespace

@@ -4,12 +4,12 @@
 // compute that they overlap. Rates hold until the next completion.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <limits>
 #include <optional>
 #include <vector>
 
-#include <algorithm>
-#include <limits>
 #include "model/lowering/timeline.hpp"
 #include "sim/cost/collectives.hpp"
 
@@ -42,7 +42,7 @@ class Device {
   }
   void set_host_lead(Seconds lead) { host_ = now_ - lead; }
 
-  // Jumps over work whose course is known.
+  // Jumps over work whose timing is already known.
   void skip(const TimeParts& parts, Seconds duration, Seconds host);
 
   Ticket start(const CommCost& cost, Axis axis, std::optional<Ticket> after = std::nullopt);
@@ -50,7 +50,7 @@ class Device {
   void idle_until(Seconds time, TimePart part);
 
   // Starts a transfer and waits for it. Alone on the links, it needs no ticket.
-  void exchange(const CommCost& cost, Axis axis) {
+  void communicate(const CommCost& cost, Axis axis) {
     if (records_ || !is_quiet()) return wait(start(cost, axis));
     now_ += cost.duration;
     timeline_.parts[exposed_as(axis)] += cost.duration;
@@ -59,7 +59,7 @@ class Device {
   [[nodiscard]] std::optional<Seconds> finish_of(Ticket ticket) const;
   [[nodiscard]] Seconds start_of(Ticket ticket) const { return flows_[ticket].start; }
 
-  // If nothing else is started, when the next transfer ends; and idling until then.
+  // These two assume that nothing else is started before the next transfer ends.
   [[nodiscard]] std::optional<Seconds> next_completion() const;
   void idle_until_next_completion(TimePart part);
 
@@ -68,16 +68,16 @@ class Device {
   static constexpr Seconds kNever{std::numeric_limits<double>::infinity()};
 
   struct Flow {
-    EnumMap<Link, double> load;  // the share of each link that it fills at full speed
+    EnumMap<Link, double> load;  // It fills this share of each link at full speed.
     double drag = 0;
     double speed = 1;
-    Seconds left;  // at full speed, when the rates last changed
+    Seconds left;  // It had this left, at full speed, when the rates last changed.
     Seconds start;
     std::optional<Seconds> finish;
     Axis axis = Axis::world;
     int action = 0;
-    Ticket before = kNone;  // in its queue
-    Ticket after = kNone;   // on another queue
+    Ticket before = kNone;  // This one is ahead of it in its queue.
+    Ticket after = kNone;   // It also waits for this one, on another queue.
     std::array<Ticket, 2> followers{kNone, kNone};
   };
 
@@ -94,7 +94,7 @@ class Device {
   int action_ = 0;
   Seconds now_;
   Seconds host_;
-  Seconds changed_;  // when the rates last did
+  Seconds changed_;  // The rates last changed then.
   Seconds next_end_ = kNever;
   Ticket ending_ = kNone;
   std::vector<Flow> flows_;

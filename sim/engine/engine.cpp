@@ -1,6 +1,5 @@
 // Stages meet only in messages and at the gradient norm, so each runs ahead on its own clock until it needs a
-// message whose arrival is not yet known. When all are blocked, the earliest transfer in flight is safe to
-// end.
+// message whose arrival is not yet known. When all are blocked, the earliest transfer is safe to end.
 #include "sim/engine/engine.hpp"
 
 #include <fmt/core.h>
@@ -8,25 +7,19 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "sim/cost/kernels.hpp"
-
 namespace meshplan {
 namespace {
 
 class Engine {
  public:
-  Engine(const Scenario& scenario, const StepProgram& program, const ModelCosts& costs,
-         const Interconnect& interconnect, Detail detail)
-      : scenario_(scenario),
-        costs_(costs),
-        interconnect_(interconnect),
-        detail_(detail),
-        sent_(program.messages.size()),
-        byte_time_(kernel_time(Pointwise{kByte, 0}, scenario.cluster->node.gpu)) {
+  Engine(const StepProgram& program, const ModelWork& work, const ModelCosts& blocks, const StepCosts& costs,
+         Detail detail)
+      : work_(work), blocks_(blocks), costs_(costs), detail_(detail), sent_(program.messages.size()) {
     ranks_.reserve(program.stages.size());
     for (const StageProgram& stage : program.stages) {
       ranks_.push_back({&stage, std::ssize(ranks_), Device(detail == Detail::spans),
                         std::vector<Device::Ticket>(stage.transfers.size())});
+      // A transfer comes with at least three other actions.
       ranks_.back().device.reserve(stage.actions.size() / 4);
     }
   }
@@ -47,7 +40,7 @@ class Engine {
 
  private:
   struct Priced {
-    CommOp exchange;
+    CommOp comm;
     CommCost cost;
   };
 
@@ -55,9 +48,9 @@ class Engine {
     const StageProgram* stage;
     Count index;
     Device device;
-    std::vector<Device::Ticket> tickets;  // of each transfer's first leg, when it was last started
+    std::vector<Device::Ticket> tickets;  // Each is a transfer's first collective, as it was last started.
     std::size_t next = 0;
-    EnumMap<Axis, std::array<Priced, 2>> recent;  // most transfers repeat the last one or two on their axis
+    EnumMap<Axis, std::array<Priced, 2>> recent;  // Most transfers repeat the last one or two on their axis.
 
     [[nodiscard]] bool is_finished() const { return next == stage->actions.size(); }
   };
@@ -83,7 +76,7 @@ class Engine {
 
   // Each returns false if the rank has to wait for another.
   bool perform(Rank& rank, const Compute& compute) const {
-    const PassCost& pass = costs_[scenario_.workload.model().blocks[compute.block]][compute.pass];
+    const PassCost& pass = blocks_[work_.blocks[compute.block]][compute.pass];
     (detail_ == Detail::spans ? run_segments : run_pass)(rank.device, pass);
     return true;
   }
@@ -92,7 +85,7 @@ class Engine {
     const Transfer& transfer = rank.stage->transfers[start.transfer];
     std::optional<Device::Ticket> last;
     for (const CommOp& comm : transfer.comms) {
-      rank.device.run({}, comm_launch(scenario_), TimePart::host);
+      rank.device.run({}, comm_launch(costs_.scenario), TimePart::host);
       const Device::Ticket ticket = rank.device.start(cost_of(rank, comm), comm.axis, last);
       if (!last) rank.tickets[start.transfer] = ticket;
       last = ticket;
@@ -105,8 +98,7 @@ class Engine {
 
   bool perform(Rank& rank, const Wait& wait) const {
     const Transfer& transfer = rank.stage->transfers[wait.transfer];
-    for (int comm = 0; comm < std::ssize(transfer.comms); ++comm)
-      rank.device.wait(rank.tickets[wait.transfer] + comm);
+    for (int i = 0; i < std::ssize(transfer.comms); ++i) rank.device.wait(rank.tickets[wait.transfer] + i);
     if (transfer.purpose != Purpose::receive) return true;
     const Sent& sent = sent_[transfer.subject];
     const std::optional<Seconds> arrival =
@@ -119,14 +111,12 @@ class Engine {
 
   bool perform(Rank& rank, const Overhead& overhead) const {
     if (overhead.synchronises) rank.device.set_host_lead({});
-    rank.device.run(byte_time_ * (overhead.traffic / kByte),
-                    overhead.host * scenario_.cluster->node.host_slowdown, TimePart::copies);
+    rank.device.run(costs_.on_device(overhead), costs_.on_host(overhead), TimePart::copies);
     return true;
   }
 
   bool perform(Rank& rank, const Update& update) const {
-    rank.device.run(update_time(update, *scenario_.cluster), {},
-                    update.on_host ? TimePart::offload : TimePart::optimizer);
+    rank.device.run(costs_.duration(update), {}, update.on_host ? TimePart::offload : TimePart::optimizer);
     return true;
   }
 
@@ -134,10 +124,10 @@ class Engine {
   static bool perform(Rank& /*rank*/, const Allocate& /*allocate*/) { return true; }
   static bool perform(Rank& /*rank*/, const Free& /*free*/) { return true; }
 
-  const CommCost& cost_of(Rank& rank, const CommOp& exchange) const {
-    auto& [newer, older] = rank.recent[exchange.axis];
-    if (newer.exchange != exchange) std::swap(newer, older);
-    if (newer.exchange != exchange) newer = {exchange, interconnect_.cost(exchange, rank.index)};
+  const CommCost& cost_of(Rank& rank, const CommOp& comm) const {
+    auto& [newer, older] = rank.recent[comm.axis];
+    if (newer.comm != comm) std::swap(newer, older);
+    if (newer.comm != comm) newer = {comm, costs_.interconnect.cost(comm, rank.index)};
     return newer.cost;
   }
 
@@ -163,7 +153,7 @@ class Engine {
     const Seconds all_there = latest();
     for (Rank& rank : ranks_) {
       rank.device.idle_until(all_there, TimePart::pipeline_bubble);
-      rank.device.idle_until(all_there + gradient_norm_time(interconnect_), TimePart::data_parallel);
+      rank.device.idle_until(all_there + costs_.gradient_norm(), TimePart::data_parallel);
       rank.device.set_host_lead({});
     }
     return norm_taken_ = true;
@@ -185,25 +175,20 @@ class Engine {
     return text;
   }
 
-  const Scenario& scenario_;
-  const ModelCosts& costs_;
-  const Interconnect& interconnect_;
+  const ModelWork& work_;
+  const ModelCosts& blocks_;
+  const StepCosts& costs_;
   Detail detail_;
   std::vector<Rank> ranks_;
   std::vector<Sent> sent_;
-  Seconds byte_time_;  // of a copy
   bool norm_taken_ = false;
 };
 
 }  // namespace
 
-Timeline simulate(const Scenario& scenario, const StepProgram& program, const ModelCosts& costs,
-                  const Interconnect& interconnect, Detail detail) {
-  return Engine(scenario, program, costs, interconnect, detail).run();
-}
-
-Seconds gradient_norm_time(const Interconnect& interconnect) {
-  return interconnect.cost({Collective::all_reduce, Axis::world, kFp32}).duration;
+Timeline simulate(const StepProgram& program, const ModelWork& work, const ModelCosts& blocks,
+                  const StepCosts& costs, Detail detail) {
+  return Engine(program, work, blocks, costs, detail).run();
 }
 
 }  // namespace meshplan

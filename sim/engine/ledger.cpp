@@ -54,8 +54,7 @@ double communicators(const Workload& workload) {
 
 }  // namespace
 
-Ledger keep_ledger(const Workload& workload, const ModelWork& work, const StageProgram& stage,
-                   std::vector<MemoryParts>* after_each) {
+Ledger keep_ledger(const ModelWork& work, const StageProgram& stage, std::vector<MemoryParts>* after_each) {
   // Totals are tracked beside the parts, which are copied only at a new peak.
   struct Totals {
     Bytes kept;
@@ -63,8 +62,8 @@ Ledger keep_ledger(const Workload& workload, const ModelWork& work, const StageP
     EnumMap<GradientWrite, Bytes> backward_peak;
   };
   std::vector<Totals> totals;
-  totals.reserve(work.size());
-  for (const BlockWork& block : work) {
+  totals.reserve(work.kinds.size());
+  for (const BlockWork& block : work.kinds) {
     Totals& each =
         totals.emplace_back(Totals{block.footprint.kept.total(), block.footprint.forward_peak.total()});
     for (const GradientWrite write : all_of<GradientWrite>())
@@ -82,8 +81,8 @@ Ledger keep_ledger(const Workload& workload, const ModelWork& work, const StageP
   };
   for (const Action& action : stage.actions) {
     if (const auto* compute = std::get_if<Compute>(&action)) {
-      const int kind = workload.model().blocks[compute->block];
-      const Footprint& footprint = work[kind].footprint;
+      const int kind = work.blocks[compute->block];
+      const Footprint& footprint = work.kinds[kind].footprint;
       const bool forward = compute->pass == Pass::forward;
       reach(forward ? totals[kind].forward_peak : totals[kind].backward_peak[compute->write],
             forward ? footprint.forward_peak : footprint.backward_peak[compute->write]);
@@ -108,7 +107,7 @@ Ledger keep_ledger(const Workload& workload, const ModelWork& work, const StageP
 MemoryUse memory_use(const Scenario& scenario, const PersistentMemory& persistent, const MemoryParts& peak) {
   const Cluster& cluster = *scenario.cluster;
   MemoryUse use{.at_peak = peak, .persistent = persistent.device.total()};
-  // Sums of fractions of bytes leave dust where a part has been freed.
+  // Sums of fractions of bytes leave a rounding error where a part has been freed.
   for (Bytes& part : use.at_peak.values) part = part < kByte ? Bytes() : part;
   const Stack& stack = scenario.workload.stack;
   const Node& node = cluster.node;

@@ -9,21 +9,21 @@ namespace meshplan {
 
 struct Ledger {
   MemoryParts peak;
-  MemoryParts filling_peak;  // up to the second backward, the first to meet held gradients
-  MemoryParts end;           // which equals the resting memory when every allocation is freed
+  MemoryParts filling_peak;  // This is the peak up to the second backward, the first to meet held gradients.
+  MemoryParts end;           // It equals the persistent memory when every allocation is freed.
 };
 
 // `after_each`, if given, receives what is allocated after every action.
-Ledger keep_ledger(const Workload& workload, const ModelWork& work, const StageProgram& stage,
+Ledger keep_ledger(const ModelWork& work, const StageProgram& stage,
                    std::vector<MemoryParts>* after_each = nullptr);
 
-// The four figures, for one rank and its node.
+// The memory of one rank and its node.
 struct MemoryUse {
-  MemoryParts at_peak;  // tensors
-  Bytes persistent;     // tensors between steps
-  Bytes reserved;       // with what the allocator can neither use nor give back
-  Bytes device;         // with the context and NCCL's buffers: what the GPU must have
-  Bytes cached;         // what the allocator also holds while there is room, and PyTorch and nvidia-smi count
+  MemoryParts at_peak;  // These are its tensors.
+  Bytes persistent;     // These tensors stay between steps.
+  Bytes reserved;       // It adds what the allocator can neither use nor give back.
+  Bytes device;         // It adds the context and NCCL's buffers, so the GPU must have this much.
+  Bytes cached;         // The allocator also holds this while there is room, and nvidia-smi counts it.
   Bytes host;
   Count stage = 0;
 
@@ -41,7 +41,7 @@ constexpr auto enum_names(Limit /*tag*/) { return names("gpu-memory", "host-memo
 
 std::optional<Limit> limit_of(const MemoryUse& use, const Node& node);
 
-// Within the memory model's own error of a limit, on either side.
+// Whether the use is within the memory model's own error of a limit, on either side.
 bool is_tight(const MemoryUse& use, const Node& node);
 
 // The larger of the GPU's and the host's use over its capacity.

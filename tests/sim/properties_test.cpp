@@ -21,7 +21,7 @@ Recording whole_step(const Scenario& scenario) {
 MemoryUse whole_memory(const Scenario& scenario, const StepProgram& program) {
   MemoryUse fullest;
   for (const StageProgram& stage : program.stages) {
-    const Ledger ledger = keep_ledger(scenario.workload, work_of(scenario.workload), stage);
+    const Ledger ledger = keep_ledger(work_of(scenario.workload), stage);
     fullest = fuller(fullest, memory_use(scenario, stage.persistent, ledger.peak));
   }
   return fullest;
@@ -91,7 +91,7 @@ RC_GTEST_PROP(Properties, EveryAllocationIsFreedAndEveryTransferAwaited, ()) {
     }
     RC_ASSERT(live.empty());
     RC_ASSERT(started.empty());
-    for (const Bytes left : (keep_ledger(workload, work, stage).end - stage.persistent.device).values) {
+    for (const Bytes left : (keep_ledger(work, stage).end - stage.persistent.device).values) {
       RC_ASSERT(std::abs(left.value()) < 1.0);
     }
   }

@@ -2,7 +2,6 @@
 #include <gmock/gmock.h>
 
 #include "model/lowering/lower.hpp"
-#include "model/lowering/schedule.hpp"
 #include "tests/support/jobs.hpp"
 
 namespace meshplan {
@@ -13,25 +12,6 @@ using testing::ElementsAre;
 StepProgram program_of(const std::string& yaml) {
   const Workload workload = test::scenario(yaml).workload;
   return lower(workload, work_of(workload), workload.micro_batches());
-}
-
-std::string order(const Layout& layout, Count micro_batches, Count stage) {
-  std::string text;
-  const auto turns = schedule_turns(layout, micro_batches);
-  for (const TimedAction& turn : turns.at(stage)) {
-    text += fmt::format("{}{}{} ", turn.pass == Pass::forward ? "F" : "B", turn.micro_batch,
-                        turn.chunk >= layout.pp ? "'" : "");
-  }
-  return text;
-}
-
-TEST(Schedule, FollowsThePapers) {
-  EXPECT_EQ(order({.pp = 2, .schedule = Schedule::gpipe}, 3, 0), "F0 F1 F2 B0 B1 B2 ");
-  EXPECT_EQ(order({.pp = 3}, 4, 0), "F0 F1 F2 B0 F3 B1 B2 B3 ");
-  EXPECT_EQ(order({.pp = 3}, 4, 2), "F0 B0 F1 B1 F2 B2 F3 B3 ");
-  // Narayanan et al. 2021, figure 4; a prime marks the stage's second chunk.
-  EXPECT_EQ(order({.pp = 2, .schedule = Schedule::interleaved, .virtual_stages = 2}, 4, 1),
-            "F0 F1 F0' B0' F1' B1' F2 B0 F3 B1 F2' B2' F3' B3' B2 B3 ");
 }
 
 std::vector<int> chunk_sizes(int layers, int pp) {
@@ -96,7 +76,7 @@ TEST(Lowering, FsdpPrefetchesAndReshards) {
 }
 
 Bytes saved_by_a_layer(const std::string& yaml) {
-  return work_of(test::scenario(yaml).workload).at(1).footprint.kept.total();
+  return work_of(test::scenario(yaml).workload).block(1).footprint.kept.total();
 }
 
 // Korthikanti et al. 2022, table 2, in units of s x b x h bytes, with a = 32 heads, s = 2048, h = 4096 and t

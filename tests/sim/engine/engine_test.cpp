@@ -50,7 +50,7 @@ TEST(Device, TheHostRunsAheadUntilItFallsBehind) {
 
 // Eight layers on four stages. A layer takes 100 s forward and 200 s backward, so that all else is as
 // nothing.
-class Pipeline : public testing::Test {
+class FourStages : public testing::Test {
  protected:
   void lower_with(const std::string& layout) {
     scenario = test::scenario(
@@ -64,8 +64,8 @@ class Pipeline : public testing::Test {
     ModelCosts costs(3);
     costs[1][Pass::forward].segments = {{.device = Seconds(100)}};
     costs[1][Pass::backward].segments = {{.device = Seconds(200), .part = TimePart::backward}};
-    return simulate(scenario, program, costs,
-                    Interconnect(*scenario.cluster, scenario.workload.mesh(), ByteRate(1)), Detail::spans);
+    return simulate(program, work_of(scenario.workload), costs, StepCosts(scenario, ByteRate(1)),
+                    Detail::spans);
   }
 
   Scenario scenario;
@@ -74,7 +74,7 @@ class Pipeline : public testing::Test {
 
 // Narayanan et al. 2021, section 2.2: the bubble is (p - 1)(tf + tb) / v. Here p = 4, m = 12 and tf + tb =
 // 600 s.
-TEST_F(Pipeline, HasThePapersBubble) {
+TEST_F(FourStages, HasThePapersBubble) {
   for (const auto& [layout, bubble] :
        {std::pair{"schedule: 1f1b", 1800}, {"schedule: gpipe", 1800}, {"virtual_stages: 2", 900}}) {
     lower_with(layout);
@@ -84,7 +84,7 @@ TEST_F(Pipeline, HasThePapersBubble) {
   }
 }
 
-TEST_F(Pipeline, ADeadlockNamesWhatEachStageWaitsOn) {
+TEST_F(FourStages, ADeadlockNamesWhatEachStageWaitsOn) {
   lower_with("schedule: 1f1b");
   StageProgram& first = program.stages.at(0);
   std::erase_if(first.actions, [&](const Action& action) {

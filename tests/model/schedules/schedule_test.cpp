@@ -1,0 +1,56 @@
+#include "model/schedules/schedule.hpp"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+namespace meshplan {
+namespace {
+
+// A prime marks the stage's second chunk.
+std::string order(const Pipeline& pipeline, Count stage) {
+  std::string text;
+  for (const ScheduleAction& action : pipeline.schedule->order(pipeline, stage)) {
+    text += fmt::format("{}{}{} ", action.pass == Pass::forward ? "F" : "B", action.micro_batch,
+                        action.chunk >= pipeline.stages ? "'" : "");
+  }
+  return text;
+}
+
+// Narayanan et al. 2021, figures 3 and 4.
+TEST(Schedule, FollowsThePapers) {
+  EXPECT_EQ(order({&kGPipe, 2, 1, 3}, 0), "F0 F1 F2 B0 B1 B2 ");
+  EXPECT_EQ(order({&kOneFOneB, 3, 1, 4}, 0), "F0 F1 F2 B0 F3 B1 B2 B3 ");
+  EXPECT_EQ(order({&kOneFOneB, 3, 1, 4}, 2), "F0 B0 F1 B1 F2 B2 F3 B3 ");
+  EXPECT_EQ(order({&kInterleaved, 2, 2, 4}, 1), "F0 F1 F0' B0' F1' B1' F2 B0 F3 B1 F2' B2' F3' B3' B2 B3 ");
+}
+
+TEST(Schedule, WhatIsInFlightFollowsFromTheOrder) {
+  // GPipe holds every micro-batch, and 1F1B one for each stage from here on.
+  EXPECT_EQ((Pipeline{&kGPipe, 4, 1, 1'000'003}.in_flight(3)), 1'000'003);
+  EXPECT_EQ((Pipeline{&kOneFOneB, 4, 1, 1'000'003}.in_flight(1)), 3);
+  EXPECT_EQ((Pipeline{&kOneFOneB, 4, 1, 2}.in_flight(0)), 2);
+  // PipeDream is full however short a step is.
+  EXPECT_EQ((Pipeline{&kPipeDream, 4, 1, 2}.in_flight(0)), 4);
+  // Megatron warms up with 2 (p - stage - 1) + (v - 1) p forward passes, and runs one more before a backward.
+  EXPECT_EQ((Pipeline{&kInterleaved, 4, 3, 64}.in_flight(1)), 2 * 2 + 2 * 4 + 1);
+}
+
+TEST(Schedule, ChunksAreDealtOutInTurn) {
+  const Pipeline pipeline{&kInterleaved, 4, 3, 8};
+  EXPECT_EQ(pipeline.chunk_at(1, 2), 9);
+  EXPECT_EQ(pipeline.stage_of(9), 1);
+}
+
+TEST(Schedule, AnOrderThatCannotRunIsNamed) {
+  // The first stage asks for a backward before the forward that the second one waits for.
+  const PipelineSchedule upside_down{.order = [](const Pipeline& pipeline, Count stage) {
+    return alternate_after(stage + 1, pipeline, stage);
+  }};
+  const Pipeline pipeline{&upside_down, 2, 1, 2};
+  EXPECT_THAT(
+      [&] { walk(pipeline, pipeline.orders(), [](Count, const ScheduleAction&) {}); },
+      testing::ThrowsMessage<std::logic_error>(testing::HasSubstr("stage 0 waits for backward of chunk 0")));
+}
+
+}  // namespace
+}  // namespace meshplan
