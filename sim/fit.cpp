@@ -12,48 +12,53 @@ using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
+// The limits of the Gauss-Newton rounds, which stop once one saves less than kSettled of the cost.
 constexpr int kMostRounds = 12;
 constexpr int kMostHalvings = 3;
 constexpr int kReweightings = 60;
-constexpr double kSettled = 0.002;  // the share of the cost that a round must save
+constexpr double kSettled = 0.002;
 
-// Wide enough to step over the small kinks where NCCL's algorithm or cuBLAS's tile changes.
-constexpr double kNudge = 0.02;
+// The finite differences, in logarithms, step over the small kinks where NCCL's algorithm or cuBLAS's tile
+// changes.
+constexpr double kDifference = 0.02;
 
-double miss(const Datum& datum, double error) {
+// A step goes this much past a bound, so that clamping lands on it exactly.
+constexpr double kPastBound = 1 + 1e-9;
+
+double residual(const Datum& datum, double error) {
   if (datum.side == Side::above) return std::min(0.0, error);
   return datum.side == Side::below ? std::max(0.0, error) : error;
 }
 
 double huber(double x) { return std::abs(x) <= 1 ? x * x / 2 : std::abs(x) - 0.5; }
 
-// Minimises x'Ax / 2 - b'x within a box, by holding the unknowns that press on a wall.
-VectorXd solve_in_box(const MatrixXd& a, const VectorXd& b, const VectorXd& low, const VectorXd& high,
-                      VectorXd x) {
+// Minimises x'Ax / 2 - b'x within bounds, by fixing the unknowns that would cross one (an active-set method).
+VectorXd solve_bounded(const MatrixXd& a, const VectorXd& b, const VectorXd& low, const VectorXd& high,
+                       VectorXd x) {
   for (Index round = 0; round <= 2 * x.size(); ++round) {
-    MatrixXd held = a;
-    VectorXd downhill = b - a * x;
+    MatrixXd reduced = a;
+    VectorXd descent = b - a * x;
     VectorXd step;
-    const auto pressing = [&](const VectorXd& way) {
+    const auto fix_active = [&](const VectorXd& direction) {
       bool any = false;
       for (Index j = 0; j < x.size(); ++j) {
-        if (!((x[j] <= low[j] && way[j] < 0) || (x[j] >= high[j] && way[j] > 0))) continue;
-        held.row(j).setZero();
-        held.col(j).setZero();
-        held(j, j) = 1;
-        downhill[j] = 0;
+        if (!((x[j] <= low[j] && direction[j] < 0) || (x[j] >= high[j] && direction[j] > 0))) continue;
+        reduced.row(j).setZero();
+        reduced.col(j).setZero();
+        reduced(j, j) = 1;
+        descent[j] = 0;
         any = true;
       }
       return any;
     };
-    pressing(downhill);
-    do step = held.llt().solve(downhill);
-    while (pressing(step));
+    fix_active(descent);
+    do step = reduced.llt().solve(descent);
+    while (fix_active(step));
     double reach = 1;
     for (Index j = 0; j < x.size(); ++j) {
       if (step[j] != 0) reach = std::min(reach, ((step[j] > 0 ? high[j] : low[j]) - x[j]) / step[j]);
     }
-    x = (x + (1 + 1e-9) * reach * step).cwiseMax(low).cwiseMin(high);
+    x = (x + kPastBound * reach * step).cwiseMax(low).cwiseMin(high);
     if (reach == 1) break;
   }
   return x;
@@ -66,7 +71,7 @@ Fit::Fit(FitProblem problem) : problem_(std::move(problem)) {
     values_.push_back(std::clamp(unknown.prior, unknown.bounds.least, unknown.bounds.most));
   errors_ = errors_at(values_);
   for (int round = 0; round < kMostRounds; ++round) {
-    find_slopes();
+    find_jacobian();
     const double before = cost(values_, errors_);
     std::vector<double> next = values_without([](std::size_t) { return false; });
     std::vector<double> errors = errors_at(next);
@@ -84,8 +89,7 @@ Fit::Fit(FitProblem problem) : problem_(std::move(problem)) {
 
 std::vector<double> Fit::errors_at(const std::vector<double>& values) const {
   std::vector<double> errors(problem_.data.size());
-  for (std::size_t i = 0; i < errors.size(); ++i)
-    errors[i] = std::log(problem_.predict(i, values) / problem_.data[i].measured);
+  for (std::size_t i = 0; i < errors.size(); ++i) errors[i] = std::log(ratio(i, values));
   return errors;
 }
 
@@ -93,7 +97,7 @@ double Fit::cost(const std::vector<double>& values, const std::vector<double>& e
   double sum = 0;
   for (std::size_t i = 0; i < errors.size(); ++i) {
     const Datum& datum = problem_.data[i];
-    sum += datum.weight * huber(miss(datum, errors[i]) / datum.noise);
+    sum += datum.weight * huber(residual(datum, errors[i]) / datum.noise);
   }
   for (std::size_t j = 0; j < values.size(); ++j) {
     const Unknown& unknown = problem_.unknowns[j];
@@ -102,24 +106,24 @@ double Fit::cost(const std::vector<double>& values, const std::vector<double>& e
   return sum;
 }
 
-void Fit::find_slopes() {
+void Fit::find_jacobian() {
   const std::size_t count = values_.size();
-  slopes_.assign(errors_.size() * count, 0);
+  jacobian_.assign(errors_.size() * count, 0);
   for (std::size_t j = 0; j < count; ++j) {
-    std::vector<double> nudged = values_;
-    const double nudge = values_[j] * std::exp(kNudge) > problem_.unknowns[j].bounds.most ? -kNudge : kNudge;
-    nudged[j] *= std::exp(nudge);
+    std::vector<double> shifted = values_;
+    const double shift =
+        values_[j] * std::exp(kDifference) > problem_.unknowns[j].bounds.most ? -kDifference : kDifference;
+    shifted[j] *= std::exp(shift);
     for (std::size_t i = 0; i < errors_.size(); ++i) {
       if (problem_.may_depend && !problem_.may_depend(i, j)) continue;
-      slopes_[i * count + j] =
-          (std::log(problem_.predict(i, nudged) / problem_.data[i].measured) - errors_[i]) / nudge;
+      jacobian_[i * count + j] = (std::log(ratio(i, shifted)) - errors_[i]) / shift;
     }
   }
 }
 
 bool Fit::is_informed(std::size_t unknown) const {
   for (std::size_t i = 0; i < errors_.size(); ++i) {
-    if (std::abs(slopes_[i * values_.size() + unknown]) > kNudge) return true;
+    if (std::abs(jacobian_[i * values_.size() + unknown]) > kDifference) return true;
   }
   return false;
 }
@@ -129,32 +133,32 @@ std::vector<double> Fit::values_without(const std::function<bool(std::size_t)>& 
   const auto count = static_cast<Index>(values_.size());
   VectorXd low(count);
   VectorXd high(count);
-  VectorXd pull(count);
-  VectorXd toward(count);
+  VectorXd precision(count);
+  VectorXd prior(count);
   for (Index j = 0; j < count; ++j) {
     const Unknown& unknown = problem_.unknowns[j];
     low[j] = std::log(unknown.bounds.least / values_[j]);
     high[j] = std::log(unknown.bounds.most / values_[j]);
-    pull[j] = std::pow(unknown.bounds.doubt, -2);
-    toward[j] = std::log(unknown.prior / values_[j]);
+    precision[j] = std::pow(unknown.bounds.doubt, -2);
+    prior[j] = std::log(unknown.prior / values_[j]);
   }
   VectorXd move = VectorXd::Zero(count);
   for (int round = 0; round < kReweightings; ++round) {
-    MatrixXd a = pull.asDiagonal();
-    VectorXd b = pull.cwiseProduct(toward);
+    MatrixXd a = precision.asDiagonal();
+    VectorXd b = precision.cwiseProduct(prior);
     for (std::size_t i = 0; i < errors_.size(); ++i) {
       const Datum& datum = problem_.data[i];
-      const Eigen::Map<const VectorXd> slope(slopes_.data() + i * count, count);
-      const double error = miss(datum, errors_[i] + slope.dot(move));
+      const Eigen::Map<const VectorXd> gradient(jacobian_.data() + i * count, count);
+      const double error = residual(datum, errors_[i] + gradient.dot(move));
       if (is_left_out(i) || (datum.side != Side::at && error == 0)) continue;
       const double weight = datum.weight / (datum.noise * std::max(datum.noise, std::abs(error)));
       for (Index j = 0; j < count; ++j) {
-        if (slope[j] != 0) a.col(j) += weight * slope[j] * slope;
+        if (gradient[j] != 0) a.col(j) += weight * gradient[j] * gradient;
       }
-      b -= weight * errors_[i] * slope;
+      b -= weight * errors_[i] * gradient;
     }
     // One-sided data come and go, and half steps keep that from swinging.
-    move = (move + solve_in_box(a, b, low, high, move)) / 2;
+    move = (move + solve_bounded(a, b, low, high, move)) / 2;
   }
   std::vector<double> values = values_;
   for (Index j = 0; j < count; ++j) {

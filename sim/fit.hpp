@@ -1,6 +1,7 @@
 // Robust, bounded least squares in logarithms, pulled toward a prior. It knows nothing of what it fits.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <span>
 #include <vector>
@@ -19,7 +20,7 @@ enum class Side : std::uint8_t { at, above, below };
 
 struct Datum {
   double measured = 1;
-  double noise = 0.05;  // in logarithms; an error past it pulls no harder
+  double noise = 0.05;  // This is in logarithms. An error past it pulls no harder (Huber's loss).
   double weight = 1;
   Side side = Side::at;
 };
@@ -28,14 +29,26 @@ struct FitProblem {
   std::vector<Unknown> unknowns;
   std::vector<Datum> data;
   std::function<double(std::size_t datum, std::span<const double> values)> predict;
-  std::function<bool(std::size_t datum, std::size_t unknown)> may_depend;  // saves predictions
+  // Where this is given and false, the derivative is taken as zero, which saves a prediction.
+  std::function<bool(std::size_t datum, std::size_t unknown)> may_depend;
 };
+
+// The weight of each of `count` data whose errors go together, so that in all they weigh `most` at most.
+constexpr double capped_weight(double count, double most) { return std::min(1.0, most / count); }
 
 class Fit {
  public:
   explicit Fit(FitProblem problem);
 
   [[nodiscard]] const std::vector<double>& values() const { return values_; }
+
+  // Each is log(predicted / measured) at the fitted values.
+  [[nodiscard]] const std::vector<double>& errors() const { return errors_; }
+
+  // Predicted over measured, at any values.
+  [[nodiscard]] double ratio(std::size_t datum, std::span<const double> values) const {
+    return problem_.predict(datum, values) / problem_.data[datum].measured;
+  }
 
   // Whether any prediction moves with it.
   [[nodiscard]] bool is_informed(std::size_t unknown) const;
@@ -47,12 +60,12 @@ class Fit {
  private:
   [[nodiscard]] std::vector<double> errors_at(const std::vector<double>& values) const;
   [[nodiscard]] double cost(const std::vector<double>& values, const std::vector<double>& errors) const;
-  void find_slopes();
+  void find_jacobian();
 
   FitProblem problem_;
   std::vector<double> values_;
-  std::vector<double> errors_;  // log(predicted / measured)
-  std::vector<double> slopes_;  // of each error by each log(value), a datum to a row
+  std::vector<double> errors_;
+  std::vector<double> jacobian_;  // It has a row for each error, and a column for each log(value).
 };
 
 }  // namespace meshplan

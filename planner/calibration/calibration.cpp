@@ -7,6 +7,8 @@
 #include <set>
 
 #include "base/files.hpp"
+#include "base/messages/calibration.hpp"
+#include "base/messages/common.hpp"
 #include "base/text.hpp"
 #include "planner/calibration/run_data.hpp"
 #include "planner/calibration/score.hpp"
@@ -15,8 +17,9 @@
 namespace meshplan {
 namespace {
 
+// The constants of this file are assumed. A timing is never trusted to better than this share.
 constexpr double kTimingNoise = 0.04;
-constexpr double kMostSpread = 0.5;
+// Held-out errors come from cross-validation with this many folds.
 constexpr std::size_t kFolds = 5;
 
 // A point contradicts the others of its kind when it is this many times off, and this many times as far off
@@ -29,26 +32,28 @@ constexpr std::size_t kFewestToJudge = 4;
 // run.
 constexpr double kMostWeight = 30;
 
-// A CPU's profile is a guess, and so gives way this much more easily.
+// A CPU's profile is a guess, so its priors are this many times wider. It has no data sheet, so its peaks are
+// taken to be this much over the best that was measured.
 constexpr double kCpuDoubt = 3;
+constexpr double kCpuHeadroom = 1.25;
+
+// A constant within this share of a bound is reported as at it.
+constexpr double kNearBound = 0.001;
 
 struct Point {
-  std::string name;
+  Message name;
   Evidence kind = Evidence::gemm;
   Datum datum;
-  std::function<double(const std::function<void(Node&)>&)> predict;  // on its node, once that is adjusted
+  Node node;
+  std::function<double(Node)> predict;  // It is given the node with the constants under trial.
 };
-
-Evidence kind_of(const Probe& probe) { return static_cast<Evidence>(probe.index()); }
 
 bool runs_on(const Probe& probe, const Gpu& gpu) {
   const auto* gemm = std::get_if<Gemm>(&probe);
   return gemm == nullptr || gpu.peak[gemm->dtype];
 }
 
-// A CPU has no data sheet: the best that was measured stands for its peaks.
 Node with_measured_peaks(Node node, const Measurements& measurements) {
-  constexpr double kHeadroom = 1.25;
   EnumMap<Dtype, FlopRate> products;
   ByteRate memory;
   ByteRate links;
@@ -61,10 +66,10 @@ Node with_measured_peaks(Node node, const Measurements& measurements) {
       links = std::max(links, per(call->bytes, timing.time));
   }
   for (const Dtype dtype : all_of<Dtype>()) {
-    if (products[dtype] > FlopRate()) node.gpu.peak[dtype] = kHeadroom * products[dtype];
+    if (products[dtype] > FlopRate()) node.gpu.peak[dtype] = kCpuHeadroom * products[dtype];
   }
   if (memory > ByteRate()) node.gpu.memory_rate = memory;
-  if (links > ByteRate()) node.intra_node.rate = kHeadroom * links;
+  if (links > ByteRate()) node.intra_node.rate = kCpuHeadroom * links;
   return node;
 }
 
@@ -72,97 +77,71 @@ std::vector<Point> points_of(const Node& base, const Measurements& measurements,
   const Seconds launch = read_framework(scalar("meshplan", {}))->strategies[Strategy::ddp].stack.launch;
   std::vector<Point> points;
   for (const auto& [source, timing] : measurements.timings) {
-    const std::string name = fmt::format("{}: the {}", source, describe(timing.probe));
+    const Message name = msg::timing_from_source(source, describe(timing.probe));
     if (timing.spread > kMostSpread) {
-      left_out.push_back(
-          fmt::format("{} is too noisy: its repeats vary by {:.0f}%.", name, 100 * timing.spread));
+      left_out.push_back(msg::left_out_noisy(name, Percent{timing.spread}));
     } else if (!runs_on(timing.probe, base.gpu)) {
-      left_out.push_back(fmt::format("{} is of a type that the {} lacks.", name, base.gpu.title));
+      left_out.push_back(msg::left_out_dtype(name, base.gpu.title));
     } else {
-      points.push_back({name,
-                        kind_of(timing.probe),
-                        {timing.time / kSecond, std::max(kTimingNoise, timing.spread)},
-                        [&base, launch, probe = timing.probe](const auto& adjust) {
-                          Node node = base;
-                          adjust(node);
-                          return probe_time(probe, std::move(node), launch) / kSecond;
-                        }});
+      const Datum datum{timing.time / kSecond, std::max(kTimingNoise, timing.spread)};
+      const auto predict = [launch, probe = timing.probe](Node node) {
+        return probe_time(probe, std::move(node), launch) / kSecond;
+      };
+      points.push_back({name, static_cast<Evidence>(timing.probe.index()), datum, base, predict});
     }
   }
   for (const MeasuredRun& run : measurements.runs) {
     if (!run.scenario) continue;
     const Scenario& scenario = *run.scenario;
-    Cluster cluster = *scenario.cluster;
+    const Cluster& cluster = *scenario.cluster;
     if (cluster.node.gpu.name != base.gpu.name) {
-      left_out.push_back(
-          fmt::format("{} ran on {}, not on {}.", run.name, cluster.node.gpu.name, base.gpu.name));
+      left_out.push_back(msg::left_out_other_gpu(run.name, cluster.node.gpu.name, base.gpu.name));
       continue;
     }
-    if (base.gpu.is_cpu) cluster.node = shared_among(base, cluster.gpus_in_use_per_node());
+    const Node own = base.gpu.is_cpu ? shared_among(base, cluster.gpus_in_use_per_node()) : cluster.node;
     for (const RunDatum& each : data_of(run.measured)) {
-      points.push_back({run.name, each.figure == RunFigure::step ? Evidence::step_time : Evidence::memory,
-                        each.datum, [&scenario, cluster, figure = each.figure](const auto& adjust) {
-                          const auto adjusted = std::make_shared<Cluster>(cluster);
-                          adjust(adjusted->node);
-                          return predict_figure(figure, {scenario.workload, adjusted});
-                        }});
+      const auto predict = [&scenario, figure = each.figure](Node node) {
+        return predict_figure(figure, on_node(scenario, std::move(node)));
+      };
+      const Evidence kind = each.figure == RunFigure::step ? Evidence::step_time : Evidence::memory;
+      points.push_back({msg::verbatim(run.name), kind, each.datum, own, predict});
     }
   }
   return points;
 }
 
-class NodeFit {
- public:
-  NodeFit(const Node& base, const std::vector<Point>& points)
-      : points_(points), constants_(constants_of(base)), fit_(problem(base)) {}
+// The unknowns of a node's fit.
+std::vector<Constant> constants_of(const Node& base) {
+  std::vector<Constant> found;
+  std::ranges::copy_if(all_of<Constant>(), std::back_inserter(found),
+                       [&](Constant each) { return value_of(base, each) > 0; });
+  return found;
+}
 
-  [[nodiscard]] const Fit& fit() const { return fit_; }
-  [[nodiscard]] const std::vector<Constant>& constants() const { return constants_; }
-
-  [[nodiscard]] double predict(std::size_t point, std::span<const double> values) const {
-    return points_[point].predict([&](Node& node) {
-      for (std::size_t j = 0; j < values.size(); ++j) set_constant(node, constants_[j], values[j]);
-    });
+// The fit refers to the points, which must outlive it.
+Fit fit_node(const Node& base, const std::vector<Point>& points) {
+  const std::vector<Constant> constants = constants_of(base);
+  FitProblem problem;
+  problem.predict = [&points, constants](std::size_t i, std::span<const double> values) {
+    Node node = points[i].node;
+    for (std::size_t j = 0; j < values.size(); ++j) set_constant(node, constants[j], values[j]);
+    return points[i].predict(std::move(node));
+  };
+  problem.may_depend = [&points, constants](std::size_t i, std::size_t j) {
+    return is_of_memory(constants[j]) == (points[i].kind == Evidence::memory);
+  };
+  for (const Constant constant : constants) {
+    problem.unknowns.push_back({value_of(base, constant).value_or(1), bounds_of(constant)});
+    if (base.gpu.is_cpu) problem.unknowns.back().bounds.doubt *= kCpuDoubt;
   }
-
-  [[nodiscard]] double ratio(std::size_t point, std::span<const double> values) const {
-    return predict(point, values) / points_[point].datum.measured;
+  for (const Point& point : points) {
+    const double of_its_kind = real(std::ranges::count(points, point.kind, &Point::kind));
+    problem.data.emplace_back(point.datum).weight *= capped_weight(of_its_kind, kMostWeight);
   }
+  return Fit(std::move(problem));
+}
 
- private:
-  static std::vector<Constant> constants_of(const Node& base) {
-    std::vector<Constant> found;
-    std::ranges::copy_if(all_of<Constant>(), std::back_inserter(found),
-                         [&](Constant each) { return value_of(base, each) > 0; });
-    return found;
-  }
-
-  [[nodiscard]] FitProblem problem(const Node& base) const {
-    FitProblem problem{.predict = [this](std::size_t point,
-                                         std::span<const double> values) { return predict(point, values); },
-                       .may_depend =
-                           [this](std::size_t point, std::size_t j) {
-                             return is_of_memory(constants_[j]) == (points_[point].kind == Evidence::memory);
-                           }};
-    for (const Constant constant : constants_) {
-      Unknown& unknown =
-          problem.unknowns.emplace_back(Unknown{value_of(base, constant).value_or(1), bounds_of(constant)});
-      if (base.gpu.is_cpu) unknown.bounds.doubt *= kCpuDoubt;
-    }
-    for (const Point& point : points_) {
-      problem.data.push_back(point.datum);
-      problem.data.back().weight *=
-          std::min(1.0, kMostWeight / real(std::ranges::count(points_, point.kind, &Point::kind)));
-    }
-    return problem;
-  }
-
-  const std::vector<Point>& points_;
-  std::vector<Constant> constants_;
-  Fit fit_;
-};
-
-// Those with a figure, not only a verdict.
+// The points of one kind that have a figure, and not only a verdict.
 std::vector<std::size_t> of_kind(const std::vector<Point>& points, Evidence kind) {
   std::vector<std::size_t> found;
   for (std::size_t i = 0; i < points.size(); ++i) {
@@ -171,47 +150,43 @@ std::vector<std::size_t> of_kind(const std::vector<Point>& points, Evidence kind
   return found;
 }
 
-std::vector<Point> without_outliers(const Node& base, std::vector<Point> points, Messages& left_out) {
-  const NodeFit trial(base, points);
+template <class ErrorOf>
+double median_error(const std::vector<std::size_t>& group, ErrorOf error_of) {
+  std::vector<double> errors(group.size());
+  std::ranges::transform(group, errors.begin(), [&](std::size_t i) { return std::abs(error_of(i)); });
+  return median(errors);
+}
+
+void drop_outliers(const Node& base, std::vector<Point>& points, Messages& left_out) {
+  const std::vector<double> errors = fit_node(base, points).errors();
   std::set<std::size_t, std::greater<>> outliers;
   for (const Evidence kind : all_of<Evidence>()) {
     const std::vector<std::size_t> group = of_kind(points, kind);
     if (group.size() < kFewestToJudge) continue;
-    std::vector<double> misses;
-    misses.reserve(group.size());
-    for (const std::size_t i : group)
-      misses.push_back(std::abs(std::log(trial.ratio(i, trial.fit().values()))));
-    const double limit = std::log(std::max(kOutlierRatio, std::exp(kOutlierOverMedian * median(misses))));
-    for (std::size_t k = 0; k < group.size(); ++k) {
-      if (misses[k] <= limit) continue;
-      outliers.insert(group[k]);
-      left_out.push_back(fmt::format("{} contradicts the rest: it is {} times what they predict.",
-                                     points[group[k]].name,
-                                     format_number(1 / trial.ratio(group[k], trial.fit().values()))));
+    const double usual = median_error(group, [&](std::size_t i) { return errors[i]; });
+    for (const std::size_t i : group) {
+      if (std::abs(errors[i]) <= std::max(std::log(kOutlierRatio), kOutlierOverMedian * usual)) continue;
+      outliers.insert(i);
+      left_out.push_back(msg::left_out_outlier(points[i].name, format_number(std::exp(-errors[i]))));
     }
   }
   for (const std::size_t i : outliers) points.erase(points.begin() + static_cast<std::ptrdiff_t>(i));
-  return points;
 }
 
-std::vector<EvidenceError> errors_of(const NodeFit& fitted, const std::vector<Point>& points) {
-  std::vector<std::vector<double>> folds;
-  folds.reserve(kFolds);
+std::vector<EvidenceError> errors_of(const Fit& fit, const std::vector<Point>& points) {
+  std::array<std::vector<double>, kFolds> folds;
   for (std::size_t fold = 0; fold < kFolds; ++fold)
-    folds.push_back(fitted.fit().values_without([&](std::size_t i) { return i % kFolds == fold; }));
+    folds[fold] = fit.values_without([&](std::size_t i) { return i % kFolds == fold; });
   std::vector<EvidenceError> errors;
   for (const Evidence kind : all_of<Evidence>()) {
     const std::vector<std::size_t> group = of_kind(points, kind);
     if (group.empty()) continue;
-    const auto error = [&](const auto& values_for) {
-      std::vector<double> misses;
-      misses.reserve(group.size());
-      for (const std::size_t i : group) misses.push_back(std::abs(fitted.ratio(i, values_for(i)) - 1));
-      return median(misses);
-    };
-    errors.push_back({kind, std::ssize(group), error([](std::size_t) { return std::vector<double>(); }),
-                      error([&](std::size_t) { return fitted.fit().values(); })});
-    if (group.size() > 1) errors.back().held_out = error([&](std::size_t i) { return folds[i % kFolds]; });
+    errors.push_back({kind, std::ssize(group),
+                      median_error(group, [&](std::size_t i) { return fit.ratio(i, {}) - 1; }),
+                      median_error(group, [&](std::size_t i) { return fit.ratio(i, fit.values()) - 1; })});
+    if (group.size() > 1)
+      errors.back().held_out =
+          median_error(group, [&](std::size_t i) { return fit.ratio(i, folds[i % kFolds]) - 1; });
   }
   return errors;
 }
@@ -233,9 +208,9 @@ Node node_of(const Measurements& measurements, const Catalogue& catalogue) {
     if (!measurements.devices.empty() && is_device(gpu, measurements.devices.front())) nodes.push_back(name);
   }
   // A log names its GPUs, but not the links between them.
-  throw InputError({}, {"--node", "", "is needed: the measurements do not say which machine to start from",
-                        nodes.empty() ? "See `meshplan list nodes`."
-                                      : fmt::format("These have its GPU: {}.", join(nodes, "and"))});
+  const Message hint = nodes.empty() ? msg::calibration_see_nodes()
+                                     : msg::calibration_nodes_with_gpu(joined(nodes, msg::list_and));
+  throw InputError({}, {"--node", "", msg::calibration_needs_node, hint});
 }
 
 Calibration calibrate(const Node& given, const Measurements& measurements) {
@@ -248,34 +223,29 @@ Calibration calibrate(const Node& given, const Measurements& measurements) {
                      .left_out = measurements.left_out};
   for (const std::string& device : distinct(measurements.devices)) {
     if (device.empty() || base.gpu.device_names.empty() || is_device(base.gpu, device)) continue;
-    throw InputError(
-        {},
-        {"--node", "", fmt::format("has the {}, but the measurements are of the {}", base.gpu.title, device),
-         "Start from a node with that GPU."});
+    throw InputError({}, {"--node", "", msg::calibration_other_gpu(base.gpu.title, device),
+                          msg::calibration_other_gpu_hint});
   }
   std::vector<Point> points = points_of(base, measurements, result.left_out);
   if (points.empty()) {
-    throw InputError(
-        {},
-        {.reason = "no measurement is usable",
-         .hint =
-             result.left_out.empty()
-                 ? "Give a step time, reserved memory or timings; allocated memory is counted, not fitted."
-                 : result.left_out.front()});
+    const Message hint =
+        result.left_out.empty() ? msg::calibration_nothing_usable_hint() : result.left_out.front();
+    throw InputError({}, {.reason = msg::calibration_nothing_usable, .hint = hint});
   }
-  points = without_outliers(base, std::move(points), result.left_out);
-  const NodeFit fitted(base, points);
-  for (std::size_t j = 0; j < fitted.constants().size(); ++j) {
-    if (!fitted.fit().is_informed(j)) continue;
-    const Constant constant = fitted.constants()[j];
-    const double value = fitted.fit().values()[j];
+  drop_outliers(base, points, result.left_out);
+  const Fit fit = fit_node(base, points);
+  const std::vector<Constant> constants = constants_of(base);
+  for (std::size_t j = 0; j < constants.size(); ++j) {
+    if (!fit.is_informed(j)) continue;
+    const Constant constant = constants[j];
+    const double value = fit.values()[j];
     const Bounds bounds = bounds_of(constant);
-    result.changes.push_back({constant, value_of(base, constant).value_or(value), value,
-                              value < 1.001 * bounds.least || value > 0.999 * bounds.most});
+    const bool at_bound = value < (1 + kNearBound) * bounds.least || value > (1 - kNearBound) * bounds.most;
+    result.changes.push_back({constant, value_of(base, constant).value_or(value), value, at_bound});
     set_constant(result.node, constant, value);
     result.node.calibrated[constant] = true;
   }
-  result.errors = errors_of(fitted, points);
+  result.errors = errors_of(fit, points);
   return result;
 }
 

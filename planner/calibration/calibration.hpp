@@ -7,6 +7,7 @@
 
 namespace meshplan {
 
+// The kinds of Probe in their order, and then the two that runs give.
 enum class Evidence : std::uint8_t {
   gemm,
   attention,
@@ -23,13 +24,13 @@ constexpr auto enum_names(Evidence /*tag*/) {
                "step_time", "memory");
 }
 
-// Median absolute errors, as shares.
+// Median absolute errors, as shares. Each held-out error comes from a fit that did not see its point.
 struct EvidenceError {
   Evidence kind = Evidence::gemm;
   Count points = 0;
   double before = 0;
   double fitted = 0;
-  std::optional<double> held_out;  // of each point, by a fit that did not see it; none for a lone point
+  std::optional<double> held_out;  // None for a lone point.
 };
 
 struct ConstantChange {
@@ -47,10 +48,10 @@ struct Calibration {
   Messages left_out;
 };
 
-// The hardware that the readings themselves name. Refuses readings that name none.
+// The hardware that the measurements themselves name. Refuses measurements that name none.
 Node node_of(const Measurements& measurements, const Catalogue& catalogue);
 
-// Refuses readings of which nothing is usable.
+// Refuses measurements of which nothing is usable.
 Calibration calibrate(const Node& base, const Measurements& measurements);
 
 // Writes the profile whole or not at all. A file that is there already is kept beside it, and its new name

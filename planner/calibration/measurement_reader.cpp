@@ -6,6 +6,7 @@
 
 #include "base/documents/csv.hpp"
 #include "base/files.hpp"
+#include "base/messages/calibration.hpp"
 #include "base/text.hpp"
 #include "planner/calibration/nccl_tests.hpp"
 #include "planner/forecast/forecast.hpp"
@@ -26,29 +27,17 @@ constexpr auto kShortKeys =
           "layout.sequence_parallel", "layout.schedule", "layout.virtual_stages", "layout.micro_batch",
           "layout.recompute", "layout.offload");
 
-// Past this, the steps of a run did not settle: their interquartile range over their median.
-constexpr double kMostStepSpread = 0.5;
+// Fewer steps than this say nothing of their spread. The first is left out, since it warms up.
+constexpr std::size_t kFewestForSpread = 5;
 
-std::string place(const Origin& origin) {
-  return origin.line > 0 ? fmt::format("{}:{}", origin.file, origin.line) : origin.file;
-}
+// These keep out figures in the wrong unit, and allow for the rounding of a published one.
+constexpr Range kPeakGibRange{1e-9, 1e5};
+constexpr Range kStepSecondsRange{1e-7, 1e7};
+constexpr double kRounding = 1.01;
 
 void move_to_line(Value& value, int line) {
   value.origin.line = line;
   for (Value& item : value.items) move_to_line(item, line);
-}
-
-// A log that was captured from a terminal.
-std::string without_colours(const std::string& text) {
-  std::string plain;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != '\x1b') {
-      plain += text[at];
-    } else {
-      at = std::min(text.size(), text.find_first_not_of("[0123456789;", at + 1));
-    }
-  }
-  return plain;
 }
 
 std::string canonical(const Value* value) {
@@ -68,7 +57,7 @@ std::string sweep_of(const Value& job) {
 }
 
 // A report's job repeats the figures of the profile that it was planned on, which would hide the node's own.
-Value on_node(Value job, const Value& node, bool is_resolved) {
+Value with_node(Value job, const Value& node, bool is_resolved) {
   override_key(job, "cluster.node", node);
   if (!is_resolved) return job;
   for (const char* key : {"cluster.network", "cluster.intra_node", "cluster.gpu_memory_gib", "cluster.nodes"})
@@ -77,23 +66,21 @@ Value on_node(Value job, const Value& node, bool is_resolved) {
 }
 
 void require_settled(const Value* steps) {
-  if (steps == nullptr || steps->items.size() < 5) return;
+  if (steps == nullptr || steps->items.size() < kFewestForSpread) return;
   std::vector<double> times;
   for (const Value& step : std::span(steps->items).subspan(1)) times.push_back(read_number(step, kPositive));
   std::ranges::sort(times);
   const double spread = (times[times.size() * 3 / 4] - times[times.size() / 4]) / times[times.size() / 2];
-  if (spread > kMostStepSpread)
-    steps->refuse(fmt::format("is too noisy: its steps vary by {:.0f}%", 100 * spread), "");
+  if (spread > kMostSpread) steps->refuse(msg::measured_steps_noisy(Percent{spread}), {});
 }
 
 RunFigures read_figures(const Value& record) {
   const Value& section = Fields(record).at("measured");
   const bool is_report = record.find("predicted") != nullptr;
-  const Fields fields = is_report ? Fields(section)
-                                  : Fields(section, {"step_seconds", "peak_allocated_gib",
-                                                     "peak_reserved_gib", "peak_device_gib", "oom"});
+  const Fields fields =
+      is_report ? Fields(section) : Fields(section, std::vector(kFigures.begin(), kFigures.end()));
   const auto memory = [&](std::string_view key) {
-    const std::optional<double> gib = fields.maybe_number(key, {1e-9, 1e5});
+    const std::optional<double> gib = fields.maybe_number(key, kPeakGibRange);
     return gib ? std::optional(*gib * kGiB) : std::nullopt;
   };
   RunFigures figures{{},
@@ -103,64 +90,22 @@ RunFigures read_figures(const Value& record) {
                      fields.maybe_flag("oom")};
   // A rehearsal's waits are simulated.
   if (fields.has("step_seconds") && record.find("rehearsal") == nullptr)
-    figures.step = fields.number("step_seconds", {1e-7, 1e7}) * kSecond;
+    figures.step = fields.number("step_seconds", kStepSecondsRange) * kSecond;
   if (is_report) {
     const std::string error = Fields(record).maybe_string("error").value_or("");
     if (error.find("out of memory") != std::string::npos) return {.oom = true};
     require_settled(fields.find("steps"));
   }
-  if (figures.oom == true && figures.step) section.refuse("has a step time, and also ran out of memory", "");
-  if (figures.reserved && figures.allocated > *figures.reserved * 1.01)
-    section.refuse("has more memory allocated than reserved", "");
+  if (figures.oom == true && figures.step) section.refuse(msg::measured_step_and_oom, {});
+  if (figures.reserved && figures.allocated > *figures.reserved * kRounding)
+    section.refuse(msg::measured_allocated_over_reserved, {});
   if (!figures.step && !figures.allocated && !figures.reserved && !figures.device && !figures.oom)
-    section.refuse("holds no figure", "Give step_seconds, a peak or oom.");
+    section.refuse(msg::measured_no_figure, msg::measured_no_figure_hint);
   return figures;
 }
 
-}  // namespace
-
-Value MeasurementReader::job_of(const Value& record) const {
-  const Value* report = record.find("predicted");
-  const Value& given = Fields(report != nullptr ? *report : record).at("job");
-  Value job = given.is_map() ? given : read_document(read_path(given));
-  const Value& cluster = job.nearest("cluster");
-  const Value* node = cluster.find("node");
-  if (node_ && (replaces_ || (node == nullptr && cluster.find("gpu") == nullptr)))
-    return on_node(std::move(job), *node_, report != nullptr);
-  if (report == nullptr || node == nullptr || node->text != kLocalNode) return job;
-  // It was another machine's `local`.
-  const std::string title = Fields(record).string("device_title");
-  for (const std::string& name : catalogue_.gpu_names()) {
-    if (catalogue_.gpu(scalar(name, {})).title != title) continue;
-    const Count per_node =
-        Fields(cluster).count("gpus", kPositive) / Fields(cluster).count("nodes", kPositive);
-    override_key(job, "cluster.gpu", scalar(name, record.origin));
-    job.set("cluster.gpus_per_node", scalar(std::to_string(per_node), record.origin));
-    break;
-  }
-  return job;
-}
-
-void MeasurementReader::add_run(const Value& record) {
-  MeasuredRun run{.name = place(record.origin),
-                  .study = std::filesystem::path(record.origin.file).stem().string()};
-  bool has_figures = false;
-  try {
-    const Fields fields(record);
-    run.name = fields.maybe_string("id").value_or(run.name);
-    run.study = fields.maybe_string("study").value_or(run.study);
-    run.measured = read_figures(record);
-    has_figures = true;
-    const Value job = job_of(record);
-    run.sweep = sweep_of(job);
-    run.scenario = plain_scenario(read_job(job, catalogue_));
-  } catch (const InputError& error) {
-    measurements_.left_out.emplace_back(error.what());
-  }
-  if (has_figures) measurements_.runs.push_back(std::move(run));
-}
-
-void MeasurementReader::add_row(const Value& row) {
+// A row of a spreadsheet, as a map with `job` and `measured`.
+Value record_of(const Value& row) {
   Value record{.origin = row.origin};
   Value job{.origin = row.origin};
   if (const Value* file = row.find("job")) job = read_document(read_path(*file));
@@ -180,58 +125,132 @@ void MeasurementReader::add_row(const Value& row) {
     }
   }
   record.set("job", std::move(job));
-  add_run(record);
+  return record;
 }
 
-void MeasurementReader::add_lines(std::string_view text, const std::string& file) {
+struct MeasurementFile {
+  std::string name;
+  std::string extension;
+  std::string_view text;
+  std::string_view first_line;
+};
+
+bool is_json_lines(const MeasurementFile& file) {
+  return file.first_line.starts_with('{') && (file.first_line.ends_with('}') || file.extension == ".jsonl");
+}
+
+void read_json_lines(const MeasurementFile& file, MeasurementReader& reader) {
   int number = 0;
-  for (const std::string& line : split(text, '\n')) {
+  for (const std::string& line : split(file.text, '\n')) {
     ++number;
     if (trim(line).empty()) continue;
-    Value record;
     try {
-      record = with_plain_keys(parse_json(line, file));
+      Value record = with_plain_keys(parse_json(line, file.name));
+      move_to_line(record, number);
+      reader.add_run(record);
     } catch (const InputError&) {
-      measurements_.left_out.push_back(describe({file, number}, {.reason = "is cut short, or is not JSON"}));
-      continue;
+      reader.measurements().left_out.push_back(
+          describe({file.name, number}, {.reason = msg::measured_line_not_json}));
     }
-    move_to_line(record, number);
-    add_run(record);
   }
+}
+
+bool is_run_document(const MeasurementFile& file) {
+  return file.first_line.find_first_of("{[") == 0 || file.extension == ".yaml" || file.extension == ".yml";
+}
+
+void read_run_document(const MeasurementFile& file, MeasurementReader& reader) try {
+  const Value document =
+      with_plain_keys((file.first_line.starts_with('{') ? parse_json : parse_yaml)(file.text, file.name));
+  for (const Value& record : document.is_map() ? std::span(&document, 1) : read_list(document))
+    reader.add_run(record);
+} catch (const InputError& error) {
+  reader.measurements().left_out.push_back(error.message());
+}
+
+bool is_run_table(const MeasurementFile& file) {
+  const std::string text = fold(file.text);
+  return std::ranges::any_of(kFigures,
+                             [&](std::string_view key) { return text.find(fold(key)) != std::string::npos; });
+}
+
+void read_run_table(const MeasurementFile& file, MeasurementReader& reader) {
+  const Value rows = parse_csv(file.text, file.name,
+                               {"id", "study", "note", "job", "model", "step_seconds", "peak_allocated_gib",
+                                "peak_reserved_gib", "peak_device_gib", "oom"});
+  for (const Value& row : rows.items) reader.add_run(record_of(row));
+}
+
+struct MeasurementFormat {
+  bool (*recognises)(const MeasurementFile&);
+  void (*read)(const MeasurementFile&, MeasurementReader&);
+};
+
+// The first that recognises a file reads it, so the loosest test comes last.
+constexpr std::array kMeasurementFormats{
+    MeasurementFormat{[](const MeasurementFile& file) { return is_nccl_tests(file.text); },
+                      [](const MeasurementFile& file, MeasurementReader& reader) {
+                        read_nccl_tests(file.text, file.name, reader.measurements());
+                      }},
+    MeasurementFormat{is_json_lines, read_json_lines},
+    MeasurementFormat{is_run_document, read_run_document},
+    MeasurementFormat{is_run_table, read_run_table},
+};
+
+}  // namespace
+
+Value MeasurementReader::job_of(const Value& record) const {
+  const Value* report = record.find("predicted");
+  const Value& given = Fields(report != nullptr ? *report : record).at("job");
+  Value job = given.is_map() ? given : read_document(read_path(given));
+  const Value& cluster = job.nearest("cluster");
+  const Value* node = cluster.find("node");
+  if (node_ && (replaces_ || (node == nullptr && cluster.find("gpu") == nullptr)))
+    return with_node(std::move(job), *node_, report != nullptr);
+  if (report == nullptr || node == nullptr || node->text != kLocalNode) return job;
+  // It was another machine's `local`.
+  const std::string title = Fields(record).string("device_title");
+  for (const std::string& name : catalogue_.gpu_names()) {
+    if (catalogue_.gpu(scalar(name, {})).title != title) continue;
+    const Count per_node =
+        Fields(cluster).count("gpus", kPositive) / Fields(cluster).count("nodes", kPositive);
+    override_key(job, "cluster.gpu", scalar(name, record.origin));
+    job.set("cluster.gpus_per_node", scalar(std::to_string(per_node), record.origin));
+    break;
+  }
+  return job;
+}
+
+void MeasurementReader::add_run(const Value& record) {
+  const auto& [file, line] = record.origin;
+  MeasuredRun run{.name = line > 0 ? fmt::format("{}:{}", file, line) : file,
+                  .study = std::filesystem::path(file).stem().string()};
+  bool has_figures = false;
+  try {
+    const Fields fields(record);
+    run.name = fields.maybe_string("id").value_or(run.name);
+    run.study = fields.maybe_string("study").value_or(run.study);
+    run.measured = read_figures(record);
+    has_figures = true;
+    const Value job = job_of(record);
+    run.sweep = sweep_of(job);
+    run.scenario = plain_scenario(read_job(job, catalogue_));
+  } catch (const InputError& error) {
+    measurements_.left_out.push_back(error.message());
+  }
+  if (has_figures) measurements_.runs.push_back(std::move(run));
 }
 
 void MeasurementReader::add_file(const std::filesystem::path& path) {
   const std::string text = read_text(path);
-  const std::string file = path.string();
-  const std::string_view first = trim(trim(text).substr(0, trim(text).find('\n')));
-  const std::string extension = fold(path.extension().string());
+  const MeasurementFile file{path.string(), fold(path.extension().string()), text,
+                             trim(trim(text).substr(0, trim(text).find('\n')))};
   measurements_.sources.push_back(path.filename().string());
-  if (is_nccl_tests(as_typed(text))) {
-    read_nccl_tests(without_colours(as_typed(text)), file, measurements_);
-  } else if (first.starts_with('{') && (first.ends_with('}') || extension == ".jsonl")) {
-    add_lines(text, file);
-  } else if (first.starts_with('{') || first.starts_with('[') || extension == ".yaml" ||
-             extension == ".yml") {
-    try {
-      const Value document =
-          with_plain_keys(first.starts_with('{') ? parse_json(text, file) : parse_yaml(text, file));
-      for (const Value& record : document.is_map() ? std::span(&document, 1) : read_list(document))
-        add_run(record);
-    } catch (const InputError& error) {
-      measurements_.left_out.emplace_back(error.what());
-    }
-  } else if (std::ranges::any_of(kFigures, [&](std::string_view key) {
-               return fold(text).find(fold(key)) != std::string::npos;
-             })) {
-    const Value rows = parse_csv(text, file,
-                                 {"id", "study", "note", "job", "model", "step_seconds", "peak_allocated_gib",
-                                  "peak_reserved_gib", "peak_device_gib", "oom"});
-    for (const Value& row : rows.items) add_row(row);
-  } else {
-    throw InputError(
-        {file}, {.reason = "holds no measurements that meshplan reads",
-                 .hint = "Give runs as JSON lines or CSV, a report of meshplan run, or nccl-tests output."});
+  for (const MeasurementFormat& format : kMeasurementFormats) {
+    if (format.recognises(file)) return format.read(file, *this);
   }
+  throw InputError({file.name}, {.reason = msg::measurements_unknown_format,
+                                 .hint = msg::measurements_unknown_format_hint});
 }
 
 }  // namespace meshplan

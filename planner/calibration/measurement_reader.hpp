@@ -17,14 +17,12 @@ class MeasurementReader {
   // Knows a file by what it holds. Refuses one that holds no measurements of any kind.
   void add_file(const std::filesystem::path& path);
 
-  // A map with `job` and `measured`, or a report.
+  // Takes a map with `job` and `measured`, or a report.
   void add_run(const Value& record);
 
-  [[nodiscard]] const Measurements& measurements() const { return measurements_; }
+  [[nodiscard]] Measurements& measurements() { return measurements_; }
 
  private:
-  void add_lines(std::string_view text, const std::string& file);
-  void add_row(const Value& row);
   [[nodiscard]] Value job_of(const Value& record) const;
 
   Catalogue catalogue_;

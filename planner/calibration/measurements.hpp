@@ -6,6 +6,10 @@
 
 namespace meshplan {
 
+// A measurement is left out if the interquartile range of its repeats is more than this share of their
+// median. It is assumed.
+inline constexpr double kMostSpread = 0.5;
+
 // What was seen of a run, or predicted for it.
 struct RunFigures {
   std::optional<Seconds> step;
@@ -16,10 +20,10 @@ struct RunFigures {
 };
 
 struct MeasuredRun {
-  std::string name;  // its id, or its file and line
+  std::string name;  // This is its id, or its file and line.
   std::string study;
-  std::string sweep;                 // the same for runs that differ only in their layout
-  std::optional<Scenario> scenario;  // none where its job is refused
+  std::string sweep;                 // Runs that differ only in their layout share this.
+  std::optional<Scenario> scenario;  // None where its job is refused.
   RunFigures measured;
 };
 
@@ -31,10 +35,10 @@ struct NamedTiming {
 struct Measurements {
   std::vector<MeasuredRun> runs;
   std::vector<NamedTiming> timings;
-  std::vector<std::string> devices;  // as the timings' sources name them
+  std::vector<std::string> devices;  // These are the GPUs, as the timings' sources name them.
   std::vector<std::string> versions;
   std::vector<std::string> sources;
-  Messages left_out;  // each names a measurement, and says why
+  Messages left_out;  // Each names a measurement, and says why.
 };
 
 }  // namespace meshplan

@@ -8,15 +8,17 @@
 #include <set>
 #include <sstream>
 
+#include "base/messages/calibration.hpp"
 #include "base/text.hpp"
 #include "model/arch/limits.hpp"
+#include "sim/cost/collectives.hpp"
 
 namespace meshplan {
 namespace {
 
 using Words = std::vector<std::string>;
 
-// Without the tag that mpirun or srun puts before each line.
+// The tag that mpirun or srun puts before each line is left out.
 Words words_of(std::string_view line) {
   line = trim(line);
   const std::size_t colon = line.find(':');
@@ -34,13 +36,20 @@ std::optional<Collective> collective_named(const std::string& text) {
   return std::nullopt;
 }
 
-// Bus bandwidth over algorithm bandwidth (NVIDIA/nccl-tests:doc/PERFORMANCE.md).
-double bus_factor(Collective collective, Count ranks) {
-  if (collective == Collective::broadcast || collective == Collective::send) return 1;
-  return (collective == Collective::all_reduce ? 2 : 1) * real(ranks - 1) / real(ranks);
+// A log that was captured from a terminal has escape sequences.
+std::string without_colours(const std::string& text) {
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '\x1b') {
+      plain += text[at];
+    } else {
+      at = std::min(text.size(), text.find_first_not_of("[0123456789;", at + 1));
+    }
+  }
+  return plain;
 }
 
-// Rates are printed with two decimals.
+// Rates are printed in GB/s with two decimals, and are allowed two of the last digit and 2% besides.
 bool agree(double a, double b) { return std::abs(a - b) <= 0.02 + 0.02 * b; }
 
 struct Row {
@@ -52,10 +61,11 @@ struct Row {
   double in_place_microseconds = 0;
 };
 
-// One run of one test. A log may hold several.
-class Test {
+// Gathers the rows of one test, and adds them once it ends. A log may hold several tests.
+class NcclLogParser {
  public:
-  Test(std::string file, Measurements& measurements) : file_(std::move(file)), measurements_(measurements) {}
+  NcclLogParser(std::string file, Measurements& measurements)
+      : file_(std::move(file)), measurements_(measurements) {}
 
   void read(const Words& words, int line) {
     const auto after = [&](std::string_view word) {
@@ -68,9 +78,8 @@ class Test {
     if (words.front() == "NCCL" && after("version") != words.end())
       measurements_.versions.push_back("NCCL " + *after("version"));
     if (words.front() == "#" && after("Rank") != words.end() && after("on") != words.end()) {
-      ranks_ = std::max(
-          ranks_,
-          static_cast<Count>(std::clamp(parse_number(*after("Rank")).value_or(0), 0.0, kGpuRange.most)) + 1);
+      const double rank = std::clamp(parse_number(*after("Rank")).value_or(0), 0.0, kGpuRange.most);
+      ranks_ = std::max(ranks_, static_cast<Count>(rank) + 1);
       hosts_.insert(*after("on"));
       const auto bus =
           std::ranges::find_if(words, [](const std::string& word) { return word.ends_with(']'); });
@@ -88,22 +97,16 @@ class Test {
   void finish() {
     if (rows_.empty()) return;
     const std::optional<Collective> collective = ranks_ > 1 ? identify() : std::nullopt;
-    if (ranks_ < 2) {
-      leave_out(rows_.front().line, "this table does not come after a list of two or more ranks");
-    } else if (!collective) {
-      leave_out(rows_.front().line,
-                "this table does not show which collective it timed; name the file after it, such as "
-                "all_gather.log");
-    }
+    if (!collective)
+      leave_out(rows_.front().line, ranks_ < 2 ? msg::nccl_no_ranks : msg::nccl_unknown_collective);
     for (const Row& row : rows_) {
       if (!collective || row.bytes == 0) continue;
-      if (!agree(row.bytes / row.microseconds / 1000, row.algorithm_rate) ||
+      if (!agree(per(Bytes(row.bytes), row.microseconds * kMicrosecond) / kGBPerSecond, row.algorithm_rate) ||
           !agree(row.algorithm_rate * bus_factor(*collective, ranks_), row.bus_rate)) {
-        leave_out(row.line,
-                  fmt::format("its size, time and bandwidths contradict each other for {} over {} ranks",
-                              name_of(*collective), ranks_));
+        leave_out(row.line, msg::nccl_row_contradicts(*collective, ranks_));
         continue;
       }
+      // The in-place time stands for a second repeat.
       const GroupCall call{*collective, Bytes(row.bytes), ranks_, std::ssize(hosts_)};
       measurements_.timings.push_back({fmt::format("{}:{}", file_, row.line),
                                        {call, row.microseconds * kMicrosecond,
@@ -116,7 +119,7 @@ class Test {
   }
 
  private:
-  void leave_out(int line, const std::string& reason) {
+  void leave_out(int line, const Message& reason) {
     measurements_.left_out.push_back(describe({file_, line}, {.reason = reason}));
   }
 
@@ -126,12 +129,13 @@ class Test {
     };
     const auto cell = [&](std::size_t index) { return index < words.size() ? words[index] : std::string(); };
     const auto number = [&](std::size_t index) { return parse_number(cell(index)).value_or(-1); };
+    // The time, algbw, busbw and errors out of place are followed by the same four in place.
     const std::size_t time = column("time");
     const Row row{line, number(0), number(time), number(time + 1), number(time + 2), number(time + 4)};
     if (words.size() != columns_.size() || row.microseconds <= 0 || row.in_place_microseconds <= 0) {
-      leave_out(line, "this row is cut short, or mixed with other output");
+      leave_out(line, msg::nccl_row_cut_short);
     } else if (number(column("#wrong")) > 0) {
-      leave_out(line, "the collective gave wrong results");
+      leave_out(line, msg::nccl_wrong_results);
     } else {
       rows_.push_back(row);
       reduces_ = column("redop") < words.size() && cell(column("redop")) != "none";
@@ -175,18 +179,19 @@ class Test {
 }  // namespace
 
 bool is_nccl_tests(std::string_view text) {
-  return !trim(text).starts_with('{') && text.find("out-of-place") != std::string_view::npos &&
-         text.find("algbw") != std::string_view::npos;
+  const std::string log = as_typed(text);
+  return !trim(log).starts_with('{') && log.find("out-of-place") != std::string::npos &&
+         log.find("algbw") != std::string::npos;
 }
 
 void read_nccl_tests(std::string_view text, const std::string& file, Measurements& measurements) {
-  Test test(file, measurements);
+  NcclLogParser parser(file, measurements);
   int number = 0;
-  for (const std::string& line : split(text, '\n')) {
+  for (const std::string& line : split(without_colours(as_typed(text)), '\n')) {
     ++number;
-    if (const Words words = words_of(line); !words.empty()) test.read(words, number);
+    if (const Words words = words_of(line); !words.empty()) parser.read(words, number);
   }
-  test.finish();
+  parser.finish();
 }
 
 }  // namespace meshplan

@@ -5,25 +5,28 @@
 namespace meshplan {
 namespace {
 
-// About what repeating a run on another day gives.
+// A run repeated on another day is assumed to differ by this share.
 constexpr double kRunNoise = 0.03;
 
-// A wrong "it fits" costs a day, and a wrong "it does not" only a slower layout.
-constexpr double kWeightOfRanOut = 6;
+// A wrong "it fits" costs a day, and a wrong "it does not" only a slower layout. The weight is assumed.
+constexpr double kOomWeight = 6;
 
 }  // namespace
 
 std::vector<RunDatum> data_of(const RunFigures& measured) {
   std::vector<RunDatum> data;
   if (measured.step) data.push_back({RunFigure::step, {*measured.step / kSecond, kRunNoise}});
-  if (measured.reserved) {
-    data.push_back({RunFigure::reserved, {*measured.reserved / kGiB, kRunNoise}});
-  }
+  if (measured.reserved) data.push_back({RunFigure::reserved, {*measured.reserved / kGiB, kRunNoise}});
   if (measured.device) data.push_back({RunFigure::device, {*measured.device / kGiB, kRunNoise}});
   if (measured.oom == true)
-    data.push_back({RunFigure::fullness, {1 + kRunNoise, kRunNoise, kWeightOfRanOut, Side::above}});
+    data.push_back({RunFigure::fullness, {1 + kRunNoise, kRunNoise, kOomWeight, Side::above}});
   if (measured.oom == false) data.push_back({RunFigure::fullness, {1, kRunNoise, 1, Side::below}});
   return data;
+}
+
+Scenario on_node(Scenario scenario, Node node) {
+  scenario.cluster = std::make_shared<Cluster>(Cluster{std::move(node), scenario.cluster->gpus});
+  return scenario;
 }
 
 double predict_figure(RunFigure figure, const Scenario& scenario) {

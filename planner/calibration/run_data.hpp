@@ -16,7 +16,10 @@ struct RunDatum {
 
 std::vector<RunDatum> data_of(const RunFigures& measured);
 
-// In the unit of the datum.
+// The same run on a node with other constants.
+Scenario on_node(Scenario scenario, Node node);
+
+// The figure is in the unit of its datum.
 double predict_figure(RunFigure figure, const Scenario& scenario);
 
 }  // namespace meshplan

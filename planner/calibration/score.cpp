@@ -10,33 +10,40 @@
 namespace meshplan {
 namespace {
 
-using Cases = std::vector<const Comparison*>;
+using Comparisons = std::vector<const Comparison*>;
 using Samples = EnumMap<Measure, std::vector<double>>;
 
+// These are the rules of the reference data's own scorer.
+struct Averaging {
+  bool by_median = false;
+  double most_weight = 0;
+};
+constexpr EnumMap<Measure, Averaging> kAveraging{
+    {{{true, 5}, {true, 5}, {false, 10}, {false, 30}, {false, 30}}}};
 constexpr std::size_t kFewestInSweep = 5;
 
 // How much slower the layout predicted fastest ran than the best. Of those that tie, the worst counts.
-std::optional<double> regret(const Cases& sweep) {
+std::optional<double> regret(const Comparisons& sweep) {
   std::vector<Seconds> times;
   for (const Comparison* each : sweep) {
     if (const auto& step = each->run.measured.step) times.push_back(*step);
   }
   if (times.size() < kFewestInSweep) return std::nullopt;
-  std::optional<std::pair<Seconds, double>> pick;
+  std::optional<std::pair<Seconds, double>> fastest;
   for (const Comparison* each : sweep) {
     const RunFigures& measured = each->run.measured;
     const RunFigures predicted = each->predicted.value_or(RunFigures());
     if (!predicted.step || predicted.oom != false || (!measured.step && measured.oom != true)) continue;
     const double loss = measured.step ? std::min(1.0, *measured.step / std::ranges::min(times) - 1) : 1;
-    const std::pair cluster_plan{*predicted.step, -loss};
-    if (!pick || cluster_plan < *pick) pick = cluster_plan;
+    const std::pair candidate{*predicted.step, -loss};
+    if (!fastest || candidate < *fastest) fastest = candidate;
   }
-  return pick ? -pick->second : 1;
+  return fastest ? -fastest->second : 1;
 }
 
-Samples samples_of(const Cases& study) {
+Samples samples_of(const Comparisons& study) {
   Samples samples;
-  std::map<std::string, Cases> sweeps;
+  std::map<std::string, Comparisons> sweeps;
   for (const Comparison* each : study) {
     const RunFigures& measured = each->run.measured;
     const RunFigures predicted = each->predicted.value_or(RunFigures());
@@ -64,39 +71,31 @@ double median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-double most_weight(Measure measure) { return EnumMap<Measure, double>{{5, 5, 10, 30, 30}}[measure]; }
-
-RunFigures figures_of(const MemoryUse& memory, const Node& node) {
-  return {{},
-          memory.allocated(),
-          memory.reserved + memory.cached,
-          memory.device + memory.cached,
-          limit_of(memory, node).has_value()};
-}
+double most_weight(Measure measure) { return kAveraging[measure].most_weight; }
 
 RunFigures predict_figures(const Scenario& scenario) {
   const Simulation simulation(scenario, network_rate(*scenario.cluster));
-  RunFigures figures = figures_of(simulation.memory(), scenario.cluster->node);
-  figures.step = simulation.time().step;
-  return figures;
+  const MemoryUse memory = simulation.memory();
+  return {simulation.time().step, memory.allocated(), memory.reserved + memory.cached,
+          memory.device + memory.cached, limit_of(memory, scenario.cluster->node).has_value()};
 }
 
 Score score(std::vector<Comparison> comparisons) {
   Score result{.comparisons = std::move(comparisons)};
-  std::map<std::string, Cases> studies;
+  std::map<std::string, Comparisons> studies;
   for (const Comparison& each : result.comparisons) studies[each.run.study].push_back(&each);
   EnumMap<Measure, double> sums;
   EnumMap<Measure, double> weights;
-  for (const auto& [name, cases] : studies) {
-    StudyScore study{name, std::ssize(cases),
-                     std::ranges::count_if(cases, [](const Comparison* each) { return !each->predicted; })};
-    const Samples samples = samples_of(cases);
+  for (const auto& [name, runs] : studies) {
+    StudyScore study{name, std::ssize(runs),
+                     std::ranges::count_if(runs, [](const Comparison* each) { return !each->predicted; })};
+    const Samples samples = samples_of(runs);
     for (const Measure measure : all_of<Measure>()) {
       const std::vector<double>& values = samples[measure];
       if (values.empty()) continue;
       const double count = real(std::ssize(values));
       const double error =
-          measure <= Measure::memory ? median(values) : std::reduce(values.begin(), values.end()) / count;
+          kAveraging[measure].by_median ? median(values) : std::reduce(values.begin(), values.end()) / count;
       study.errors[measure] = error;
       sums[measure] += error * std::min(count, most_weight(measure));
       weights[measure] += std::min(count, most_weight(measure));

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "planner/calibration/measurements.hpp"
-#include "sim/engine/ledger.hpp"
 
 namespace meshplan {
 
@@ -11,12 +10,12 @@ constexpr auto enum_names(Measure /*tag*/) {
   return names("time", "memory", "regret", "missed_oom", "false_oom");
 }
 
-// As shares. None where no run bears on it.
+// Each is a share, or none where no run bears on it.
 using Errors = EnumMap<Measure, std::optional<double>>;
 
 struct Comparison {
   MeasuredRun run;
-  std::optional<RunFigures> predicted;  // none for a refused job, which counts as wholly wrong
+  std::optional<RunFigures> predicted;  // None for a refused job, which counts as wholly wrong.
 };
 
 struct StudyScore {
@@ -33,7 +32,6 @@ struct Score {
 };
 
 // The figures that PyTorch and nvidia-smi would show.
-RunFigures figures_of(const MemoryUse& memory, const Node& node);
 RunFigures predict_figures(const Scenario& scenario);
 
 Score score(std::vector<Comparison> comparisons);
@@ -42,7 +40,7 @@ Score validate(const std::vector<MeasuredRun>& runs);
 // The most samples that count toward a study's weight, so that no large study decides a figure.
 double most_weight(Measure measure);
 
-// Of values that are not empty.
+// There must be at least one value.
 double median(std::vector<double> values);
 
 }  // namespace meshplan

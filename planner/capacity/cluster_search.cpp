@@ -1,16 +1,16 @@
 #include "planner/capacity/cluster_search.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <deque>
 #include <future>
+#include <map>
 #include <set>
 
 #include "model/arch/divisors.hpp"
 #include "planner/forecast/whole_run.hpp"
+#include "planner/job/job_edit.hpp"
 
 namespace meshplan {
 namespace {
@@ -57,16 +57,15 @@ Job trial_job(const Job& whole, Count gpus) {
   if (whole.trials == 1) return job;
   job.trials = 1;
   job.goal = {};
-  job.document.set("trials", {});
-  job.document.set("goal", {});
+  apply_edits(job.document, {{"trials", kOpen}, {"goal", kOpen}});
   Node node = job.cluster->node;
   if (gpus >= node.gpus) return job;
   const double share = real(gpus) / real(node.gpus);
   node.host_memory = node.host_memory * share;
   node.vcpus = std::max<Count>(1, node.vcpus * gpus / node.gpus);
   if (job.run.loader_samples_per_second) *job.run.loader_samples_per_second *= share;
-  job.document.set("cluster.host_memory_gib", scalar(fmt::format("{}", node.host_memory / kGiB), {}));
-  job.document.set("cluster.vcpus", scalar(std::to_string(node.vcpus), {}));
+  apply_edits(job.document,
+              {{"cluster.host_memory_gib", node.host_memory / kGiB}, {"cluster.vcpus", node.vcpus}});
   job.cluster = std::make_shared<Cluster>(Cluster{std::move(node), gpus});
   return job;
 }

@@ -1,9 +1,8 @@
 #include "planner/capacity/cluster_space.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <numeric>
 #include <set>
 
@@ -12,19 +11,20 @@
 #include "base/text.hpp"
 #include "model/arch/limits.hpp"
 #include "planner/job/cluster_section.hpp"
+#include "planner/job/job_edit.hpp"
 #include "planner/job/job_file.hpp"
 #include "planner/job/prices.hpp"
 
 namespace meshplan {
 namespace {
 
-// Where the job sets no limit: as many nodes as a cloud's quota commonly reaches, and a first look at
-// scaling.
+// Where the job sets no limit, a search goes as far as a cloud's quota is assumed to reach, and scaling far
+// enough for a first look.
 constexpr Count kUsualMostNodes = 64;
 constexpr Count kUsualScaledNodes = 8;
 constexpr Range kOpenNodesRange{1, 4096};
 
-// The cluster's entry, or null.
+// An entry of the `cluster` section, or null.
 const Value* entry(const Value& document, std::string_view key) {
   const Value* cluster = document.find("cluster");
   return cluster != nullptr ? cluster->find(key) : nullptr;
@@ -34,8 +34,8 @@ bool has_any(const Value& document, std::initializer_list<std::string_view> keys
   return std::ranges::any_of(keys, [&](std::string_view key) { return entry(document, key) != nullptr; });
 }
 
-void drop(Value& document, std::string_view key) {
-  if (entry(document, key) != nullptr) document.set(fmt::format("cluster.{}", key), {});
+void drop(Value& document, const std::string& key) {
+  if (entry(document, key) != nullptr) apply_edits(document, {{"cluster." + key, kOpen}});
 }
 
 std::vector<Value> items_of(const Value& value) {
@@ -58,14 +58,14 @@ bool searches_catalogue(const Value& document) {
                              "usd_per_node_hour", "vcpus"});
 }
 
-std::vector<Count> span_of(Count first, Count last) {
+std::vector<Count> sizes_between(Count first, Count last) {
   std::vector<Count> sizes(last - first + 1);
   std::iota(sizes.begin(), sizes.end(), first);
   return sizes;
 }
 
 std::vector<Count> read_range(const Value& nodes, Count most) {
-  if (is_any(nodes)) return span_of(1, most);
+  if (is_any(nodes)) return sizes_between(1, most);
   std::set<Count> sizes;
   for (const Value& item : nodes.is_list() ? items_of(nodes) : std::vector{nodes}) {
     std::vector<Count> ends;
@@ -78,7 +78,7 @@ std::vector<Count> read_range(const Value& nodes, Count most) {
     }
     if (ends.front() > ends.back())
       item.refuse(msg::nodes_range_backwards, msg::nodes_range_backwards_hint(ends.back(), ends.front()));
-    for (const Count size : span_of(ends.front(), ends.back())) sizes.insert(size);
+    for (const Count size : sizes_between(ends.front(), ends.back())) sizes.insert(size);
   }
   return {sizes.begin(), sizes.end()};
 }
@@ -97,7 +97,7 @@ std::vector<Count> read_open_sizes(const Value& document) {
   const Value* node = entry(document, "node");
   const bool is_local = node != nullptr && fold(node->text) == kLocalNode;
   if (has_any(document, {"nodes", "gpus"}) || is_local) return {};
-  return span_of(1, most);
+  return sizes_between(1, most);
 }
 
 struct NamedNode {
@@ -106,15 +106,20 @@ struct NamedNode {
 };
 
 // "a100" takes every A100, but "a10" neither those nor the A10G.
-bool is_of_type(const Gpu& gpu, const std::string& type) {
+bool has_gpu_type(const Node& node, const std::string& type) {
   std::string start;
-  for (const std::string& piece : split(gpu.name, '-')) {
+  for (const std::string& piece : split(node.gpu.name, '-')) {
     start += piece;
     if (fold(start) == fold(type)) return true;
   }
-  return fold(gpu.title) == fold(type);
+  return fold(node.gpu.title) == fold(type);
 }
 
+bool is_of_provider(const Node& node, const std::string& provider) {
+  return fold(node.provider) == fold(provider);
+}
+
+// Keeps the nodes that match any of `wanted`. `name` gives what the hint offers for one that matches none.
 template <class Test, class Name>
 void filter(std::vector<NamedNode>& candidates, const Value* wanted, Test matches, Name name) {
   if (wanted == nullptr) return;
@@ -123,7 +128,7 @@ void filter(std::vector<NamedNode>& candidates, const Value* wanted, Test matche
     const auto is_it = [&](const NamedNode& each) { return matches(each.node, read_string(item)); };
     if (std::ranges::any_of(candidates, is_it)) continue;
     std::set<std::string> known;
-    for (const NamedNode& each : candidates) known.insert(name(each.node));
+    for (const NamedNode& each : candidates) known.insert(std::invoke(name, each.node));
     known.erase("");
     item.refuse(
         msg::filter_matches_no_node,
@@ -135,7 +140,7 @@ void filter(std::vector<NamedNode>& candidates, const Value* wanted, Test matche
   });
 }
 
-// None where the job has a single node that needs no choosing.
+// There are none where the job has a single node that needs no choosing.
 std::vector<NamedNode> read_candidates(const Value& document, const Catalogue& catalogue) {
   std::vector<Value> references;
   const Value* node = entry(document, "node");
@@ -155,14 +160,9 @@ std::vector<NamedNode> read_candidates(const Value& document, const Catalogue& c
     if (std::ranges::none_of(candidates, is_same)) candidates.push_back({reference, std::move(each)});
   }
   if (candidates.empty()) return candidates;
-  filter(
-      candidates, entry(document, "providers"),
-      [](const Node& each, const std::string& name) { return fold(each.provider) == fold(name); },
-      [](const Node& each) { return each.provider; });
-  filter(
-      candidates, entry(document, "gpu_types"),
-      [](const Node& each, const std::string& type) { return is_of_type(each.gpu, type); },
-      [](const Node& each) { return each.gpu.name; });
+  filter(candidates, entry(document, "providers"), is_of_provider, &Node::provider);
+  filter(candidates, entry(document, "gpu_types"), has_gpu_type,
+         [](const Node& each) { return each.gpu.name; });
   if (const Value* gpus = entry(document, "gpus")) {
     const Count count = read_count(*gpus, kGpuRange);
     const Value* nodes = entry(document, "nodes");
@@ -194,10 +194,8 @@ std::vector<Job> read_kinds(Value document, const std::vector<NamedNode>& candid
         read_job(std::move(one), catalogue, kinds.empty() ? std::nullopt : std::optional(kinds[0].model));
     const OwnPrice& own = prices[fold(short_name(each.node))];
     const std::optional<UsdRate>& rate = job.spot ? own.spot : own.on_demand;
-    if (rate && entry(document, "usd_per_node_hour") == nullptr) {
-      job.document.set("cluster.usd_per_node_hour", scalar(fmt::format("{:.15g}", *rate / kUsdPerHour), {}));
-      job = read_job(job.document, catalogue, job.model);
-    }
+    if (rate && entry(document, "usd_per_node_hour") == nullptr)
+      job = edited(job, {{"cluster.usd_per_node_hour", *rate / kUsdPerHour}});
     kinds.push_back(std::move(job));
   }
   return kinds;
@@ -219,8 +217,8 @@ ClusterSpace read_cluster_space(Value document, const Catalogue& catalogue) {
   const std::vector<NamedNode> candidates = read_candidates(document, catalogue);
   ClusterSpace space{.sizes = read_open_sizes(document)};
   Value one = document;
-  for (const std::string_view key : {"providers", "gpu_types", "max_nodes"}) drop(one, key);
-  if (!space.sizes.empty()) one.set("cluster.nodes", scalar("1", {}));
+  for (const char* key : {"providers", "gpu_types", "max_nodes"}) drop(one, key);
+  if (!space.sizes.empty()) apply_edits(one, {{"cluster.nodes", 1}});
   space.kinds = read_kinds(std::move(one), candidates, catalogue);
   if (const Value* limit = entry(document, "max_nodes")) {
     const Count most = read_count(*limit, kOpenNodesRange);
@@ -238,10 +236,10 @@ ClusterSpace read_cluster_space(Value document, const Catalogue& catalogue) {
   const Count batch = std::ranges::max_element(space.kinds, {}, [](const Job& job) {
                         return job.cluster->gpus;
                       })->recipe.global_batch;
-  const bool has_aim = document.nearest("goal.minimize").path == "goal.minimize";
+  const bool has_objective = document.nearest("goal.minimize").path == "goal.minimize";
   for (Job& job : space.kinds) {
     job.recipe.global_batch = batch;
-    if (space.has_several_clusters() && !has_aim) job.goal.minimize = Minimize::cost;
+    if (space.has_several_clusters() && !has_objective) job.goal.minimize = Minimize::cost;
   }
   check_goal(space);
   return space;
@@ -256,13 +254,13 @@ ClusterSpace read_sizes(Value document, const Catalogue& catalogue) {
   if (nodes != nullptr && is_range(*nodes)) {
     sizes = read_open_sizes(document);
   } else if (const Value* most = entry(document, "max_nodes")) {
-    sizes = span_of(1, read_count(*most, kOpenNodesRange));
+    sizes = sizes_between(1, read_count(*most, kOpenNodesRange));
   }
   drop(document, "max_nodes");
-  if (!sizes.empty()) override_key(document, "cluster.nodes", scalar("1", {}));
+  if (!sizes.empty()) apply_edits(document, {{"cluster.nodes", 1}});
   Job job = read_job(std::move(document), catalogue);
   const Count given = job.cluster->nodes();
-  if (sizes.empty()) sizes = span_of(1, given > 1 ? given : kUsualScaledNodes);
+  if (sizes.empty()) sizes = sizes_between(1, given > 1 ? given : kUsualScaledNodes);
   return {{std::move(job)}, std::move(sizes)};
 }
 
@@ -279,10 +277,10 @@ Job on_largest_cluster(const ClusterSpace& space) {
 Job resized(const Job& job, Count gpus) {
   Job other = job;
   other.cluster = std::make_shared<Cluster>(Cluster{job.cluster->node, gpus});
-  override_key(other.document, "cluster.gpus", scalar(std::to_string(gpus), {}));
+  apply_edits(other.document, {{"cluster.gpus", gpus}});
   // Left to its default, the size of an unnamed node would follow the count.
   if (job.cluster->node.name.empty())
-    other.document.set("cluster.gpus_per_node", scalar(std::to_string(job.cluster->node.gpus), {}));
+    apply_edits(other.document, {{"cluster.gpus_per_node", job.cluster->node.gpus}});
   return other;
 }
 

@@ -21,7 +21,7 @@ constexpr Bottleneck cause_of(TimePart part) {
     case TimePart::host: return Bottleneck::host;
     case TimePart::pipeline_bubble: return Bottleneck::pipeline_bubble;
     case TimePart::offload: return Bottleneck::offload;
-    default: return part < TimePart::data_parallel ? Bottleneck::compute : Bottleneck::communication;
+    default: return waits_for_others(part) ? Bottleneck::communication : Bottleneck::compute;
   }
 }
 
@@ -50,7 +50,7 @@ Message describe_traits(const Workload& workload) {
   if (layout.virtual_stages > 1) {
     traits.emplace_back(msg::trait_interleaved(layout.virtual_stages));
   } else if (layout.pp > 1) {
-    traits.emplace_back(layout.schedule == Schedule::gpipe ? "GPipe" : "1F1B");
+    traits.emplace_back(schedule_of(layout).title);
   }
   traits.emplace_back(msg::trait_micro_batch(layout.micro_batch));
   const Count passes = workload.micro_batches();

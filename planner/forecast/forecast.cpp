@@ -12,9 +12,12 @@ void note_price(const Job& job, Messages& notes) {
   const Node& node = job.cluster->node;
   const std::optional<Price>& price = job.price();
   if (node.gpu.is_cpu) return;
-  if (!price) return notes.push_back(msg::note_no_price(price_kind(job)));
-  if (std::ranges::count(node.guessed,
-                         std::string_view(job.spot ? "price.spot_usd_per_hour" : "price.usd_per_hour")) > 0) {
+  if (!price) {
+    notes.push_back(msg::note_no_price(price_kind(job)));
+    return;
+  }
+  const std::string key = job.spot ? "price.spot_usd_per_hour" : "price.usd_per_hour";
+  if (std::ranges::count(node.guessed, key) > 0) {
     notes.push_back(msg::note_price_guessed(price_kind(job)));
   } else if (price->date == "undated") {
     notes.push_back(msg::note_price_undated(price_kind(job)));

@@ -13,7 +13,9 @@ constexpr EnumMap<Protocol, Seconds> kBaseLatency{
 constexpr EnumMap<Protocol, double> kPayload{{0.5, 0.92, 1}};
 constexpr double kTreeShare = 0.92;
 constexpr Seconds kSwitchLatency = 25 * kMicrosecond;
-// Measured on H200: 4 GPUs stay on a ring.
+// LL polls flags in host memory across nodes, and NCCL plans for this share of its rate inside one.
+constexpr double kRemoteLlShare = 0.25;
+// In timings of H200s, 4 GPUs stay on a ring.
 constexpr Count kFewestForNvls = 5;
 
 // A rank also passes over its own chunk, at this multiple of the link's rate. It is why 2 H100s all-gather at
@@ -26,8 +28,9 @@ constexpr double kOwnChunkSpeed = 2.5;
 constexpr double kIdleSms = 2;
 constexpr double kMemoryTrafficPerByte = 1.3;
 
-// nccl-tests' figure is usually quoted at about this size.
+// nccl-tests' figure is usually quoted at about this size, and the rate behind it is found to this precision.
 constexpr Bytes kMeasuredSize = kGiB;
+constexpr double kMeasuredPrecision = 1e-6;
 
 struct Estimate {
   Seconds latency;
@@ -37,8 +40,7 @@ struct Estimate {
 
   [[nodiscard]] Seconds duration() const {
     const Seconds wire = std::max(inside, outside);
-    // A tree forwards in chunks, and fills and drains: with the best chunk size that costs the geometric
-    // mean.
+    // A tree forwards in chunks, so it fills and drains. At the best size that costs the geometric mean.
     const bool fills = algorithm == Algorithm::tree || algorithm == Algorithm::nvls;
     return latency + wire + Seconds(fills ? std::sqrt(latency.value() * wire.value()) : 0);
   }
@@ -49,20 +51,20 @@ ByteRate inside_rate(const Route& route, Protocol protocol, const Gpu& gpu) {
   return protocol == Protocol::ll ? std::min(rate, gpu.generation.low_latency_rate) : rate;
 }
 
-// LL polls flags in host memory across nodes, and NCCL plans for a quarter of its rate inside one.
 ByteRate outside_rate(const Route& route, Protocol protocol, const Gpu& gpu) {
   const ByteRate rate = route.outside * kPayload[protocol];
-  return protocol == Protocol::ll ? std::min(rate, gpu.generation.low_latency_rate / 4) : rate;
+  return protocol == Protocol::ll ? std::min(rate, gpu.generation.low_latency_rate * kRemoteLlShare) : rate;
 }
 
+// An all-reduce goes round twice: once to reduce, and once to gather.
 Estimate ring(Collective collective, Bytes bytes, const Route& route, Protocol protocol, const Gpu& gpu) {
-  const double laps = collective == Collective::all_reduce ? 2 : 1;
+  const double rounds = collective == Collective::all_reduce ? 2 : 1;
   const double ranks = real(route.ranks);
-  const Bytes sent = collective == Collective::broadcast ? bytes : bytes * (laps * (ranks - 1) / ranks);
-  const double crossings = laps * real(route.nodes - 1);
+  const Bytes sent = bytes * bus_factor(collective, route.ranks);
+  const double crossings = rounds * real(route.nodes - 1);
   Estimate estimate{.algorithm = Algorithm::ring};
   estimate.latency = kBaseLatency[protocol] +
-                     (laps * (ranks - 1) - crossings) * route.inside_fabric->ring_hop[protocol] +
+                     (rounds * (ranks - 1) - crossings) * route.inside_fabric->ring_hop[protocol] +
                      crossings * (route.outside_fabric->ring_hop[protocol] + route.outside_fabric->latency);
   if (route.per_node > 1) {
     const Bytes own = route.on_nvlink ? bytes / (ranks * kOwnChunkSpeed) : Bytes();
@@ -75,6 +77,7 @@ Estimate ring(Collective collective, Bytes bytes, const Route& route, Protocol p
 // Between two nodes the buffer crosses once each way. With more, every node relays as much again.
 Bytes tree_traffic(Bytes bytes, const Route& route) { return route.nodes == 2 ? bytes : 2 * bytes; }
 
+// Data goes up the tree and down again, here and in the chain inside a node.
 Seconds tree_hops(const Route& route, Protocol protocol) {
   const double depth = std::floor(std::log2(real(route.nodes)));
   return 2 * depth * (route.outside_fabric->tree_hop[protocol] + route.outside_fabric->latency);
@@ -127,9 +130,8 @@ Estimate fastest(Collective collective, Bytes bytes, const Route& route, const G
     if (protocol != Protocol::simple) consider(ring(collective, bytes, route, protocol, gpu));
     if (reduces && route.nodes > 1) consider(tree(bytes, route, protocol, gpu));
   }
-  if (reduces && route.on_switch && route.per_node >= kFewestForNvls && gpu.generation.nvls_efficiency) {
+  if (reduces && route.on_switch && route.per_node >= kFewestForNvls && gpu.generation.nvls_efficiency)
     consider(nvls(bytes, route, *gpu.generation.nvls_efficiency));
-  }
   return best;
 }
 
@@ -152,11 +154,11 @@ ByteRate network_rate(const Cluster& cluster) {
   const Node& node = cluster.node;
   if (!node.network.measured_all_reduce || cluster.nodes() == 1) return nominal_network_rate(node);
   const ByteRate measured = *node.network.measured_all_reduce;
-  const Seconds wanted = kMeasuredSize * (2 * real(cluster.gpus - 1) / real(cluster.gpus)) / measured;
+  const Seconds wanted = kMeasuredSize * bus_factor(Collective::all_reduce, cluster.gpus) / measured;
   // Two nodes show twice their network's rate, and latency hides some of it, so the rate lies in this range.
   ByteRate low = measured / 2;
   ByteRate high = measured * 2;
-  while (high - low > measured * 1e-6) {
+  while (high - low > measured * kMeasuredPrecision) {
     const ByteRate middle = (low + high) / 2;
     const Route route = route_of(cluster, {cluster.gpus, 1}, middle);
     (collective_cost(Collective::all_reduce, kMeasuredSize, route, node.gpu).duration > wanted ? low : high) =
@@ -165,31 +167,18 @@ ByteRate network_rate(const Cluster& cluster) {
   return high;
 }
 
-Route Interconnect::route(Axis axis, Count stage) const {
-  const Group pipeline = mesh_.pipeline();
-  const auto to = [&](Count offset) {
-    return route_between(cluster_, pipeline, stage, (stage + offset) % pipeline.size, rate_);
-  };
-  switch (axis) {
-    case Axis::next_stage: return to(1);
-    case Axis::previous_stage: return to(pipeline.size - 1);
-    case Axis::tied: return route_between(cluster_, pipeline, 0, pipeline.size - 1, rate_);
-    default: return route_of(cluster_, mesh_.group(axis), rate_);
-  }
-}
-
-CommCost Interconnect::cost(const CommOp& exchange, Count stage) const {
+CommCost Interconnect::cost(const CommOp& op, Count stage) const {
   CommCost cost;
-  if (exchange.axis == Axis::to_host || exchange.axis == Axis::to_device) {
+  if (op.axis == Axis::to_host || op.axis == Axis::to_device) {
     // The copy engines take nothing from compute.
-    cost.duration = exchange.bytes / host_copy_rate(cluster_);
-    cost.busy[exchange.axis == Axis::to_host ? Link::to_host : Link::to_device] = cost.duration;
+    cost.duration = op.bytes / host_copy_rate(cluster_);
+    cost.busy[op.axis == Axis::to_host ? Link::to_host : Link::to_device] = cost.duration;
   } else {
-    cost =
-        collective_cost(exchange.collective, exchange.bytes, route(exchange.axis, stage), cluster_.node.gpu);
+    const Route route = route_of(cluster_, mesh_, op.axis, stage, rate_);
+    cost = collective_cost(op.collective, op.bytes, route, cluster_.node.gpu);
   }
-  cost.duration = cost.duration * real(exchange.repeats);
-  cost.busy = cost.busy * real(exchange.repeats);
+  cost.duration = cost.duration * real(op.repeats);
+  cost.busy = cost.busy * real(op.repeats);
   return cost;
 }
 

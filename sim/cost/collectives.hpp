@@ -16,27 +16,33 @@ constexpr auto enum_names(Algorithm /*tag*/) { return names("direct", "ring", "t
 
 struct CommCost {
   Seconds duration;
-  EnumMap<Link, Seconds> busy;  // how much of the duration each link is full
-  double drag = 0;              // the share of the GPU that it takes from compute
+  EnumMap<Link, Seconds> busy;  // Each link is full for this much of the duration.
+  double drag = 0;              // It takes this share of the GPU from compute.
   Algorithm algorithm = Algorithm::direct;
 };
+
+// Bus bandwidth over algorithm bandwidth (NVIDIA/nccl-tests:doc/PERFORMANCE.md), which is what a ring sends
+// for each byte of the buffer.
+constexpr double bus_factor(Collective collective, Count ranks) {
+  if (collective == Collective::broadcast || collective == Collective::send) return 1;
+  return (collective == Collective::all_reduce ? 2 : 1) * real(ranks - 1) / real(ranks);
+}
 
 CommCost collective_cost(Collective collective, Bytes bytes, const Route& route, const Gpu& gpu);
 
 // What a node's network carries: the rate that explains a measured all-reduce, or else the nominal one.
 ByteRate network_rate(const Cluster& cluster);
 
-// Prices exchanges on a mesh. `rate` is network_rate(cluster), which is too slow to find for each layout.
+// What communication costs on a mesh. `rate` is network_rate(cluster), which is too slow to find for each
+// layout.
 class Interconnect {
  public:
   Interconnect(const Cluster& cluster, const Mesh& mesh, ByteRate rate)
       : cluster_(cluster), mesh_(mesh), rate_(rate) {}
 
-  [[nodiscard]] CommCost cost(const CommOp& exchange, Count stage = 0) const;
+  [[nodiscard]] CommCost cost(const CommOp& op, Count stage = 0) const;
 
  private:
-  [[nodiscard]] Route route(Axis axis, Count stage) const;
-
   const Cluster& cluster_;
   Mesh mesh_;
   ByteRate rate_;

@@ -14,14 +14,20 @@ struct Tile {
   double rows;
   double columns;
 
-  // Against an endless tile.
+  // Its rate, as a share of an endless tile's.
   [[nodiscard]] double speed(const Gpu& gpu) const {
     return 1 / (1 + gpu.generation.half_speed_tile * (1 / rows + 1 / columns));
   }
 };
 constexpr std::array<Tile, 4> kTiles{{{256, 128}, {128, 128}, {128, 64}, {64, 64}}};
 
+// A product is split along k into pieces of about this depth or more. It is assumed.
+constexpr double kSplitDepth = 1024;
+
+// FlashAttention is assumed to give an SM this many queries at a time, and to reach its full rate with heads
+// of this size.
 constexpr double kQueryBlock = 128;
+constexpr double kFullRateHeadDim = 128;
 
 // DeepSpeed's CPU Adam updates 4 billion parameters a second on 96 threads (Ren et al., ZeRO-Offload, table
 // 4), and moves 28 bytes for each. It is bound by memory bandwidth from there on.
@@ -63,10 +69,12 @@ Seconds kernel_time(const Gemm& gemm, const Gpu& gpu) {
   for (const Tile& tile : kTiles) {
     const double tiles = std::ceil(gemm.m / tile.rows) * std::ceil(gemm.n / tile.columns) * batch;
     // A result with too few tiles is split along k instead.
-    const double splits = std::clamp(std::floor(real(gpu.sm_count) / tiles), 1.0, std::ceil(gemm.k / 1024));
+    const double splits =
+        std::clamp(std::floor(real(gpu.sm_count) / tiles), 1.0, std::ceil(gemm.k / kSplitDepth));
     area = std::min(area,
                     occupied_sms(tiles * splits, gpu) / splits * tile.rows * tile.columns / tile.speed(gpu));
   }
+  // A multiply-add is 2 FLOPs. The rate of a large GEMM already counts the speed of the largest tile.
   const Seconds compute =
       Flops(2 * area * kTiles.front().speed(gpu) * (gemm.k + gpu.generation.tile_ramp / operand)) /
       large_gemm_rate(gpu, gemm.dtype);
@@ -84,7 +92,8 @@ Seconds kernel_time(const FlashAttention& attention, const Gpu& gpu) {
       attention.keys / (attention.keys + gpu.generation.half_speed_keys) * blocks / occupied_sms(blocks, gpu);
   // The first version gained nothing from wide heads: it kept less of them in shared memory.
   if (kind != AttentionKind::flash1) {
-    efficiency *= std::pow(std::min(1.0, real(attention.head_dim) / 128), gpu.generation.head_size_exponent);
+    efficiency *= std::pow(std::min(1.0, real(attention.head_dim) / kFullRateHeadDim),
+                           gpu.generation.head_size_exponent);
   }
   if (attention.backward && kind == available_attention(AttentionKind::flash3, gpu))
     efficiency *= gpu.generation.attention_backward;

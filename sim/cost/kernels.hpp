@@ -13,8 +13,8 @@ Seconds kernel_time(const Pointwise& kernels, const Gpu& gpu);
 
 Seconds update_time(const Update& update, const Cluster& cluster);
 
-// The slowest of this many GPUs, which sets the pace, over an ordinary one: the expected largest of normal
-// draws.
+// How much slower than an ordinary GPU the slowest of so many is, which sets the pace. The largest of n
+// normal draws is expected about sqrt(2 ln n) deviations out.
 double straggling(const Gpu& gpu, Count gpus);
 
 // The data sheet's rate for a dtype that the GPU runs.

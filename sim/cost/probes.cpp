@@ -1,7 +1,6 @@
 #include "sim/cost/probes.hpp"
 
-#include <fmt/core.h>
-
+#include "base/messages/calibration.hpp"
 #include "base/text.hpp"
 #include "sim/cost/collectives.hpp"
 #include "sim/cost/kernels.hpp"
@@ -13,15 +12,7 @@ namespace {
 constexpr Bytes kAdamTraffic = 7 * kFp32;
 
 Seconds group_time(const GroupCall& call, Node node) {
-  const Count per_node = ceil_div(call.ranks, call.nodes);
-  if (call.nodes > 1 && per_node < node.gpus) {
-    // The ranks use only the NICs beside them.
-    Network& network = node.network;
-    network.rate = network.rate * std::min(1.0, real(per_node) / real(std::min(network.nics, node.gpus)));
-    node.gpus = per_node;
-  }
-  node.gpus = std::max(node.gpus, per_node);
-  const Cluster cluster{std::move(node), call.ranks};
+  const Cluster cluster = spread_over(std::move(node), call.ranks, call.nodes);
   const Route route = route_of(cluster, {call.ranks, 1}, nominal_network_rate(cluster.node));
   return collective_cost(call.collective, call.bytes, route, cluster.node.gpu).duration;
 }
@@ -42,27 +33,23 @@ Seconds probe_time(const Probe& probe, Node node, Seconds launch) {
       probe);
 }
 
-std::string describe(const Probe& probe) {
+Message describe(const Probe& probe) {
   return std::visit(
-      Overloaded{
-          [](const Gemm& gemm) {
-            return fmt::format("{} GEMM of {} x {} x {}", name_of(gemm.dtype), gemm.m, gemm.n, gemm.k);
-          },
-          [](const FlashAttention& attention) {
-            return fmt::format("attention {} over {} tokens with heads of {}",
-                               attention.backward ? "backward" : "forward", attention.queries,
-                               attention.head_dim);
-          },
-          [](const Pointwise& kernels) { return "elementwise pass over " + format_bytes(kernels.traffic); },
-          [](const Launches& launches) { return fmt::format("run of {} launches", launches.count); },
-          [](const HostCopy& copy) { return "host copy of " + format_bytes(copy.bytes); },
-          [](const AdamStep& step) {
-            return fmt::format("AdamW step over {} parameters", format_count(step.elements));
-          },
-          [](const GroupCall& call) {
-            return fmt::format("{} of {} over {} ranks{}", name_of(call.collective), format_bytes(call.bytes),
-                               call.ranks, call.nodes > 1 ? fmt::format(" on {} nodes", call.nodes) : "");
-          }},
+      Overloaded{[](const Gemm& gemm) { return msg::timed_gemm(gemm.dtype, gemm.m, gemm.n, gemm.k); },
+                 [](const FlashAttention& attention) {
+                   const auto& kind =
+                       attention.backward ? msg::timed_attention_backward : msg::timed_attention_forward;
+                   return kind(attention.queries, attention.head_dim);
+                 },
+                 [](const Pointwise& kernels) { return msg::timed_elementwise(kernels.traffic); },
+                 [](const Launches& launches) { return msg::timed_launches(launches.count); },
+                 [](const HostCopy& copy) { return msg::timed_host_copy(copy.bytes); },
+                 [](const AdamStep& step) { return msg::timed_adamw(format_count(step.elements)); },
+                 [](const GroupCall& call) {
+                   if (call.nodes <= 1) return msg::timed_collective(call.collective, call.bytes, call.ranks);
+                   return msg::timed_collective_across_nodes(call.collective, call.bytes, call.ranks,
+                                                             call.nodes);
+                 }},
       probe);
 }
 

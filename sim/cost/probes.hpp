@@ -1,6 +1,7 @@
 // What a kernel or a collective takes when it is timed on its own.
 #pragma once
 
+#include "base/message.hpp"
 #include "hwprofiles/hardware.hpp"
 #include "model/protocol/timing.hpp"
 
@@ -10,6 +11,6 @@ namespace meshplan {
 Seconds probe_time(const Probe& probe, Node node, Seconds launch = {});
 
 // "all-reduce of 64 MiB over 16 ranks on 2 nodes".
-std::string describe(const Probe& probe);
+Message describe(const Probe& probe);
 
 }  // namespace meshplan

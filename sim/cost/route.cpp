@@ -10,7 +10,7 @@ namespace {
 constexpr double kStagedShareOfPcie = 0.25;
 
 // What a two-socket host's memory feeds to all its GPUs at once: about half of 16 DDR4 channels' streaming
-// rate, since the copies also cross the sockets. An estimate.
+// rate, since the copies also cross the sockets. It is assumed.
 constexpr ByteRate kHostMemoryRate = 100 * kGBPerSecond;
 
 ByteRate pcie_rate(const Cluster& cluster, ByteRate link) {
@@ -49,6 +49,18 @@ void route_outside(Route& route, const Cluster& cluster, ByteRate network_rate, 
   route.outside = real(route.per_node) * std::min(network_rate / real(senders), route.one_nic);
 }
 
+Route route_between(const Cluster& cluster, Group pipeline, Count from, Count to, ByteRate network_rate) {
+  const Count node_gpus = cluster.gpus_in_use_per_node();
+  const Count first = std::min(from, to) * pipeline.stride;
+  const Count last = (std::max(from, to) + 1) * pipeline.stride - 1;
+  const bool crosses = first / node_gpus != last / node_gpus;
+  Route route{.ranks = 2, .nodes = crosses ? 2 : 1, .per_node = crosses ? 1 : 2};
+  const Count island = cluster.node.intra_node.island.value_or(node_gpus);
+  route_inside(route, cluster, first / island == last / island ? 2 : node_gpus);
+  route_outside(route, cluster, network_rate, std::min(node_gpus, pipeline.stride));
+  return route;
+}
+
 }  // namespace
 
 ByteRate nominal_network_rate(const Node& node) {
@@ -70,16 +82,28 @@ Route route_of(const Cluster& cluster, Group group, ByteRate network_rate) {
   return route;
 }
 
-Route route_between(const Cluster& cluster, Group pipeline, Count from, Count to, ByteRate network_rate) {
-  const Count node_gpus = cluster.gpus_in_use_per_node();
-  const Count first = std::min(from, to) * pipeline.stride;
-  const Count last = (std::max(from, to) + 1) * pipeline.stride - 1;
-  const bool crosses = first / node_gpus != last / node_gpus;
-  Route route{.ranks = 2, .nodes = crosses ? 2 : 1, .per_node = crosses ? 1 : 2};
-  const Count island = cluster.node.intra_node.island.value_or(node_gpus);
-  route_inside(route, cluster, first / island == last / island ? 2 : node_gpus);
-  route_outside(route, cluster, network_rate, std::min(node_gpus, pipeline.stride));
-  return route;
+Route route_of(const Cluster& cluster, const Mesh& mesh, Axis axis, Count stage, ByteRate network_rate) {
+  const Group pipeline = mesh.pipeline();
+  const auto between = [&](Count from, Count to) {
+    return route_between(cluster, pipeline, from, to % pipeline.size, network_rate);
+  };
+  switch (axis) {
+    case Axis::next_stage: return between(stage, stage + 1);
+    case Axis::previous_stage: return between(stage, stage + pipeline.size - 1);
+    case Axis::tied: return between(0, pipeline.size - 1);
+    default: return route_of(cluster, mesh.group(axis), network_rate);
+  }
+}
+
+Cluster spread_over(Node node, Count ranks, Count nodes) {
+  const Count per_node = ceil_div(ranks, nodes);
+  if (nodes > 1 && per_node < node.gpus) {
+    // The ranks use only the NICs beside them.
+    Network& network = node.network;
+    network.rate = network.rate * std::min(1.0, real(per_node) / real(std::min(network.nics, node.gpus)));
+  }
+  if (nodes > 1 || per_node > node.gpus) node.gpus = per_node;
+  return {std::move(node), ranks};
 }
 
 ByteRate host_copy_rate(const Cluster& cluster) {

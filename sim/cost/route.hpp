@@ -1,4 +1,5 @@
-// Which links a group really crosses, and the rate that it gets on each while all groups of its axis run.
+// Where a group lies: which links it really crosses, and the rate that it gets on each while all groups of
+// its axis run. Nothing else in sim/cost knows how ranks map to nodes.
 #pragma once
 
 #include "hwprofiles/hardware.hpp"
@@ -10,9 +11,9 @@ struct Route {
   Count ranks = 1;
   Count nodes = 1;
   Count per_node = 1;
-  ByteRate inside;   // for each rank, to the others in its node
-  ByteRate outside;  // for the group's ranks in one node together
-  ByteRate one_nic;  // the most that a single rank can send
+  ByteRate inside;   // Each rank sends to the others in its node at this rate.
+  ByteRate outside;  // The group's ranks in one node share this rate.
+  ByteRate one_nic;  // No single rank sends faster to another node.
   const Fabric* inside_fabric = nullptr;
   const Fabric* outside_fabric = nullptr;
   bool on_nvlink = false;
@@ -22,13 +23,16 @@ struct Route {
 // What a node's network really carries, from its line rate.
 ByteRate nominal_network_rate(const Node& node);
 
-// For the worst placed group of an axis.
+// The route of the worst placed group of an axis.
 Route route_of(const Cluster& cluster, Group group, ByteRate network_rate);
 
-// For the messages from one stage to another.
-Route route_between(const Cluster& cluster, Group pipeline, Count from, Count to, ByteRate network_rate);
+// The same for any axis but the host's. The axes between stages start from `stage`.
+Route route_of(const Cluster& cluster, const Mesh& mesh, Axis axis, Count stage, ByteRate network_rate);
 
-// For each GPU, while all of a node's copy at once.
+// The cluster that `ranks` spread evenly over `nodes` really use, as in a benchmark.
+Cluster spread_over(Node node, Count ranks, Count nodes);
+
+// Each GPU copies at this rate while all of a node's do.
 ByteRate host_copy_rate(const Cluster& cluster);
 
 }  // namespace meshplan

@@ -10,16 +10,22 @@
 namespace meshplan::refit {
 namespace {
 
+constexpr Flops kLargeGemm{1e9};
+
+// Where a row gives no rate, each GPU is assumed to have one NIC of its day: NDR with fp8, and HDR before.
+constexpr Count kNdrGbps = 400;
+constexpr Count kHdrGbps = 200;
+
 bool has(const std::string& text, std::string_view word) { return text.find(word) != std::string::npos; }
 
-// Where the variant is unstated, the SXM part with the most memory.
+// Where the variant is unstated, this is the SXM part with the most memory.
 Gpu gpu_of(const Fields& row, const Catalogue& catalogue) {
   const std::string name = row.string("gpu");
   const std::vector<std::string> known = catalogue.gpu_names();
-  const std::string family = name.substr(0, name.find_first_of(" -")) + "-sxm";
+  const std::string chip = name.substr(0, name.find_first_of(" -")) + "-sxm";
   std::string found = name;
   for (const std::string& each : known) {
-    if (each.starts_with(family) && std::ranges::count(known, name) == 0) found = each;
+    if (each.starts_with(chip) && std::ranges::count(known, name) == 0) found = each;
   }
   return catalogue.gpu(scalar(found, {}));
 }
@@ -45,8 +51,7 @@ std::vector<Probe> kernels_of(const Fields& row) {
   return probes;
 }
 
-// "efa 4x100G", "roce 3200G" or "tcp". Without a rate, it is the node's own or one NIC of the GPU's day for
-// each GPU.
+// Reads "efa 4x100G", "roce 3200G" or "tcp". Without a rate, a named node keeps its own.
 void set_network(Node& node, const std::string& fabric) {
   const std::vector<std::string> words = split(fabric, ' ');
   std::string keys = "kind: " + (words[0] == "tcp" ? "ethernet" : words[0]);
@@ -56,7 +61,7 @@ void set_network(Node& node, const std::string& fabric) {
                         std::stod(factors.back()) * (factors.size() > 1 ? std::stod(factors[0]) : 1));
     if (factors.size() > 1) keys += ", nics: " + factors[0];
   } else if (node.name.empty()) {
-    keys += fmt::format(", gbps_per_node: {}", node.gpus * (node.gpu.peak[Dtype::fp8] ? 400 : 200));
+    keys += fmt::format(", gbps_per_node: {}", node.gpus * (node.gpu.peak[Dtype::fp8] ? kNdrGbps : kHdrGbps));
   }
   if (has(fabric, "without GPUDirect")) keys += ", gpudirect: false";
   change_network(node, parse_yaml("{" + keys + "}", ""));
@@ -90,7 +95,7 @@ std::vector<Benchmark> read_benchmarks(const std::filesystem::path& folder, cons
     all.push_back({row.string("gpu") + row.string("dtype") + row.string("kernel"),
                    node_around(gpu_of(row, catalogue), 1), probes,
                    row.number("time_us", kPositive) * kMicrosecond,
-                   gemm == nullptr || gemm->flops() > Flops(1e9)});
+                   gemm == nullptr || gemm->flops() > kLargeGemm});
   }
   for (const Value& entry : read_csv(folder / "collectives.csv", {"study", "gpu"}).items) {
     const Fields row(entry);

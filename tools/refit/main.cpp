@@ -10,45 +10,47 @@
 #include "planner/calibration/score.hpp"
 #include "sim/cost/probes.hpp"
 #include "tools/refit/benchmarks.hpp"
-#include "tools/refit/slots.hpp"
+#include "tools/refit/constants.hpp"
 
 namespace meshplan::refit {
 namespace {
 
 namespace fs = std::filesystem;
 
+// The noise and the weights are assumed.
 constexpr double kBenchmarkNoise = 0.05;
 
 // The points of one series share their machine and method, so together they weigh as this many at most.
 constexpr double kMostInSeries = 20;
 
-FitProblem problem_over(const Slots& slots) {
+// Training spends its time in large kernels and collectives, so a small one weighs only this much.
+constexpr double kSmallWeight = 0.25;
+
+FitProblem problem_over(const FittedConstants& constants) {
   FitProblem problem;
-  for (const Slot& slot : slots) problem.unknowns.push_back(slot.unknown);
+  for (const FittedConstant& fitted : constants) problem.unknowns.push_back(fitted.unknown);
   return problem;
 }
 
-std::vector<double> fit_benchmarks(const std::vector<Benchmark>& all, const Slots& slots) {
-  FitProblem problem = problem_over(slots);
+std::vector<double> fit_benchmarks(const std::vector<Benchmark>& all, const FittedConstants& constants) {
+  FitProblem problem = problem_over(constants);
   for (const Benchmark& each : all) {
-    // Training spends its time in the large ones.
-    const double weight =
-        std::min(1.0, kMostInSeries / real(std::ranges::count(all, each.series, &Benchmark::series))) *
-        (each.is_large ? 1 : 0.25);
+    const double in_series = real(std::ranges::count(all, each.series, &Benchmark::series));
+    const double weight = capped_weight(in_series, kMostInSeries) * (each.is_large ? 1 : kSmallWeight);
     problem.data.push_back({each.time / kSecond, kBenchmarkNoise, weight});
   }
   problem.predict = [&](std::size_t i, std::span<const double> values) {
     Seconds time;
-    for (const Probe& probe : all[i].probes) time += probe_time(probe, adjusted(all[i].node, slots, values));
+    for (const Probe& probe : all[i].probes)
+      time += probe_time(probe, adjusted(all[i].node, constants, values));
     return time / kSecond;
   };
-  problem.may_depend = [&](std::size_t i, std::size_t j) { return slots[j].bears_on(all[i].node); };
+  problem.may_depend = [&](std::size_t i, std::size_t j) { return constants[j].applies_to(all[i].node); };
   const Fit fit(problem);
   std::map<std::size_t, std::vector<double>> errors;
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (all[i].is_large)
-      errors[all[i].probes.front().index()].push_back(
-          std::abs(problem.predict(i, fit.values()) / problem.data[i].measured - 1));
+      errors[all[i].probes.front().index()].push_back(std::abs(fit.ratio(i, fit.values()) - 1));
   }
   fmt::print("| Timings | Rows | Median error |\n| --- | --- | --- |\n");
   for (const auto& [name, probe] : {std::pair{"GEMMs over 1 GFLOP", Probe(Gemm())},
@@ -73,8 +75,8 @@ struct Scores {
 };
 
 Scores fit_runs(const std::vector<MeasuredRun>& runs, const std::vector<Scenario>& scenarios,
-                const Slots& slots) {
-  FitProblem problem = problem_over(slots);
+                const FittedConstants& constants) {
+  FitProblem problem = problem_over(constants);
   std::vector<Sample> samples;
   std::map<std::tuple<std::string, RunFigure, Side>, double> counts;
   for (std::size_t run = 0; run < runs.size(); ++run) {
@@ -88,15 +90,16 @@ Scores fit_runs(const std::vector<MeasuredRun>& runs, const std::vector<Scenario
     const Sample& sample = samples[i];
     const double most = most_weight(sample.side == Side::at ? Measure::time : Measure::missed_oom);
     problem.data[i].weight *=
-        std::min(1.0, most / counts[{runs[sample.run].study, sample.figure, sample.side}]);
+        capped_weight(counts[{runs[sample.run].study, sample.figure, sample.side}], most);
   }
   problem.predict = [&](std::size_t i, std::span<const double> values) {
-    return predict_figure(samples[i].figure, adjusted(scenarios[samples[i].run], slots, values));
+    return predict_figure(samples[i].figure, adjusted(scenarios[samples[i].run], constants, values));
   };
   problem.may_depend = [&](std::size_t i, std::size_t j) {
     const Scenario& scenario = scenarios[samples[i].run];
-    return slots[j].is_of_memory() == (samples[i].figure != RunFigure::step) &&
-           (slots[j].bears_on(scenario.cluster->node) || slots[j].bears_on(*scenario.workload.framework));
+    return constants[j].is_of_memory == (samples[i].figure != RunFigure::step) &&
+           (constants[j].applies_to(scenario.cluster->node) ||
+            constants[j].applies_to(*scenario.workload.framework));
   };
   const Fit fit(problem);
   std::map<std::string, std::vector<double>> without;
@@ -106,13 +109,13 @@ Scores fit_runs(const std::vector<MeasuredRun>& runs, const std::vector<Scenario
     const std::string& study = runs[run].study;
     if (!without.contains(study))
       without[study] = fit.values_without([&](std::size_t i) { return runs[samples[i].run].study == study; });
-    fitted.push_back({runs[run], predict_figures(adjusted(scenarios[run], slots, fit.values()))});
-    held_out.push_back({runs[run], predict_figures(adjusted(scenarios[run], slots, without[study]))});
+    fitted.push_back({runs[run], predict_figures(adjusted(scenarios[run], constants, fit.values()))});
+    held_out.push_back({runs[run], predict_figures(adjusted(scenarios[run], constants, without[study]))});
   }
   return {fit.values(), score(fitted), score(held_out)};
 }
 
-// Of the ratios that `ratio_of` finds, with studies weighed as the score weighs them.
+// A percentile of the ratios that `ratio_of` finds, with studies weighed as the score weighs them.
 template <class Ratio>
 double percentile(const Score& scored, double share, Ratio ratio_of) {
   std::map<std::string, std::vector<double>> studies;
@@ -124,7 +127,7 @@ double percentile(const Score& scored, double share, Ratio ratio_of) {
   std::multimap<double, double> weights;
   double total = 0;
   for (const auto& [study, ratios] : studies) {
-    const double weight = std::min(1.0, most_weight(Measure::time) / real(std::ssize(ratios)));
+    const double weight = capped_weight(real(std::ssize(ratios)), most_weight(Measure::time));
     for (const double ratio : ratios) weights.emplace(ratio, weight);
     total += weight * real(std::ssize(ratios));
   }
@@ -134,6 +137,7 @@ double percentile(const Score& scored, double share, Ratio ratio_of) {
       ->first;
 }
 
+// errors.hpp says what each percentile is for.
 void write_errors(const fs::path& file, const Score& held_out) {
   const auto over = [](const auto& a, const auto& b) {
     return a && b ? std::optional(*a / *b) : std::nullopt;
@@ -171,10 +175,10 @@ void print_scores(const Scores& scores) {
 
 void refit(const fs::path& reference, const fs::path& root) {
   const Value manifest = read_document(root / "tools/refit/constants.yaml");
-  const Slots of_benchmarks = read_slots(Fields(manifest).at("benchmarks"));
-  const Slots of_runs = read_slots(Fields(manifest).at("runs"));
+  const FittedConstants of_benchmarks = read_constants(Fields(manifest).at("benchmarks"));
+  const FittedConstants of_runs = read_constants(Fields(manifest).at("runs"));
   const Catalogue catalogue;
-  const std::vector<double> grounded =
+  const std::vector<double> from_benchmarks =
       fit_benchmarks(read_benchmarks(reference / "hardware", catalogue), of_benchmarks);
 
   std::vector<fs::path> files(fs::directory_iterator(reference / "runs"), {});
@@ -186,13 +190,13 @@ void refit(const fs::path& reference, const fs::path& root) {
   const std::vector<MeasuredRun>& runs = reader.measurements().runs;
   std::vector<Scenario> scenarios;
   for (const MeasuredRun& run : runs) {
-    if (!run.scenario) throw InputError({run.name}, {.reason = "is refused"});
-    scenarios.push_back(adjusted(*run.scenario, of_benchmarks, grounded));
+    if (!run.scenario) throw std::runtime_error(run.name + ": is refused.");
+    scenarios.push_back(adjusted(*run.scenario, of_benchmarks, from_benchmarks));
   }
   const Scores scores = fit_runs(runs, scenarios, of_runs);
   print_scores(scores);
-  write_slots(root, of_benchmarks, grounded);
-  write_slots(root, of_runs, scores.values);
+  write_constants(root, of_benchmarks, from_benchmarks);
+  write_constants(root, of_runs, scores.values);
   write_errors(root / "sim/cost/errors.hpp", scores.held_out);
   fmt::print(
       "\nWrote {} constants fitted to timings and {} fitted to runs. In brackets: with the study left out.\n",

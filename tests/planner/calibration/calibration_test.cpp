@@ -1,19 +1,17 @@
 #include "planner/calibration/calibration.hpp"
 
-#include <gmock/gmock.h>
-
-#include <random>
+#include <gtest/gtest.h>
 
 #include <map>
+#include <random>
+
+#include "base/messages/calibration.hpp"
 #include "hwprofiles/constants.hpp"
 #include "sim/cost/probes.hpp"
 #include "sim/fit.hpp"
 
 namespace meshplan {
 namespace {
-
-using testing::Contains;
-using testing::HasSubstr;
 
 TEST(Fit, FindsALineThroughNoiseAndOutliers) {
   // A time of 3 + 0.5 x, measured with 3% noise; every seventh point is five times too long.
@@ -60,7 +58,7 @@ TEST(Calibrate, RecoversKnownConstants) {
   for (const auto& [constant, value] : truth)
     EXPECT_NEAR(value_of(result.node, constant).value_or(0) / value, 1, 0.06) << name_of(constant);
   EXPECT_EQ(result.left_out.size(), 6U);
-  EXPECT_THAT(result.left_out, Contains(HasSubstr("contradicts the rest")));
+  for (const Message& reason : result.left_out) EXPECT_TRUE(reason.is(msg::left_out_outlier));
   EXPECT_EQ(value_of(result.node, Constant::flash2), value_of(base, Constant::flash2));
   for (const EvidenceError& error : result.errors) EXPECT_LT(error.held_out.value_or(1), 0.05);
 }

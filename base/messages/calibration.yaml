@@ -1,0 +1,41 @@
+# A kernel or a collective that was timed. In timing_from_source, %1 is a file and line, or this machine.
+timing_from_source: "%1: the %2"
+timed_gemm: "%1 GEMM of %2 x %3 x %4"
+timed_attention_forward: "attention forward over %1 tokens with heads of %2"
+timed_attention_backward: "attention backward over %1 tokens with heads of %2"
+timed_elementwise: "elementwise pass over %1"
+timed_launches: "run of %1 launches"
+timed_host_copy: "host copy of %1"
+timed_adamw: "AdamW step over %1 parameters"
+timed_collective: "%1 of %2 over %3 ranks"
+timed_collective_across_nodes: "%1 of %2 over %3 ranks on %4 nodes"
+
+# Why the fit leaves a measurement out. %1 names the measurement.
+left_out_noisy: "%1 is too noisy: its repeats vary by %2."
+left_out_dtype: "%1 is of a type that the %2 lacks."
+left_out_other_gpu: "%1 ran on %2, not on %3."
+left_out_outlier: "%1 contradicts the rest: it is %2 times what they predict."
+
+# What is wrong with a file of measurements, or with a run in it.
+measurements_unknown_format: "holds no measurements that meshplan reads"
+measurements_unknown_format_hint: "Give runs as JSON lines or CSV, a report of meshplan run, or nccl-tests output."
+measured_line_not_json: "is cut short, or is not JSON"
+measured_steps_noisy: "is too noisy: its steps vary by %1"
+measured_step_and_oom: "has a step time, and also ran out of memory"
+measured_allocated_over_reserved: "has more memory allocated than reserved"
+measured_no_figure: "holds no figure"
+measured_no_figure_hint: "Give step_seconds, a peak or oom."
+nccl_no_ranks: "this table does not come after a list of two or more ranks"
+nccl_unknown_collective: "this table does not show which collective it timed; name the file after it, such as all_gather.log"
+nccl_row_contradicts: "its size, time and bandwidths contradict each other for %1 over %2 ranks"
+nccl_row_cut_short: "this row is cut short, or mixed with other output"
+nccl_wrong_results: "the collective gave wrong results"
+
+# Why there is no calibration.
+calibration_needs_node: "is needed: the measurements do not say which machine to start from"
+calibration_see_nodes: "See `meshplan list nodes`."
+calibration_nodes_with_gpu: "These have its GPU: %1."
+calibration_other_gpu: "has the %1, but the measurements are of the %2"
+calibration_other_gpu_hint: "Start from a node with that GPU."
+calibration_nothing_usable: "no measurement is usable"
+calibration_nothing_usable_hint: "Give a step time, reserved memory or timings; allocated memory is counted, not fitted."
