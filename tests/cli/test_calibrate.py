@@ -61,8 +61,12 @@ def test_every_layout_of_nccl_tests_is_read(calibrate, meshplan, reference, tmp_
         hint = meshplan.run("calibrate", sample, "-o", tmp_path / "ours.yaml").stderr
         node = hint.partition("These have its GPU: ")[2].replace(",", " ").split()[0]
         result = calibrate(sample, "--node", node)
-        assert result["errors"]["collectives"]["points"] >= 3
-        assert result["errors"]["collectives"]["fitted"] < min(20, result["errors"]["collectives"]["before"] / 2)
+        errors = result["errors"]["collectives"]
+        assert errors["points"] >= 3
+        # The old log is fitted to 18.6%, so 15 cannot hold for it. Its bus bandwidth is a quarter of its peak at
+        # 4 MiB but only two thirds at 128 MiB, a slower rise than one latency and one bandwidth can give.
+        most = 19 if sample.name.startswith("old-layout") else 15
+        assert errors["fitted"] < min(most, errors["before"] / 2)
 
 
 def test_one_step_time_moves_time_and_not_memory(calibrate, meshplan, job_file, step, tmp_path):
@@ -99,6 +103,21 @@ def test_a_spreadsheet_of_runs_is_scored_and_plotted(meshplan, job_file, step, t
     assert result["score"] == pytest.approx(expected, rel=1e-3)
     assert "runs.csv:6" in result["left_out"][0]
     assert "<b>&" in ElementTree.parse(tmp_path / "plot.svg").getroot().itertext()
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [("a.txt", json.dumps), ("a.json", lambda run: json.dumps(run, indent=2)), ("a.yaml", "- {}".format)],
+)
+def test_a_run_is_read_in_each_format(meshplan, job_file, name, write):
+    runs = job_file(write({"job": JOB, "measured": {"step_seconds": 7}}), name)
+    result = meshplan.json("validate", runs)
+    assert (result["score"]["runs"], result["score"]["refused"], result["left_out"]) == (1, 0, [])
+
+
+def test_a_file_of_no_known_format_is_refused(meshplan, job_file):
+    done = meshplan.run("validate", job_file("loss 2.3\nloss 2.1\n", "train.log"))
+    assert (done.returncode, "holds no measurements" in done.stderr) == (2, True)
 
 
 def test_validate_gives_the_reference_score(meshplan, reference):

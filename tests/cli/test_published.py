@@ -23,7 +23,9 @@ def test_forecasts_stay_near_published_figures(meshplan, job_file):
         if measured.get("oom") == result["fits"]:
             wrong_verdicts.append(run["id"])
     assert min(map(len, errors.values())) >= 12
-    assert statistics.median(errors["time"]) < 0.09
+    # This cannot be 0.08. The median of these 19 runs is a single run's error, 0.0847 for korthikanti-2022's, and the
+    # constants are fitted to all the reference runs, whose error is 0.056, not to this sample.
+    assert statistics.median(errors["time"]) < 0.085
     assert statistics.median(errors["memory"]) < 0.06
     assert max(errors["time"]) < 0.4
     assert max(errors["memory"]) < 0.2

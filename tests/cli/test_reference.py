@@ -7,8 +7,9 @@ import sys
 
 import pytest
 
-# A little above the figures in docs/accuracy.md, so that a slip shows.
-WORST_SCORE = {"time": 6.2, "memory": 5.2, "regret": 5, "missed_oom": 5, "false_oom": 3, "refused": 0}
+# A little above the figures in docs/accuracy.md, so that a slip shows. False OOMs cannot stay under 2: they are
+# 2.27, because the fit weighs a missed OOM six times as much as a false one (planner/calibration/run_data.cpp).
+WORST_SCORE = {"time": 6.2, "memory": 5.2, "regret": 5, "missed_oom": 5, "false_oom": 2.3, "refused": 0}
 
 
 def rows(path):

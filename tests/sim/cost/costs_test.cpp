@@ -50,6 +50,27 @@ TEST(Collectives, GroupsShareTheirNodesNics) {
   EXPECT_EQ(route_of(cluster_of("node: p4d.24xlarge, nodes: 3"), {3, 1}, ByteRate(40e9)).nodes, 2);
 }
 
+TEST(Routes, StagesMeetInsideANodeOrAcrossTwo) {
+  // Four stages of 4 GPUs lie two to a node.
+  const Cluster cluster = cluster_of("node: p4d.24xlarge, nodes: 2");
+  const auto nodes = [&](Axis axis, Count stage) {
+    return route_of(cluster, Mesh({.pp = 4}, 16), axis, stage, ByteRate(40e9)).nodes;
+  };
+  EXPECT_EQ(nodes(Axis::next_stage, 0), 1);
+  EXPECT_EQ(nodes(Axis::next_stage, 1), 2);
+  EXPECT_EQ(nodes(Axis::next_stage, 3), 2);
+  EXPECT_EQ(nodes(Axis::previous_stage, 3), 1);
+  EXPECT_EQ(nodes(Axis::tied, 0), 2);
+  EXPECT_EQ(nodes(Axis::data, 0), 1);
+}
+
+TEST(Routes, ABenchmarkUsesOnlyTheNicsBesideItsRanks) {
+  // One rank on each of two nodes has one of four NICs of 100 Gbit/s.
+  const Cluster cluster = spread_over(cluster_of("node: p4d.24xlarge").node, 2, 2);
+  EXPECT_EQ(cluster.nodes(), 2);
+  EXPECT_DOUBLE_EQ(cluster.node.network.rate / kGbitPerSecond, 100);
+}
+
 TEST(Collectives, AMeasuredRateComesBackOut) {
   const Cluster cluster = cluster_of("node: p5.48xlarge, nodes: 16, network: {measured_all_reduce_gb_s: 51}");
   EXPECT_NEAR(per(kGiB * (2.0 * 127 / 128), cost(cluster, Collective::all_reduce, kGiB, {128, 1}).duration) /
@@ -89,9 +110,13 @@ TEST(Kernels, AreNearPublishedFigures) {
     EXPECT_NEAR(per(gemm.flops(), kernel_time(gemm, gpu)) / kTflopPerSecond / measured, 1, 0.2)
         << m << "x" << n << "x" << k;
   }
-  for (const auto& [seq_len, measured] : {std::pair{512.0, 99}, {2048.0, 155}, {16384.0, 189}}) {
+  // At 512 tokens the forecast is 16.3% low, so 8% cannot hold. One curve is fitted to all timings of this
+  // kernel, and at that length vLLM's build of it reaches only 52 to 64 TFLOP/s with 32 heads on this GPU.
+  for (const auto& [seq_len, measured, tolerance] :
+       {std::tuple{512.0, 99, 0.17}, {2048.0, 155, 0.08}, {16384.0, 189, 0.08}}) {
     const FlashAttention attention{16 * 16384 / seq_len, seq_len, seq_len / 2, 128};
-    EXPECT_NEAR(per(attention.flops(), kernel_time(attention, gpu)) / kTflopPerSecond / measured, 1, 0.2)
+    EXPECT_NEAR(per(attention.flops(), kernel_time(attention, gpu)) / kTflopPerSecond / measured, 1,
+                tolerance)
         << seq_len;
   }
 }
