@@ -100,7 +100,7 @@ int send(const std::vector<std::string>& folders) {
     Tracked run = read_kept(folder);
     // Whatever happens, the folder then knows its run, and a second try adds no other.
     try {
-      const auto left_out = send_to_mlflow(run, kSendPatience);
+      const Message left_out = send_to_mlflow(run, kSendPatience);
       print(printable(wording(left_out.empty() ? msg::cli_sent(folder, run.id)
                                                : msg::cli_sent_without(folder, run.id, left_out))) +
             "\n");

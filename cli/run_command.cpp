@@ -1,6 +1,7 @@
 #include "base/files.hpp"
 #include "base/messages/cli.hpp"
 #include "base/messages/common.hpp"
+#include "base/wording.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "exec/driver/run.hpp"
@@ -20,6 +21,11 @@ constexpr const char* kRunExamples = R"(Examples:
   torchrun --nnodes 2 --nproc-per-node 8 --rdzv-endpoint HOST:29500 --rdzv-backend c10d --no-python meshplan run job.yaml
 
 A rank that dies, hangs, never joins or runs out of memory ends the run within --timeout and 10 seconds.)";
+
+// These limits are far above any real run. A seed stays exact in a double.
+constexpr Range kStepsRange{1, 1e9};
+constexpr Range kSeedRange{0, 1e15};
+constexpr Seconds kLongestTimeout = 30 * kDay;
 
 // The values are as they were typed.
 struct RunArguments {
@@ -67,13 +73,13 @@ RunOptions options_of(const RunArguments& arguments) {
                      .force = arguments.force,
                      .traces = !arguments.trace.empty() || mlflow_is_wanted()};
   options.machine.shares_gpus = arguments.share_gpus;
-  if (arguments.steps) options.steps = read_count(scalar(*arguments.steps, {"--steps"}), {1, 1e9});
-  if (arguments.seed) options.seed = read_count(scalar(*arguments.seed, {"--seed"}), {0, 1e15});
+  if (arguments.steps) options.steps = read_count(scalar(*arguments.steps, {"--steps"}), kStepsRange);
+  if (arguments.seed) options.seed = read_count(scalar(*arguments.seed, {"--seed"}), kSeedRange);
   if (arguments.rank) options.rank = read_count(scalar(*arguments.rank, {"--rank"}), kNotNegative);
   if (arguments.learning_rate)
     options.learning_rate = read_number(scalar(*arguments.learning_rate, {"--lr"}), kNotNegative);
   if (arguments.timeout)
-    options.timeout = std::min(read_duration(scalar(*arguments.timeout, {"--timeout"})), 30 * kDay);
+    options.timeout = std::min(read_duration(scalar(*arguments.timeout, {"--timeout"})), kLongestTimeout);
   if (arguments.device)
     options.machine.device = read_enum<DeviceKind>(scalar(*arguments.device, {"--device"}));
   if (arguments.transport) {
@@ -112,7 +118,8 @@ int run_command(const JobArguments& job, const RunArguments& arguments) {
   }
   ProgressLine line;
   const RunReport report = execute(run, [&](const Measurement& so_far) {
-    line.show(describe_progress(run.report, so_far), std::ssize(so_far.steps) == run.report.order.steps);
+    line.show(wording(describe_progress(run.report, so_far)),
+              std::ssize(so_far.steps) == run.report.order.steps);
   });
   line.clear();
   if (report.failure) warn(msg::sentence(*report.failure));

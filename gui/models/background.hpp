@@ -18,7 +18,6 @@ class Background {
   using Reply = std::function<void()>;
   // Runs a reply on the UI thread, unless other work has started since.
   using Post = std::function<void(Reply)>;
-  using SendRecvPlan = Post;  // TRANSITIONAL
   using Work = std::function<void(const std::stop_token&, const Post&)>;
   using OnError = std::function<void(const InputError&)>;
 

@@ -1,7 +1,7 @@
 #include "gui/models/outcome.hpp"
 
+#include "planner/job/job_file.hpp"
 #include "planner/search/plan_search.hpp"
-#include "report/commands/json.hpp"
 
 namespace meshplan::gui {
 
@@ -24,10 +24,11 @@ JobEdits pinning_edits(const Cluster& cluster) {
 }
 
 JobEdits pinning_edits(const Job& job, const Forecast& forecast) {
-  const Scenario& scenario = forecast.prediction.scenario;
-  JobEdits edits{{"training.framework", scenario.workload.framework->name}};
-  for (const auto& [key, value] : filled_in(job, scenario, "layout"))
-    edits.emplace_back("layout." + key, value);
+  JobEdits edits = resolved_job(job, forecast.prediction.scenario.workload);
+  std::erase_if(edits, [&](const JobEdit& edit) {
+    const bool is_open = edit.key.starts_with("layout.") && job.document.nearest(edit.key).path != edit.key;
+    return !is_open && edit.key != "training.framework";
+  });
   return edits;
 }
 

@@ -103,7 +103,7 @@ void Form::add_cluster() {
       node.choices->setItemText(
           i, QString("%1 × %2 · %3").arg(each.gpus).arg(text_of(each.gpu.title), node.choices->itemText(i)));
     } catch (const InputError& error) {
-      node.choices->setItemData(i, as_tooltip(text_of(error.what())), Qt::ToolTipRole);
+      node.choices->setItemData(i, as_tooltip(say(error.message())), Qt::ToolTipRole);
     }
   }
   node.choices->addItem(App::tr("This machine"), kLocalNode);

@@ -261,18 +261,11 @@ constexpr auto kRows = std::to_array<JobKey>({
 // clang-format on
 
 std::vector<JobKey> with_switches() {
-  static std::deque<std::string> paths;
-  std::vector<JobKey> keys;
-  for (const JobKey& row : table::kRows) {
-    if (!row.path.empty()) {
-      keys.push_back(row);
-      continue;
-    }
-    for (JobKey each : key_rows::switch_keys(switch_options)) {
-      each.path = paths.emplace_back("training." + std::string(each.path));
-      keys.push_back(each);
-    }
-  }
+  static std::deque<std::string> paths;  // A row does not own its path.
+  std::vector<JobKey> switches = key_rows::switch_keys(switch_options);
+  for (JobKey& each : switches) each.path = paths.emplace_back("training.").append(each.path);
+  std::vector<JobKey> keys(table::kRows.begin(), table::kRows.end());
+  keys.insert(keys.erase(std::ranges::find(keys, "", &JobKey::path)), switches.begin(), switches.end());
   return keys;
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/messages/documents.hpp"
 #include "base/messages/job.hpp"
 #include "model/arch/limits.hpp"
@@ -29,19 +31,20 @@ JobEdits model_keys(const Shape& shape) {
   if (shape.head == HeadKind::classifier) keys.emplace_back("model.labels", shape.labels);
   if (shape.max_positions) keys.emplace_back("model.max_positions", *shape.max_positions);
   if (shape.sliding_window) keys.emplace_back("model.sliding_window", *shape.sliding_window);
-  if (shape.experts > 0) {
-    keys.insert(keys.end(), {{"model.experts", shape.experts},
-                             {"model.experts_per_token", shape.experts_per_token},
-                             {"model.expert_ffn", shape.expert_ffn},
-                             {"model.shared_expert_ffn", shape.shared_expert_ffn},
-                             {"model.dense_layers", shape.dense_layers}});
-  }
+  if (shape.experts == 0) return keys;
+  keys.emplace_back("model.experts", shape.experts);
+  keys.emplace_back("model.experts_per_token", shape.experts_per_token);
+  keys.emplace_back("model.expert_ffn", shape.expert_ffn);
+  keys.emplace_back("model.shared_expert_ffn", shape.shared_expert_ffn);
+  keys.emplace_back("model.dense_layers", shape.dense_layers);
   return keys;
 }
 
 JobEdits model_keys(const NetworkShape& shape) {
   JobEdits keys{{"model.name", shape.name}, {"model.kind", shape.kind}};
-  const auto add = [&](std::initializer_list<JobEdit> more) { keys.insert(keys.end(), more); };
+  const auto add = [&](std::initializer_list<JobEdit> more) {
+    std::ranges::copy(more, std::back_inserter(keys));
+  };
   const Tables& tables = shape.tables;
   if (!tables.rows.empty())
     add({{"model.rows", tables.rows}, {"model.dim", tables.dim}, {"model.lookups", tables.lookups}});

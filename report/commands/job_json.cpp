@@ -47,11 +47,10 @@ std::vector<FilledKey> resolved_keys(const Job& job, const Scenario& scenario) {
 }
 
 std::vector<FilledKey> filled_in(const Job& job, const Scenario& scenario, const std::string& section) {
-  const Json resolved = job_json(job, scenario);
   std::vector<FilledKey> keys;
-  for (const auto& [key, value] : resolved[section].items()) {
-    const std::string path = fmt::format("{}.{}", section, key);
-    if (job.document.nearest(path).path != path) keys.push_back({key, flow(value)});
+  for (const auto& [path, value] : resolved_keys(job, scenario)) {
+    if (path.starts_with(section + ".") && job.document.nearest(path).path != path)
+      keys.push_back({path.substr(section.size() + 1), value});
   }
   return keys;
 }

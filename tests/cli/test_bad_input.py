@@ -54,3 +54,11 @@ def test_files_from_other_systems(meshplan, tmp_path, encoding, newline):
     path = tmp_path / "job.yaml"
     path.write_bytes(newline.join(["model: GPT2", "# A comment", "layout:", "  strategy: ZeRO-3", ""]).encode(encoding))
     assert meshplan.json("estimate", path) == meshplan.json("estimate", "--model=gpt2", "--set=layout.strategy=zero3")
+
+
+def test_a_spot_that_is_no_boolean_is_refused(meshplan):
+    done = meshplan.run("estimate", "--model=gpt2", "--gpu=a10g", "--set=cluster.spot=2")
+    assert (done.returncode, done.stderr) == (
+        2,
+        "meshplan: --set: cluster.spot: '2' is not a boolean. Use true or false.\n",
+    )
