@@ -47,19 +47,14 @@ Framework narrowed(Framework framework, const Pairing& pairing, const TemplateCo
   return framework;
 }
 
-std::optional<Refused> broken_rule(const Pairing& pairing, const Job& job, const Scenario& scenario) {
+std::optional<Refused> refusal(const Pairing& pairing, const Job& job, Scenario scenario) {
   const TemplateContext context = pairing.context(job, scenario);
-  for (const Target* target : {&pairing.launcher, &pairing.trainer}) {
-    for (const Value* rule : target->all("refuses")) {
+  for (const Target* each : {&pairing.launcher, &pairing.trainer}) {
+    for (const Value* rule : each->all("refuses")) {
       if (applies(*rule, context))
-        return Refused{msg::space(target->name, Fields(*rule).string("reason")), target->kind};
+        return Refused{msg::space(each->name, Fields(*rule).string("reason")), each->kind};
     }
   }
-  return std::nullopt;
-}
-
-std::optional<Refused> refusal(const Pairing& pairing, const Job& job, Scenario scenario) {
-  if (auto broken = broken_rule(pairing, job, scenario)) return broken;
   // A launcher that names its trainer stands for it.
   const Target& target = pairing.launcher.text("trainer").empty() ? pairing.trainer : pairing.launcher;
   auto framework = std::make_shared<Framework>(*job.framework);
@@ -82,11 +77,6 @@ Refused explain_absence(const Pairing& pairing, const Job& job) {
   return refusal(pairing, job, scenario).value_or(Refused{msg::target_has_no_layout(pairing.trainer.name)});
 }
 
-std::string framework_for(const Target& trainer, const std::string& wanted) {
-  const std::vector<std::string>& own = trainer.frameworks;
-  return own.empty() || std::ranges::count(own, wanted) > 0 ? wanted : own.front();
-}
-
 // Takes out of the job each relaxation that the trainer does not list, so that the forecast is of the files.
 void drop_relaxations(const Relaxations& relaxed, const Target& trainer, JobEdits& edits, Messages& notes) {
   // This stops compiling when Relaxations gains a member.
@@ -103,7 +93,9 @@ void drop_relaxations(const Relaxations& relaxed, const Target& trainer, JobEdit
 
 // The job under the trainer's framework and settings. That framework runs only what both targets can.
 Job job_for_targets(const Job& given, const Pairing& pairing, const std::string& wanted, Messages& notes) {
-  const std::string framework = framework_for(pairing.trainer, wanted);
+  const std::vector<std::string>& covered = pairing.trainer.frameworks;
+  const std::string framework =
+      covered.empty() || std::ranges::count(covered, wanted) > 0 ? wanted : covered.front();
   if (given.framework && given.framework->name != framework)
     notes.push_back(msg::target_changes_framework(given.framework->name, framework, pairing.trainer.name));
   JobEdits edits{{"training.framework", framework}};
@@ -136,7 +128,8 @@ std::vector<Forecast> own_forecasts(const Plan& result, const Job& job) {
   return forecasts;
 }
 
-// Parameter servers hold the optimizer's state, so a job may stop fitting when the trainer drops them.
+// Parameter servers hold the optimizer's state, so a job may stop fitting when the trainer drops them. That
+// gets a note, as the job itself is sound.
 bool fits_with_servers(Job job, const Relaxations& asked) {
   if (job.recipe.relaxed.parameter_servers == asked.parameter_servers) return false;
   job.recipe.relaxed = asked;
@@ -153,11 +146,8 @@ Attempt try_pairing(const Job& given, const Pairing& pairing, const std::string&
     const std::optional<SearchResult> least = PlanSearch(job).nearest_to_fitting();
     if (!least) return explain_absence(pairing, job);
     candidates.push_back(forecast(job, least->scenario));
-    if (fits_with_servers(job, given.recipe.relaxed)) {
-      chosen.notes.push_back(result.shortfall);
-    } else {
-      chosen.shortfall = result.shortfall;
-    }
+    chosen.notes.push_back(result.shortfall);
+    if (!fits_with_servers(job, given.recipe.relaxed)) chosen.shortfall = result.shortfall;
   }
   std::optional<Refused> first;
   for (const Forecast& candidate : candidates) {
@@ -185,9 +175,8 @@ NamedTargets read_names(const std::vector<std::string>& names) {
     const Value value = scalar(name, {"--to"});
     Target target = read_target(value);
     std::optional<Target>& slot = target.kind == TargetKind::trainer ? named.trainer : named.launcher;
-    if (slot && slot->name != target.name) {
+    if (slot && slot->name != target.name)
       value.refuse(msg::second_target(target.kind, slot->name), msg::name_one_target_of_each);
-    }
     slot = std::move(target);
   }
   return named;
@@ -230,14 +219,13 @@ Attempt try_named(const Job& job, const NamedTargets& named, bool has_own_script
 
 Message suggest_targets(const Job& job, const NamedTargets& named, TargetKind kind, bool has_own_script) {
   std::vector<std::string> able;
-  for (Target& target : all_targets()) {
+  for (const Target& target : all_targets()) {
     if (target.kind != kind || target.deprecated) continue;
-    const std::string name = target.name;
     NamedTargets other = named;
-    (kind == TargetKind::trainer ? other.trainer : other.launcher) = std::move(target);
+    (kind == TargetKind::trainer ? other.trainer : other.launcher) = target;
     try {
-      const Attempt attempt = try_named(job, other, has_own_script);
-      if (std::holds_alternative<TargetPlan>(attempt)) able.push_back(name);
+      if (std::holds_alternative<TargetPlan>(try_named(job, other, has_own_script)))
+        able.push_back(target.name);
     } catch (const InputError&) {
       continue;  // This target cannot run it either.
     }

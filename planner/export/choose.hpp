@@ -22,7 +22,7 @@ struct TargetPlan {
   Job job;  // It has the trainer's framework, and the settings that the trainer fixes.
   Forecast forecast;
   Messages notes;
-  Message shortfall;  // If nothing fits, this says so, and the forecast is for the nearest layout.
+  Message shortfall;  // The job does not fit, and the forecast is for the layout that comes nearest.
 };
 
 // `names` are at most a trainer and a launcher. Without a trainer, it is the usual one of the job's

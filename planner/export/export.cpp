@@ -125,11 +125,8 @@ Export render_export(const Job& job, const ExportRequest& request) {
   require_text(request);
   TargetPlan chosen = choose_plan(job, request.targets, !request.script.empty());
   const Pairing& pairing = chosen.pairing;
-  if (!chosen.shortfall.empty()) {
-    if (!request.even_if_too_large)
-      throw Error(msg::nothing_fits_targets(chosen.shortfall, joined(request.targets, msg::list_and)));
-    chosen.notes.push_back(chosen.shortfall);
-  }
+  if (!chosen.shortfall.empty() && !request.even_if_too_large)
+    throw Error(msg::nothing_fits_targets(chosen.shortfall, joined(request.targets, msg::list_and)));
   const OutputFolder output(request);
   const TemplateContext context = export_context(chosen, request, output);
   Partials partials;

@@ -92,29 +92,33 @@ bool Source::when(const std::string& key, const std::string& text, Names names) 
   return true;
 }
 
-bool Source::word(const std::string& key, Names names,
-                  std::initializer_list<std::pair<std::string_view, std::string_view>> meanings) {
+bool Source::word(const std::string& key, Names names, Meanings meanings) {
   const Value* value = take(names);
   if (value == nullptr) return false;
-  std::vector<std::string_view> words;
-  for (const auto& [word, meaning] : meanings) words.push_back(word);
-  const std::string_view meaning = meanings.begin()[read_choice(*value, words)].second;
+  std::vector<std::string> words;
+  std::vector<std::string_view> meaning_of;
+  for (const auto& [spellings, meant] : meanings) {
+    std::ranges::move(split(spellings, '|'), std::back_inserter(words));
+    meaning_of.resize(words.size(), meant);
+  }
+  const std::vector<std::string_view> choices(words.begin(), words.end());
+  const std::string_view meaning = meaning_of[read_choice(*value, choices)];
   if (!meaning.empty()) draft.state(key, std::string(meaning), *value);
   return !meaning.empty();
 }
 
-void Source::list_unread(const Value& value, std::vector<std::string>& keys) const {
+void Source::collect_unread(const Value& value, std::vector<std::string>& keys) const {
   for (const Value& item : value.items) {
     if (taken_.contains(&item) || item.kind == Value::Kind::null) continue;
     const bool is_partly_read = std::ranges::any_of(
         taken_, [&](const Value* each) { return each->path.starts_with(item.path + "."); });
-    is_partly_read ? list_unread(item, keys) : keys.push_back(item.path);
+    is_partly_read ? collect_unread(item, keys) : keys.push_back(item.path);
   }
 }
 
 void Source::list_unread() {
   std::vector<std::string> keys;
-  list_unread(document_, keys);
+  collect_unread(document_, keys);
   if (!keys.empty()) draft.ignored.push_back(msg::colon(document_.origin.file, joined(keys, msg::comma)));
 }
 

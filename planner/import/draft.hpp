@@ -12,6 +12,7 @@ namespace meshplan::configs {
 
 // The spellings that a setting has in a config.
 using Names = std::initializer_list<std::string_view>;
+using Meanings = std::initializer_list<std::pair<std::string_view, std::string_view>>;
 
 // Settings by the job's dotted keys. Keys without a section, such as `accumulation`, are steps toward them.
 class Draft {
@@ -43,7 +44,8 @@ class Draft {
   std::map<std::string, Entry> entries;
   Messages remarks;  // They are listed with what is assumed.
   Messages ignored;
-  std::vector<Value> references;  // They name further configs.
+  std::set<std::filesystem::path> files;  // These have been read.
+  std::vector<Value> references;          // They name further configs.
 };
 
 // A config that remembers which of its keys were read.
@@ -64,9 +66,9 @@ class Source {
   bool truth(const std::string& key, Names names);
   bool when(const std::string& key, const std::string& text, Names names);
 
-  // Refuses a word that is not among them. An empty meaning states nothing.
-  bool word(const std::string& key, Names names,
-            std::initializer_list<std::pair<std::string_view, std::string_view>> meanings);
+  // Each meaning follows its words, which `|` separates. Another word is refused, and an empty meaning states
+  // nothing.
+  bool word(const std::string& key, Names names, Meanings meanings);
 
   void list_unread();
 
@@ -74,7 +76,7 @@ class Source {
 
  private:
   [[nodiscard]] const Value* find(std::string_view name) const;
-  void list_unread(const Value& value, std::vector<std::string>& keys) const;
+  void collect_unread(const Value& value, std::vector<std::string>& keys) const;
 
   const Value& document_;
   std::set<const Value*> taken_;

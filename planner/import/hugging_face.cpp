@@ -24,7 +24,7 @@ void read_optimizer(Source& source, Names names) {
 }
 
 void read_offload(Source& source, const std::string& key, Names names) {
-  source.word(key, names, {{"cpu", "host"}, {"nvme", "nvme"}, {"none", ""}, {"false", ""}});
+  source.word(key, names, {{"cpu", "host"}, {"nvme", "nvme"}, {"none|false", ""}});
 }
 
 void read_zero_stage(Source& source, Names names) {
@@ -33,32 +33,24 @@ void read_zero_stage(Source& source, Names names) {
 
 // Each key of fsdp_config may have the prefix fsdp_.
 void read_fsdp(Source& source) {
-  const auto both = [&](const std::string& name, const auto& read) {
-    return read(Names{"fsdp_config.fsdp_" + name, "fsdp_config." + name});
+  const auto spelled = [&](const std::string& name) {
+    const std::string prefixed = "fsdp_config.fsdp_" + name;
+    return source.take({prefixed}) != nullptr ? prefixed : "fsdp_config." + name;
   };
-  const auto strategy = [&](Names names) {
-    return source.word("sharding", names,
-                       {{"FULL_SHARD", ""},
-                        {"true", ""},
-                        {"1", ""},
-                        {"SHARD_GRAD_OP", "zero2"},
-                        {"false", "zero2"},
-                        {"2", "zero2"},
-                        {"NO_SHARD", "ddp"},
-                        {"3", "ddp"},
-                        {"HYBRID_SHARD", "hsdp"},
-                        {"4", "hsdp"},
-                        {"HYBRID_SHARD_ZERO2", "hsdp"},
-                        {"5", "hsdp"}});
-  };
-  both("sharding_strategy", strategy) || both("reshard_after_forward", strategy);
+  for (const char* name : {"sharding_strategy", "reshard_after_forward"}) {
+    if (source.word("sharding", {spelled(name)},
+                    {{"FULL_SHARD|true|1", ""},
+                     {"SHARD_GRAD_OP|false|2", "zero2"},
+                     {"NO_SHARD|3", "ddp"},
+                     {"HYBRID_SHARD|4|HYBRID_SHARD_ZERO2|5", "hsdp"}}))
+      break;
+  }
   for (const char* name : {"offload_params", "cpu_offload"})
-    both(name, [&](Names names) { return source.when("offload_weights", "host", names); });
-  both("activation_checkpointing",
-       [&](Names names) { return source.when("layout.recompute", "full", names); });
-  if (both("cpu_ram_efficient_loading", [&](Names names) { return source.flag(names); }) == false)
+    source.when("offload_weights", "host", {spelled(name)});
+  source.when("layout.recompute", "full", {spelled("activation_checkpointing")});
+  if (source.flag({spelled("cpu_ram_efficient_loading")}) == false)
     source.draft.assume("training.loading", "each-rank");
-  const Value* version = both("version", [&](Names names) { return source.take(names); });
+  const Value* version = source.take({spelled("version")});
   if (version != nullptr && version->text == "1") source.draft.remarks.emplace_back(msg::remark_fsdp1);
 }
 
@@ -161,7 +153,7 @@ bool read_deepspeed(Source& source) {
               {"zero_optimization.cpu_offload_param", "zero_optimization.cpu_offload_params"});
   source.truth("training.overlap", {"zero_optimization.overlap_comm"});
   source.word("training.reduce_dtype", {"communication_data_type"},
-              {{"fp32", "fp32"}, {"bf16", "bf16"}, {"bfp16", "bf16"}, {"fp16", "bf16"}});
+              {{"fp32", "fp32"}, {"bf16|bfp16|fp16", "bf16"}});
   source.count("layout.tp", {"tensor_parallel.autotp_size"});
   const Value* group =
       source.take({"zero_optimization.mics_shard_size", "zero_optimization.zero_hpz_partition_size"});
@@ -173,12 +165,11 @@ bool read_deepspeed(Source& source) {
 bool read_accelerate(Source& source) {
   if (!source.has("distributed_type")) return false;
   source.draft.assume("training.framework", "transformers");
-  source.word(
-      "layout.strategy", {"distributed_type"},
-      {{"MULTI_GPU", "ddp"}, {"MULTI_CPU", "ddp"}, {"NO", "ddp"}, {"FSDP", "fsdp"}, {"DEEPSPEED", ""}});
+  source.word("layout.strategy", {"distributed_type"},
+              {{"MULTI_GPU|MULTI_CPU|NO", "ddp"}, {"FSDP", "fsdp"}, {"DEEPSPEED", ""}});
   // Trainer's own bf16 or fp16 overrides this.
   source.word("launched_with", {"mixed_precision"},
-              {{"bf16", "bf16"}, {"fp16", "fp16"}, {"fp8", "fp8"}, {"no", "fp32"}, {"false", "fp32"}});
+              {{"bf16", "bf16"}, {"fp16", "fp16"}, {"fp8", "fp8"}, {"no|false", "fp32"}});
   source.count("cluster.gpus", {"num_processes"}, kGpuRange);
   source.count("cluster.nodes", {"num_machines"}, kGpuRange);
   read_fsdp(source);
@@ -226,13 +217,7 @@ bool read_trainer(Source& source) {
   if (is_axolotl) draft.assume("weights", draft.text("compute"));
   const bool states_checkpointing = source.has("gradient_checkpointing");
   source.word("layout.recompute", {"gradient_checkpointing"},
-              {{"true", "full"},
-               {"yes", "full"},
-               {"offload", "full"},
-               {"offload_disk", "full"},
-               {"unsloth", "full"},
-               {"false", ""},
-               {"no", ""}});
+              {{"true|yes|offload|offload_disk|unsloth", "full"}, {"false|no", ""}});
   if (is_trl && !states_checkpointing)
     draft.assume("layout.recompute", "full", msg::assumed_default_of("TRL"));
   read_optimizer(source, {"optim", "optimizer"});

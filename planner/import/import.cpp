@@ -38,58 +38,37 @@ bool read_file(const fs::path& path, Draft& draft) {
   return read_script(scalar(text, {path.string()}), draft);
 }
 
-class ConfigReader {
- public:
-  explicit ConfigReader(Draft& draft) : draft_(draft) {}
-
-  void read(const fs::path& path) {
-    std::error_code absent;
-    if (fs::is_directory(path, absent)) {
-      for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(path), {})) {
-        if (fs::is_regular_file(file, absent)) read(file);
-      }
-    } else if (seen_.insert(fs::weakly_canonical(path, absent)).second) {
-      const bool known = read_file(path, draft_);
-      any_ = any_ || known;
-      if (!known) draft_.ignored.push_back(msg::ignored_file(path.string()));
-    }
+// Reads a file that was not read before, or every file of a folder. Returns whether any was a config.
+bool read_configs(const fs::path& path, Draft& draft) {
+  std::error_code absent;
+  bool known = false;
+  if (fs::is_directory(path, absent)) {
+    for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(path), {}))
+      known = (fs::is_regular_file(file, absent) && read_configs(file, draft)) || known;
+  } else if (draft.files.insert(fs::weakly_canonical(path, absent)).second) {
+    known = read_file(path, draft);
+    if (!known) draft.ignored.push_back(msg::ignored_file(path.string()));
   }
+  return known;
+}
 
-  // Returns those that were not found.
-  Messages follow_references() {
-    Messages lost;
-    while (!draft_.references.empty()) {
-      const Value reference = draft_.references.back();
-      draft_.references.pop_back();
-      if (reference.is_map()) {
-        read_config(reference, draft_);
-      } else if (!follow(reference)) {
-        lost.push_back(msg::import_needs_named_file(reference.text, reference.origin.file));
-      }
-    }
-    return lost;
+// Reads a config that another holds or names. Returns false if its file is not found.
+bool follow_reference(const Value& reference, Draft& draft) {
+  if (reference.is_map()) {
+    read_config(reference, draft);
+    return true;
   }
-
-  [[nodiscard]] bool found_any() const { return any_; }
-
- private:
-  bool follow(const Value& reference) {
-    const fs::path name = read_string(reference);
-    if (std::ranges::count(seen_, name.filename(), &fs::path::filename) > 0) return true;
-    const fs::path folder = fs::path(reference.origin.file).parent_path();
-    std::error_code absent;
-    for (const fs::path& path : {folder / name, name, folder / name.filename()}) {
-      if (!fs::is_regular_file(path, absent)) continue;
-      read(path);
-      return true;
-    }
-    return false;
+  const fs::path name = read_string(reference);
+  if (std::ranges::count(draft.files, name.filename(), &fs::path::filename) > 0) return true;
+  const fs::path folder = fs::path(reference.origin.file).parent_path();
+  std::error_code absent;
+  for (const fs::path& path : {folder / name, name, folder / name.filename()}) {
+    if (!fs::is_regular_file(path, absent)) continue;
+    read_configs(path, draft);
+    return true;
   }
-
-  Draft& draft_;
-  std::set<fs::path> seen_;
-  bool any_ = false;
-};
+  return false;
+}
 
 void replace_setting(Draft& draft, const std::string& key, const std::string& text) {
   Draft::Entry& entry = draft.entries[key];
@@ -212,12 +191,16 @@ Imported import_configs(const std::vector<std::string>& paths, const Value& know
                         const Catalogue& catalogue) {
   Draft draft;
   insist_on(known, draft);
-  ConfigReader reader(draft);
-  for (const std::string& path : paths) reader.read(path);
-  if (!reader.found_any()) {
-    throw InputError({paths.front()}, {.reason = msg::unknown_config, .hint = msg::known_configs});
+  bool found = false;
+  for (const std::string& path : paths) found = read_configs(path, draft) || found;
+  if (!found) throw InputError({paths.front()}, {.reason = msg::unknown_config, .hint = msg::known_configs});
+  Imported result;
+  while (!draft.references.empty()) {
+    const Value reference = draft.references.back();
+    draft.references.pop_back();
+    if (!follow_reference(reference, draft))
+      result.missing.push_back(msg::import_needs_named_file(reference.text, reference.origin.file));
   }
-  Imported result{.missing = reader.follow_references()};
   result.ignored = draft.ignored;
   if (draft.has("loop")) draft.assume("training.framework", draft.text("loop"), msg::assumed_from_auto);
   settle_layout(draft);

@@ -55,12 +55,7 @@ void read_megatron_shape(Source& source) {
   source.word("model.norm", {"normalization"}, {{"RMSNorm", "rmsnorm"}, {"LayerNorm", "layernorm"}});
   draft.assume("model.norm", "layernorm");
   source.word("model.positions", {"position-embedding-type"},
-              {{"rope", "rope"},
-               {"yarn", "rope"},
-               {"mrope", "rope"},
-               {"none", "alibi"},
-               {"relative", "alibi"},
-               {"learned_absolute", "learned"}});
+              {{"rope|yarn|mrope", "rope"}, {"none|relative", "alibi"}, {"learned_absolute", "learned"}});
   source.when("model.positions", "rope", {"use-rotary-position-embeddings"});
   draft.assume("model.positions", "learned");
   source.count("model.max_positions", {"max-position-embeddings"}, kSequenceRange);
@@ -81,11 +76,7 @@ void read_megatron_layout(Source& source) {
   source.count("layout.pp", {"pipeline-model-parallel-size"});
   source.count("layout.cp", {"context-parallel-size"});
   source.word("layout.cp_kind", {"cp-comm-type"},
-              {{"p2p", "ring"},
-               {"all_gather", "ring"},
-               {"allgather", "ring"},
-               {"a2a+p2p", "ring"},
-               {"a2a", "ulysses"}});
+              {{"p2p|all_gather|allgather|a2a+p2p", "ring"}, {"a2a", "ulysses"}});
   source.count("layout.ep", {"expert-model-parallel-size"});
   const Count tp = draft.count("layout.tp", 1);
   if (!source.count("layout.expert_tp", {"expert-tensor-parallel-size"}) && source.has("num-experts"))
@@ -141,7 +132,7 @@ bool read_megatron(Source& source) {
   if (const Value* format = source.take({"fp8-format"})) draft.state("training.precision", "fp8", *format);
   source.word("training.optimizer", {"optimizer"}, {{"adam", "adamw"}, {"sgd", "sgd-momentum"}});
   source.word("training.attention", {"attention-backend"},
-              {{"unfused", "eager"}, {"local", "eager"}, {"flash", "flash2"}, {"fused", "flash3"}}) ||
+              {{"unfused|local", "eager"}, {"flash", "flash2"}, {"fused", "flash3"}}) ||
       source.when("training.attention", "flash2", {"use-flash-attn"});
   source.when("training.reduce_dtype", "bf16", {"grad-reduce-in-bf16"});
   draft.assume_flag("training.overlap", source.is_on({"overlap-grad-reduce"}));
@@ -171,7 +162,7 @@ bool read_torchtitan(Source& source) {
       if (each.text.ends_with("float8")) draft.state("training.precision", "fp8", each);
     }
   }
-  source.word("training.optimizer", {"optimizer.name"}, {{"AdamW", "adamw"}, {"Adam", "adamw"}});
+  source.word("training.optimizer", {"optimizer.name"}, {{"AdamW|Adam", "adamw"}});
   source.count("layout.tp", {"parallelism.tensor_parallel_degree"});
   source.count("layout.pp", {"parallelism.pipeline_parallel_degree"});
   source.count("ring", {"parallelism.context_parallel_degree"});
@@ -182,15 +173,14 @@ bool read_torchtitan(Source& source) {
   draft.assume("layout.strategy", "fsdp");
   draft.assume_flag("layout.sequence_parallel", draft.count("layout.tp", 1) > 1);
   source.word("sharding", {"parallelism.fsdp_reshard_after_forward"},
-              {{"default", ""}, {"always", ""}, {"never", "zero2"}});
+              {{"default|always", ""}, {"never", "zero2"}});
   read_local_batch(source,
                    source.has("training.batch_size") ? "training.batch_size" : "training.local_batch_size",
                    "parallelism.pipeline_parallel_microbatch_size");
   read_schedule(source, "parallelism.pipeline_parallel_schedule",
                 "parallelism.pipeline_parallel_layers_per_stage");
-  source.word(
-      "layout.recompute", {"activation_checkpoint.mode"},
-      {{"none", "none"}, {"full", "full"}, {"selective", "selective"}, {"memory_budget", "selective"}});
+  source.word("layout.recompute", {"activation_checkpoint.mode"},
+              {{"none", "none"}, {"full", "full"}, {"selective|memory_budget", "selective"}});
   draft.assume("layout.recompute", "selective", msg::assumed_default_of("torchtitan"));
   const bool compiles = source.is_on({"compile.enable", "training.compile"});
   const Value* components = source.take({"compile.components"});
@@ -211,10 +201,9 @@ bool read_automodel(Source& source) {
                kSequenceRange);
   source.count("training.global_batch", {"step_scheduler.global_batch_size"});
   source.count("training.steps", {"step_scheduler.max_steps"}, kPositive);
-  source.word("layout.strategy", {"distributed.strategy"},
-              {{"fsdp2", "fsdp"}, {"megatron_fsdp", "fsdp"}, {"ddp", "ddp"}});
+  source.word("layout.strategy", {"distributed.strategy"}, {{"fsdp2|megatron_fsdp", "fsdp"}, {"ddp", "ddp"}});
   source.word("layout.recompute", {"distributed.activation_checkpointing"},
-              {{"true", "full"}, {"full", "full"}, {"selective", "selective"}, {"false", "none"}});
+              {{"true|full", "full"}, {"selective", "selective"}, {"false", "none"}});
   source.count("layout.tp", {"distributed.tp_size"});
   source.count("layout.pp", {"distributed.pp_size"});
   source.count("ring", {"distributed.cp_size"});
