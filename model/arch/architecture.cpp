@@ -15,20 +15,16 @@ void narrow(Splits& splits, const Part& part) {
     heads(all, shared);
     splits.recurrent_heads = std::gcd(splits.recurrent_heads, all);
   };
-  std::visit(Overloaded{[&](const Attention& attention) {
-                          heads(attention.heads, attention.kv_heads);
-                          splits.causal = splits.causal && attention.causal;
-                          splits.chain = splits.chain && !attention.cross;
-                          if (attention.window) {
-                            splits.window =
-                                std::min(*attention.window, splits.window.value_or(*attention.window));
-                          }
-                        },
-                        [&](const Mamba& mamba) { recurrent(mamba.heads, mamba.groups); },
-                        [&](const DeltaNet& net) { recurrent(net.value_heads, net.key_heads); },
-                        [&](const Mlp& mlp) { splits.widths = std::gcd(splits.widths, mlp.width); },
-                        [](const auto&) {}},
-             part);
+  if (const auto* mamba = std::get_if<Mamba>(&part)) recurrent(mamba->heads, mamba->groups);
+  if (const auto* net = std::get_if<DeltaNet>(&part)) recurrent(net->value_heads, net->key_heads);
+  if (const auto* mlp = std::get_if<Mlp>(&part)) splits.widths = std::gcd(splits.widths, mlp->width);
+  if (const auto* attention = std::get_if<Attention>(&part)) {
+    heads(attention->heads, attention->kv_heads);
+    splits.causal = splits.causal && attention->causal;
+    splits.chain = splits.chain && !attention->cross;
+    if (const auto window = attention->window)
+      splits.window = std::min(*window, splits.window.value_or(*window));
+  }
 }
 
 }  // namespace

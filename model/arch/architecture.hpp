@@ -1,4 +1,4 @@
-// A model as a sequence of blocks built from a few parts. Nothing past the readers knows a family's name.
+// A model as a sequence of blocks built from a few parts. Nothing past the readers knows a model type.
 #pragma once
 
 #include <string>
@@ -12,9 +12,9 @@ namespace meshplan {
 // What flows into a block that does not work on the sequence's tokens.
 struct Stream {
   enum class Kind : std::uint8_t {
-    tower,    // the patches of a language model's images
-    pixels,   // a feature map
-    samples,  // one vector a sample
+    tower,    // The patches of a language model's images flow in.
+    pixels,   // A feature map flows in.
+    samples,  // One vector flows in for each sample.
   };
   Kind kind = Kind::samples;
   Count width = 0;
@@ -33,9 +33,9 @@ struct Block {
 enum class SampleKind : std::uint8_t { sequence, image, features };
 
 struct Vision {
-  ImageSize size;      // where the job gives none
-  Grid tokens;         // that an image becomes in the sequence
-  bool fixed = false;  // every image is resized or tiled to `size`
+  ImageSize size;      // It applies where the job gives none.
+  Grid tokens;         // An image becomes these tokens of the sequence.
+  bool fixed = false;  // Every image is resized or tiled to `size`.
 };
 
 // What a degree of parallelism has to divide: the greatest common divisor over the layers, or 0 for none.
@@ -44,9 +44,9 @@ struct Splits {
   Count kv_heads = 0;
   Count recurrent_heads = 0;
   Count widths = 0;
-  std::optional<Count> window;  // the shortest
+  std::optional<Count> window;  // It is the shortest of any layer.
   bool causal = true;
-  bool chain = true;  // only the stream passes from layer to layer, so it can be pipelined
+  bool chain = true;  // Only the stream passes from layer to layer, so the model can be pipelined.
 };
 
 struct Architecture {
@@ -56,17 +56,18 @@ struct Architecture {
   std::optional<Count> max_positions;
   SampleKind sample = SampleKind::sequence;
   std::optional<Vision> vision;
-  bool lacks_sdpa = false;     // transformers runs its attention eagerly, unless given another kernel
-  bool mxfp4_experts = false;  // in the checkpoint
-  std::vector<Block> kinds;    // each distinct block once, so that it is costed once
-  std::vector<int> blocks;     // indices into `kinds`: the embedding, any tower, each layer, the head
-  int tower_blocks = 0;        // they stay with the embedding
+  bool lacks_sdpa = false;     // transformers runs its attention eagerly, unless given another kernel.
+  bool mxfp4_experts = false;  // The checkpoint holds its experts in MXFP4.
+  std::vector<Block> kinds;    // Each distinct block is here once, so that it is costed once.
+  std::vector<int> blocks;     // These index `kinds`: the embedding, any tower, each layer, and the head.
+  int tower_blocks = 0;        // They stay on the stage of the embedding.
   Splits splits;
   std::vector<Message> notes;
 
   // Appends a block, and keeps the members above in step.
   void add(Block block);
 
+  // The embedding and the head are no layers.
   [[nodiscard]] Count layers() const { return std::ssize(blocks) - tower_blocks - 2; }
   [[nodiscard]] bool is_transformer() const { return splits.heads > 0; }
   [[nodiscard]] bool has_tower() const { return tower_blocks > 0; }

@@ -1,8 +1,8 @@
 #include "model/arch/divisors.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+
+#include "base/messages/common.hpp"
 
 namespace meshplan {
 
@@ -19,14 +19,14 @@ std::vector<Count> divisors(Count number) {
 
 Message nearest_divisors(Count number, Count wanted) {
   const std::vector<Count> all = divisors(number);
-  if (all.size() == 1) return "1";
+  if (all.size() == 1) return msg::verbatim(1);
   const auto above = std::clamp(std::ranges::upper_bound(all, wanted), all.begin() + 1, all.end() - 1);
-  return fmt::format("{} or {}", *(above - 1), *above);
+  return msg::list_or(*(above - 1), *above);
 }
 
 Message nearest_multiples(Count step, Count wanted) {
   const Count below = std::max<Count>(1, wanted / step) * step;
-  return fmt::format("{} or {}", below, below + step);
+  return msg::list_or(below, below + step);
 }
 
 }  // namespace meshplan

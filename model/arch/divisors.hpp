@@ -1,16 +1,15 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "base/message.hpp"
 
 namespace meshplan {
 
-// In rising order.
+// They are in rising order.
 std::vector<Count> divisors(Count number);
 
-// For a hint: the two divisors of `number`, or multiples of `step`, on either side of `wanted`, as "2 or 4".
+// These give the two divisors of `number`, or multiples of `step`, on either side of `wanted`, as "2 or 4".
 Message nearest_divisors(Count number, Count wanted);
 Message nearest_multiples(Count step, Count wanted);
 

@@ -1,5 +1,6 @@
 #include "model/arch/image.hpp"
 
+#include "base/messages/model.hpp"
 #include "base/text.hpp"
 #include "model/arch/limits.hpp"
 
@@ -13,9 +14,8 @@ ImageSize read_image_size(const Value& value) {
       sides.back().text = std::move(text);
     }
   }
-  if (sides.empty() || sides.size() > 2 || value.text.starts_with('-')) {
-    value.refuse("is not the size of an image", "Write it like 224, or height first like 800x1344.");
-  }
+  if (sides.empty() || sides.size() > 2 || value.text.starts_with('-'))
+    value.refuse(msg::model_not_image_size, msg::model_write_image_size);
   return {read_count(sides.front(), kPixelRange), read_count(sides.back(), kPixelRange)};
 }
 

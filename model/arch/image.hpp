@@ -7,6 +7,8 @@ namespace meshplan {
 
 struct Value;
 
+inline constexpr Count kColours = 3;
+
 struct ImageSize {
   Count height = 0;
   Count width = 0;
@@ -17,8 +19,8 @@ struct ImageSize {
 ImageSize read_image_size(const Value& value);
 
 struct Grid {
-  Count stride = 1;  // pixels between two positions
-  Count extra = 0;   // class tokens
+  Count stride = 1;  // Two positions are this many pixels apart.
+  Count extra = 0;   // Class tokens add this many positions.
 
   [[nodiscard]] Count positions(ImageSize image) const {
     return ceil_div(image.height, stride) * ceil_div(image.width, stride) + extra;

@@ -26,31 +26,31 @@ constexpr auto enum_names(HeadKind /*tag*/) { return names("lm", "masked-lm", "c
 // Where a residual branch is normalised.
 enum class Norms : std::uint8_t { input, output, both, sum, none };
 
-// On its own, a norm of the stream.
+// As a part of its own, it normalises the stream.
 struct Norm {
   NormKind kind = NormKind::rmsnorm;
   bool bias = false;
-  double epsilon = 1e-5;
+  double epsilon = 1e-5;  // This is the default of torch.nn.LayerNorm.
   bool scales_in_fp32 = false;
   bool operator==(const Norm&) const = default;
 };
 
 struct Embedding {
   Count vocab = 0;
-  Count positions = 0;  // rows of a learned position table
-  bool tied = false;    // the head uses this table too
+  Count positions = 0;  // A learned position table has this many rows.
+  bool tied = false;    // The head uses this table too.
   bool dropout = false;
-  Count spare_rows = 0;        // token types, and positions that no token takes
-  Count position_biases = 0;   // elements of the tables that bias attention by distance
-  std::optional<Count> width;  // of the table, where it is projected to the stream's
+  Count spare_rows = 0;        // These are token types, and positions that no token takes.
+  Count position_biases = 0;   // The tables that bias attention by distance have this many elements.
+  std::optional<Count> width;  // A table of this width is projected to the stream's.
   bool operator==(const Embedding&) const = default;
 };
 
 // Cuts an image into patches and projects each into the stream.
 struct Patches {
-  Count inputs = 0;  // values in a patch
+  Count inputs = 0;  // A patch has this many values.
   bool bias = false;
-  Count rows = 0;  // learned: positions, and a class token
+  Count rows = 0;  // These are learned positions, and a class token.
   bool adapted = false;
   bool operator==(const Patches&) const = default;
 };
@@ -66,7 +66,7 @@ struct Latent {
   bool operator==(const Latent&) const = default;
 };
 
-// A residual branch, as are Mlp, Experts, Mamba and DeltaNet.
+// It is a residual branch, as are Mlp, Experts, Mamba and DeltaNet.
 struct Attention {
   Count heads = 0;
   Count kv_heads = 0;
@@ -77,16 +77,16 @@ struct Attention {
   bool qkv_bias = false;
   bool out_bias = false;
   QkNorm qk_norm = QkNorm::none;
-  bool joint_qkv = false;  // one module, and so one LoRA adapter, for q, k and v
+  bool joint_qkv = false;  // q, k and v are one module, and so have one LoRA adapter.
   bool score_dropout = false;
   bool dropout = false;
   Norms norms = Norms::input;
-  bool chunked = false;  // the window does not slide
-  bool gated = false;    // q's projection also makes a gate for the output
+  bool chunked = false;  // The window does not slide.
+  bool gated = false;    // q's projection also makes a gate for the output.
   bool sinks = false;
   bool softcap = false;
-  bool fp32_softmax = true;  // in eager attention
-  bool cross = false;        // keys and values come from an encoder's output, as long as the stream
+  bool fp32_softmax = true;  // It applies to eager attention.
+  bool cross = false;        // Keys and values come from an encoder's output, as long as the stream.
   std::optional<Latent> latent;
 
   [[nodiscard]] Count value_dim() const { return latent ? latent->value_dim : head_dim; }
@@ -94,9 +94,9 @@ struct Attention {
 };
 
 enum class Activation : std::uint8_t {
-  kernel,   // one kernel, which saves its input
-  formula,  // spelled out in many operations
-  relu,     // saves its output
+  kernel,   // It is one kernel, which saves its input.
+  formula,  // It is spelled out in many operations.
+  relu,     // It saves its output.
 };
 
 struct Mlp {
@@ -106,7 +106,7 @@ struct Mlp {
   bool dropout = false;
   Activation activation = Activation::kernel;
   Norms norms = Norms::input;
-  bool joint = false;  // one module for gate and up
+  bool joint = false;  // Gate and up are one module.
   bool inner_dropout = false;
   bool operator==(const Mlp&) const = default;
 };
@@ -116,13 +116,13 @@ struct Experts {
   Mlp expert;
   Count count = 0;
   Count per_token = 0;
-  Count shared_width = 0;  // of a network that every token visits
+  Count shared_width = 0;  // Every token also visits a network of this width.
   bool normalised_weights = true;
   bool shared_gate = false;
   bool router_bias = false;
-  bool plain_runs_all = false;  // transformers' module runs every expert on every token
-  bool router_adapted = false;  // it is a linear module, which LoRA finds
-  std::optional<Count> latent;  // tokens are narrowed to this before they are routed
+  bool plain_runs_all = false;  // transformers' module runs every expert on every token.
+  bool router_adapted = false;  // The router is a linear module, which LoRA finds.
+  std::optional<Count> latent;  // Tokens are narrowed to this before they are routed.
   bool operator==(const Experts&) const = default;
 };
 
@@ -151,8 +151,8 @@ struct DeltaNet {
 
 // Joins a tower's patches into tokens, and takes them through linear layers to the language model's width.
 struct Projector {
-  Count merged = 1;           // patches a token
-  std::vector<Count> widths;  // the input's first
+  Count merged = 1;           // This many patches make a token.
+  std::vector<Count> widths;  // The first is the input's.
   bool bias = false;
   bool adapted = true;
   bool operator==(const Projector&) const = default;
@@ -164,15 +164,15 @@ enum class Transform : std::uint8_t { none, dense, normed };
 // The last norm, the output projection and the loss. A classifier of one label is a regression.
 struct Head {
   HeadKind kind = HeadKind::lm;
-  Count vocab = 0;  // or labels
+  Count vocab = 0;  // A classifier has this many labels.
   bool tied = false;
   bool norm = true;
   bool bias = false;
   Transform transform = Transform::none;
   bool transform_bias = false;
-  bool all_logits = false;  // a masked-lm head that also projects the tokens it does not score
+  bool all_logits = false;  // A masked-lm head also projects the tokens that it does not score.
   bool softcap = false;
-  std::optional<Count> width;  // as the embedding's
+  std::optional<Count> width;  // It is the embedding's, where that is not the stream's.
   bool operator==(const Head&) const = default;
 };
 
@@ -182,13 +182,14 @@ struct Dense {
   Count outputs = 0;
   Count copies = 1;
   bool dropout = false;
-  bool raw = false;          // its input is the data, which needs no gradient
-  bool follows_relu = true;  // which has saved its input
+  bool raw = false;          // Its input is the data, which needs no gradient.
+  bool follows_relu = true;  // That ReLU has saved its input.
   bool operator==(const Dense&) const = default;
 };
 
 // ResNet's start: a 7 x 7 convolution and a pooling, each of stride 2.
 struct Stem {
+  static constexpr Count kStride = 4;
   Count channels = 0;
   bool operator==(const Stem&) const = default;
 };
@@ -204,7 +205,7 @@ struct ResidualUnit {
 // RetinaNet's feature pyramid over a ResNet's last three stages, its two heads and their losses.
 struct Pyramid {
   Count channels = 0;
-  Count anchors = 0;  // at each position
+  Count anchors = 0;  // Each position has this many.
   Count classes = 0;
   bool operator==(const Pyramid&) const = default;
 };
@@ -217,7 +218,7 @@ struct Tables {
   bool operator==(const Tables&) const = default;
 };
 
-// DLRM's: the first of a sample's vectors, and the dot product of every pair.
+// DLRM passes on the first of a sample's vectors, and the dot product of every pair.
 struct Interaction {
   Count vectors = 0;
   Count dim = 0;

@@ -1,9 +1,7 @@
 #include "model/arch/transformer.hpp"
 
-#include <fmt/core.h>
-
-#include <map>
-
+#include "base/messages/common.hpp"
+#include "base/messages/model.hpp"
 #include "model/arch/divisors.hpp"
 #include "model/arch/limits.hpp"
 
@@ -43,13 +41,18 @@ void Transformer::classify(Count labels) {
   head.vocab = labels;
 }
 
+void Transformer::keep_dense(Count count) {
+  std::fill_n(layers.begin(), std::min(count, std::ssize(layers)),
+              LayerChoice{.feed_forward = FeedForward::dense});
+}
+
 Architecture arrange(const Transformer& transformer) {
   Embedding embedding = transformer.embedding;
   Head head = transformer.head;
   if (head.kind != HeadKind::classifier) head.vocab = embedding.vocab;
   head.tied = embedding.tied = embedding.tied && head.kind != HeadKind::classifier;
 
-  Architecture model = transformer.whole;
+  Architecture model = transformer.arch;
   Block first{{transformer.patches ? Part(*transformer.patches) : Part(embedding)}};
   if (transformer.embedding_norm) first.parts.emplace_back(model.norm);
   model.add(std::move(first));
@@ -61,19 +64,16 @@ Architecture arrange(const Transformer& transformer) {
 
 Count default_head_dim(Count hidden, const Value& heads) {
   const Count count = read_count(heads, kHeadRange);
-  if (hidden % count != 0) {
-    heads.refuse(fmt::format("does not divide the hidden size {}", hidden),
-                 fmt::format("Use {}, or give head_dim.", nearest_divisors(hidden, count)));
-  }
+  if (hidden % count != 0)
+    heads.refuse(msg::model_heads_do_not_divide(hidden),
+                 msg::model_use_or_head_dim(nearest_divisors(hidden, count)));
   return hidden / count;
 }
 
 Count read_kv_heads(const Value& kv_heads, Count heads) {
   const Count count = read_count(kv_heads, kHeadRange);
-  if (heads % count != 0) {
-    kv_heads.refuse(fmt::format("does not divide the {} heads", heads),
-                    fmt::format("Use {}.", nearest_divisors(heads, count)));
-  }
+  if (heads % count != 0)
+    kv_heads.refuse(msg::model_kv_heads_do_not_divide(heads), msg::use(nearest_divisors(heads, count)));
   return count;
 }
 

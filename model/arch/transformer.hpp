@@ -14,31 +14,36 @@ struct LayerChoice {
   Mixer mixer = Mixer::attention;
   FeedForward feed_forward = FeedForward::experts_if_any;
   bool windowed = true;
-  bool rotary = true;  // without it, queries and keys are not normalised either
-  bool normed = true;  // its attention
+  bool rotary = true;  // Without it, queries and keys are not normalised either.
+  bool normed = true;  // Its attention has a norm.
 };
 
+// transformers gives a classifier this many labels, unless it is told otherwise.
+inline constexpr Count kDefaultLabels = 2;
+
 struct Transformer {
-  Architecture whole;  // without blocks
+  Architecture arch;  // It has no blocks yet.
   Embedding embedding;
-  std::optional<Patches> patches;  // instead of the embedding
+  std::optional<Patches> patches;  // They replace the embedding.
   bool embedding_norm = false;
-  std::vector<Block> front;  // before the layers: a vision tower, or an encoder
+  std::vector<Block> front;  // A vision tower or an encoder comes before the layers.
   Attention attention;
   std::optional<Attention> cross_attention;
   std::optional<Part> recurrent;
   Mlp mlp;
   std::optional<Experts> experts;
   std::vector<LayerChoice> layers;
-  Head head;        // a language model's takes its vocabulary and tie from the embedding
-  Head classifier;  // what stands in for it, without the kind and the labels
+  Head head;        // A language model's takes its vocabulary and tie from the embedding.
+  Head classifier;  // classify() makes this the head, and fills in its kind and labels.
 
   void classify(Count labels);
+  // The model's first `count` layers get no experts.
+  void keep_dense(Count count);
 };
 
 Architecture arrange(const Transformer& transformer);
 
-// hidden / heads. Refuses, at `heads`, a count that does not divide.
+// Returns hidden / heads, refusing a count of heads that does not divide.
 Count default_head_dim(Count hidden, const Value& heads);
 
 // Reads a count of key and value heads, refusing one that does not divide the heads.

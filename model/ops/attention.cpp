@@ -6,19 +6,33 @@
 namespace meshplan {
 namespace {
 
+// x * cos + cat(-x2, x1) * sin, where x1 and x2 are the halves of x. Backward fills a whole gradient with
+// zeros for each half, copies the half in, and adds the three gradients.
+constexpr KernelCount kHalfUnary = reads_writes(0.5, 0.5);
+constexpr Elementwise kEagerRope{.forward = 3 * kUnary + kHalfUnary + kBinary,
+                                 .backward = 2 * kUnary + kHalfUnary + 2 * (kFill + kHalfUnary + kBinary),
+                                 .forward_scratch = 3,
+                                 .backward_scratch = 0};
+// Joining the two parts of each head is a copy. Its backward is assumed to take twice the launches.
+constexpr Elementwise kJoinHeads{
+    .forward = kUnary, .backward = {.accesses = 2, .launches = 2}, .backward_scratch = 0};
+// Queries and keys each get their own kernels.
+constexpr Count kQueriesAndKeys = 2;
+// sigmoid(gate) * output saves both factors.
+constexpr Elementwise kOutputGate = eager_gate(2);
+
 Operation rope(const OpContext& context, Bytes q_and_k) {
-  const bool fused = context.fused && !context.stack.unfused[Fusion::rope];
-  // As a formula: two products, a negation, a concatenation and a sum, in the dtype of the residual stream.
+  // Eager PyTorch rotates in the dtype of the residual stream.
   const Bytes tensor = q_and_k * (context.storage.residual / context.storage.activation);
-  return {.name = "rope",
-          .forward = {fused ? Pointwise{2 * q_and_k, 2} : Pointwise{10 * tensor, 10}},
-          .backward = {fused ? Pointwise{2 * q_and_k, 2} : Pointwise{15 * tensor, 18}},
-          .forward_scratch = 3 * tensor};
+  Operation operation = kEagerRope.over("rope", tensor, kQueriesAndKeys);
+  if (context.fuses(Fusion::rope))
+    operation.forward = operation.backward = {kUnary.over(q_and_k, kQueriesAndKeys)};
+  return operation;
 }
 
-// Elements of `heads` on one rank.
-double elements(const OpContext& context, Count heads, Count dim) {
-  return context.tokens * real(dim) * real(ceil_div(heads, context.layout.tp));
+// One rank's share of `heads` heads that are `dim` wide.
+Bytes head_bytes(const OpContext& context, Count heads, Count dim) {
+  return context.activations(real(dim) * context.tp_share(heads));
 }
 
 void add_projections(Operations& operations, const OpContext& context, const Attention& attention) {
@@ -36,8 +50,8 @@ void add_projections(Operations& operations, const OpContext& context, const Att
                 .input = Input::normed,
                 .bias = attention.qkv_bias};
   if (attention.joint_qkv) {
-    linear.projections = {
-        {"qkv", q + 2 * kv, tp, std::ranges::any_of(linear.projections, &Projection::adapted), 3}};
+    const bool adapted = std::ranges::any_of(linear.projections, &Projection::adapted);
+    linear.projections = {{"qkv", q + 2 * kv, tp, adapted, std::ssize(linear.projections)}};
   }
   if (attention.cross) {
     Linear queries = linear;
@@ -55,8 +69,8 @@ void add_qk_norms(Operations& operations, const OpContext& context, const Attent
     const Count width = attention.head_dim * (attention.qk_norm == QkNorm::all_heads ? heads : 1);
     OpContext own = context;
     own.trains_weights = context.trains_weights && attention.qk_norm != QkNorm::unscaled;
-    operations.push_back(
-        norm(own, name, width, elements(context, heads, attention.head_dim), context.storage.activation));
+    const double elements = context.tokens * context.tp_share(heads) * real(attention.head_dim);
+    operations.push_back(norm(own, name, width, elements, context.storage.activation));
     if (attention.qk_norm == QkNorm::unscaled) operations.back().parameters.clear();
   }
 }
@@ -65,13 +79,13 @@ void add_qk_norms(Operations& operations, const OpContext& context, const Attent
 void add_latent(Operations& operations, const OpContext& context, const Attention& attention,
                 const Latent& latent) {
   const auto& targets = context.lora.targets;
-  const Bytes activation = context.storage.activation;
   const Count tp = context.layout.tp;
   const Projection q{"q", attention.heads * attention.head_dim, tp, targets[LoraTarget::q]};
   const Projection kv{"kv", attention.heads * (attention.head_dim - latent.rope_dim + latent.value_dim), tp,
                       targets[LoraTarget::k] || targets[LoraTarget::v]};
   const auto up = [&](const Projection& projection, std::string_view name, Count rank) {
-    operations.push_back(norm(context, name, rank, context.stream_tokens * real(rank), activation));
+    operations.push_back(
+        norm(context, name, rank, context.stream_tokens * real(rank), context.storage.activation));
     add_linear(operations, context, {{projection}, rank, context.tokens, Split::rows});
   };
   Linear down{.projections = {{"kv_down", latent.kv_rank + latent.rope_dim, 1, kv.adapted}},
@@ -87,33 +101,20 @@ void add_latent(Operations& operations, const OpContext& context, const Attentio
     add_linear(operations, context, {{q}, context.hidden, context.tokens, Split::rows, Input::saved});
   }
   up(kv, "kv_norm", latent.kv_rank);
-  operations.push_back(rope(context, elements(context, attention.heads + tp, latent.rope_dim) * activation));
-  // Each head's two halves are joined. The values are a view that keeps the keys' plain half alive.
-  const Bytes joined = 2 * elements(context, attention.heads, attention.head_dim) * activation;
-  const Bytes plain_half =
-      elements(context, attention.heads, attention.head_dim - latent.rope_dim) * activation;
-  operations.push_back({.name = "join",
-                        .forward = {Pointwise{2 * joined, 2}},
-                        .backward = {Pointwise{2 * joined, 4}},
-                        .saved = context.fused ? Bytes() : plain_half,
-                        .forward_scratch = joined});
-}
-
-Operation output_gate(Bytes output) {
-  return {.name = "gate",
-          .forward = {Pointwise{5 * output, 2}},
-          .backward = {Pointwise{9 * output, 3}},
-          .saved = 2 * output,
-          .forward_scratch = output,
-          .backward_scratch = 3 * output};
+  // Each tp rank also rotates the one key that all heads share.
+  operations.push_back(rope(context, head_bytes(context, attention.heads + tp, latent.rope_dim)));
+  const Bytes joined = kQueriesAndKeys * head_bytes(context, attention.heads, attention.head_dim);
+  operations.push_back(kJoinHeads.over("join", joined, kQueriesAndKeys));
+  // The values are a view that keeps the keys' unrotated part alive.
+  if (!context.fused)
+    operations.back().saved = head_bytes(context, attention.heads, attention.head_dim - latent.rope_dim);
 }
 
 }  // namespace
 
 void add_part(Operations& operations, const OpContext& context, const Attention& attention) {
-  const Count tp = context.layout.tp;
-  const Bytes q = elements(context, attention.heads, attention.head_dim) * context.storage.activation;
-  const Bytes k = elements(context, attention.kv_heads, attention.head_dim) * context.storage.activation;
+  const Bytes q = head_bytes(context, attention.heads, attention.head_dim);
+  const Bytes k = head_bytes(context, attention.kv_heads, attention.head_dim);
 
   open_branch(operations, context, attention.norms, "attention_norm");
   if (attention.latent) {
@@ -128,17 +129,11 @@ void add_part(Operations& operations, const OpContext& context, const Attention&
     if (attention.rope_theta && views) operations.back().saved += q + k;
   }
   operations.push_back(attention_core(context, attention));
-  if (attention.sinks) {
-    operations.back().parameters.push_back({.module = "sinks",
-                                            .role = Role::bias,
-                                            .rows = attention.heads,
-                                            .split = Split::rows,
-                                            .shards = tp,
-                                            .trainable = context.trains_weights});
-  }
-  if (attention.gated) operations.push_back(output_gate(q));
+  if (attention.sinks)
+    operations.back().parameters.push_back(context.split_parameter("sinks", Role::bias, attention.heads));
+  if (attention.gated) operations.push_back(kOutputGate.over("gate", q));
   add_linear(operations, context,
-             {.projections = {{"o", context.hidden, tp, context.lora.targets[LoraTarget::o]}},
+             {.projections = {{"o", context.hidden, context.layout.tp, context.lora.targets[LoraTarget::o]}},
               .inputs = attention.heads * attention.value_dim(),
               .tokens = context.tokens,
               .split = Split::columns,

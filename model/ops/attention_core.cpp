@@ -6,8 +6,20 @@
 namespace meshplan {
 namespace {
 
+// Assumed: beside its main kernel, flash attention's backward touches q, k and v once, and needs room for
+// this many tensors the size of q.
+constexpr KernelCount kFlashBackwardExtra{.accesses = 1, .launches = 2};
+constexpr double kFlashBackwardScratch = 4;
+// Eager attention copies q, k, v and the output, to move heads in front of tokens and to repeat shared keys.
+// With packed projections, half of that traffic is assumed to go.
+constexpr Count kQkvTensors = 3;
+constexpr KernelCount kHeadCopies = (kQkvTensors + 1) * kUnary;
+constexpr KernelCount kPackedHeadCopies{kHeadCopies.accesses / 2, kHeadCopies.launches};
+// One kernel scales, masks and takes the softmax. It does not read the half that a causal mask hides.
+constexpr KernelCount kFusedCausalSoftmax = reads_writes(0.5, 1);
+
 // The attention that one rank computes. Ulysses trades heads for the whole sequence; a ring does not.
-struct Core {
+struct LocalAttention {
   double sequences = 0;
   double heads = 0;
   double kv_heads = 0;
@@ -15,19 +27,19 @@ struct Core {
   double seq_len = 0;
   Bytes q;
   Bytes out;
-  Bytes kv;  // keys and values together
+  Bytes kv;  // It holds both keys and values.
   Count ring = 1;
 };
 
-Core core_of(const OpContext& context, const Attention& attention) {
+LocalAttention local_attention(const OpContext& context, const Attention& attention) {
   const BlockLayout& layout = context.layout;
   const bool ulysses = layout.cp_kind == ContextKind::ulysses;
   const Count head_shards = layout.tp * (ulysses ? layout.cp : 1);
-  Core core{.sequences = context.sequences,
-            .heads = real(ceil_div(attention.heads, head_shards)),
-            .kv_heads = real(ceil_div(attention.kv_heads, head_shards)),
-            .seq_len = context.seq_len,
-            .ring = ulysses ? 1 : layout.cp};
+  LocalAttention core{.sequences = context.sequences,
+                      .heads = real(ceil_div(attention.heads, head_shards)),
+                      .kv_heads = real(ceil_div(attention.kv_heads, head_shards)),
+                      .seq_len = context.seq_len,
+                      .ring = ulysses ? 1 : layout.cp};
   core.queries = core.seq_len / real(core.ring);
   const Bytes head = core.sequences * core.queries * real(attention.head_dim) * context.storage.activation;
   core.q = core.heads * head;
@@ -44,7 +56,7 @@ double visible_keys(const Attention& attention, double seq_len) {
   return window - window * (window - 1) / (2 * (attention.chunked ? window : seq_len));
 }
 
-Operation flash(const OpContext& context, const Attention& attention, const Core& core) {
+Operation flash(const OpContext& context, const Attention& attention, const LocalAttention& core) {
   FlashAttention kernel{.heads = core.sequences * core.heads,
                         .queries = core.queries,
                         .keys = visible_keys(attention, core.seq_len) / real(core.ring),
@@ -58,13 +70,13 @@ Operation flash(const OpContext& context, const Attention& attention, const Core
                       .saved = core.q + core.out + core.kv + log_sums,
                       .output = core.out + log_sums,
                       // The query's gradient is summed in fp32, and those of shared keys once for each head.
-                      .backward_scratch = 4 * core.q + wide_q + core.kv};
+                      .backward_scratch = kFlashBackwardScratch * core.q + wide_q + core.kv};
   kernel.backward = true;
-  operation.backward = {kernel, Pointwise{core.q + core.kv, 2}};
+  operation.backward = {kernel, kFlashBackwardExtra.over(core.q + core.kv)};
   return operation;
 }
 
-Operation eager(const OpContext& context, const Attention& attention, const Core& core) {
+Operation eager(const OpContext& context, const Attention& attention, const LocalAttention& core) {
   const Bytes activation = context.storage.activation;
   const double batch = core.sequences * core.heads;
   const double dim = real(attention.head_dim);
@@ -81,72 +93,71 @@ Operation eager(const OpContext& context, const Attention& attention, const Core
   const Bytes square = count * activation;
   // Autocast runs any softmax in fp32.
   const Bytes wide = count * (attention.fp32_softmax || context.storage.casts_weights ? kFp32 : activation);
-  // Fused, one kernel scales, masks and takes the softmax, and reads no score that a causal mask hides.
-  Pointwise softmax{(attention.causal ? 1.5 : 2) * square};
-  Pointwise softmax_backward{3 * square};
+  Pointwise softmax = (attention.causal ? kFusedCausalSoftmax : kUnary).over(square);
+  Pointwise softmax_backward = kBinary.over(square);
   Bytes inner = square;
   if (!context.fused) {
-    const Bytes casts = wide == square ? Bytes() : 2 * (square + wide);
-    softmax = {4 * square + 2 * wide + casts, 5};
-    softmax_backward = {2 * square + 3 * wide + casts, 4};
+    // The scores are scaled and masked before the softmax. The mask has no kernel in backward.
+    const Pointwise casts = cast_kernel(square, wide) + cast_kernel(wide, square);
+    softmax = (2 * kUnary).over(square) + kUnary.over(wide) + casts;
+    softmax_backward = kUnary.over(square) + kBinary.over(wide) + casts;
     inner = wide == square ? wide : wide + square;
     if (attention.softcap || attention.sinks) {
-      // A tanh saves its result. Sinks are joined to the scores, and cut off again in a copy.
-      softmax = {softmax.traffic + 6 * square, softmax.launches + 3};
-      softmax_backward = {softmax_backward.traffic + 7 * square, softmax_backward.launches + 3};
-      if (attention.softcap) inner += square;
+      // Sinks are joined to the scores and cut off again, which is assumed to cost what a soft cap does.
+      softmax = softmax + kSoftcap.forward.over(square);
+      softmax_backward = softmax_backward + kSoftcap.backward.over(square);
+      if (attention.softcap) inner += kSoftcap.saved * square;
     }
   }
   if (attention.score_dropout) {
-    for (Pointwise* pass : {&softmax, &softmax_backward}) {
-      *pass = {pass->traffic + 2 * square + count * kByte, pass->launches + 1};
-    }
-    inner += count * kByte + (inner > wide ? Bytes() : square);
+    for (Pointwise* pass : {&softmax, &softmax_backward}) *pass = *pass + dropout_kernel(count, activation);
+    inner += count * kMaskElement + (inner > wide ? Bytes() : square);
   }
-  // Heads are moved in front of tokens and back, and shared keys are repeated for each head.
-  const Pointwise layout{(context.stack.packs_projections ? 4 : 8) * core.q, 4};
-  return {.forward = {scores, softmax, values, layout},
-          .backward = {layout, weights, transposed(values), softmax_backward, queries, transposed(queries)},
+  const Pointwise copies = (context.stack.packs_projections ? kPackedHeadCopies : kHeadCopies).over(core.q);
+  // Backward holds the gradients of q, k and v, and unless it is fused, both of the softmax's.
+  return {.forward = {scores, softmax, values, copies},
+          .backward = {copies, weights, transposed(values), softmax_backward, queries, transposed(queries)},
           .saved = (core.q + core.out) * real(1 + core.ring) + inner,
           .inner = inner,
           .output = core.out,
           .forward_scratch = square,
-          .backward_scratch = 3 * core.q + (context.fused ? square : 2 * wide)};
+          .backward_scratch = kQkvTensors * core.q + (context.fused ? square : 2 * wide)};
 }
 
 // Keys and values travel the ring while each step's attention runs; in backward their gradients follow.
-void add_ring(Operation& operation, const Core& core) {
-  const auto overlap = [&](StreamOps& steps, Bytes bytes) {
-    steps.insert(steps.begin(), CommOp{Collective::send, Axis::context, bytes, core.ring - 1});
-    steps.emplace_back(Join{});
-    // Each step's partial result is merged into the running one.
-    steps.emplace_back(Pointwise{3 * real(core.ring) * (core.q + bytes - core.kv), 2 * core.ring});
+void add_ring(Operation& operation, const LocalAttention& core) {
+  const auto overlap = [&](StreamOps& ops, Bytes kv_gradient) {
+    prepend(ops, {CommOp{Collective::send, Axis::context, core.kv + kv_gradient, core.ring - 1}});
+    // Each step merges its partial result, and its log-sums, into the running ones.
+    append(ops, {Join{}, (core.ring * (kBinary + kTinyKernel)).over(core.q + kv_gradient)});
   };
-  overlap(operation.forward, core.kv);
-  overlap(operation.backward, 2 * core.kv);
-  operation.forward_scratch += 2 * core.kv + 2 * core.q;
-  operation.backward_scratch += 4 * core.kv;
+  overlap(operation.forward, Bytes());
+  overlap(operation.backward, core.kv);
+  // What travels has a buffer to send and one to receive. Forward also holds the two results that it merges.
+  constexpr double kBuffers = 2;
+  operation.forward_scratch += kBuffers * (core.kv + core.q);
+  operation.backward_scratch += kBuffers * (core.kv + core.kv);
 }
 
-// One all-to-all on the way in and one on the way out, each with a copy that puts the heads together.
-void add_ulysses(Operation& operation, const OpContext& context, const Core& core) {
-  const auto swap = [](Bytes bytes, Count tensors) {
-    return StreamOps{Pointwise{4 * bytes, 2 * tensors},
+// There is an all-to-all on the way in and on the way out, and each tensor is copied before and after it.
+void add_ulysses(Operation& operation, const OpContext& context, const LocalAttention& core) {
+  const auto all_to_all = [](Bytes bytes, Count tensors) {
+    return StreamOps{(2 * kUnary).over(bytes, tensors),
                      CommOp{Collective::all_to_all, Axis::context, bytes / real(tensors), tensors}, Join{}};
   };
-  const auto wrap = [](StreamOps& steps, const StreamOps& before, const StreamOps& after) {
-    steps.insert(steps.begin(), before.begin(), before.end());
-    steps.insert(steps.end(), after.begin(), after.end());
-  };
-  wrap(operation.forward, swap(core.q + core.kv, 3), swap(core.out, 1));
-  wrap(operation.backward, swap(core.out, 1), swap(core.q + core.kv, 3));
+  const StreamOps inputs = all_to_all(core.q + core.kv, kQkvTensors);
+  const StreamOps output = all_to_all(core.out, 1);
+  prepend(operation.forward, inputs);
+  append(operation.forward, output);
+  prepend(operation.backward, output);
+  append(operation.backward, inputs);
   if (context.trains_weights) operation.saved += core.out;
 }
 
 }  // namespace
 
 Operation attention_core(const OpContext& context, const Attention& attention) {
-  const Core core = core_of(context, attention);
+  const LocalAttention core = local_attention(context, attention);
   const bool is_eager = context.stack.attention == AttentionKind::eager;
   Operation operation = is_eager ? eager(context, attention, core) : flash(context, attention, core);
   operation.name = "attention";

@@ -4,38 +4,54 @@
 namespace meshplan {
 namespace {
 
-constexpr Count kColours = 3;
-// In each of RetinaNet's two heads, before its last (Lin et al., 2017).
+constexpr Count k1x1 = 1;
+constexpr Count k3x3 = 3;
+constexpr Count k7x7 = 7;
+// Each pass of batch norm reads its inputs twice: once for the statistics, and once to apply them.
+constexpr Elementwise kBatchNorm{
+    .forward = kReduce + kTinyKernel + kUnary, .backward = reads_writes(2, 0) + kBinary, .saved = 1};
+// RetinaNet has five levels, and four layers before the last in each of its two heads (Lin et al., 2017).
+constexpr Count kPyramidLevels = 5;
 constexpr int kHeadLayers = 4;
-constexpr int kPyramidLevels = 5;
 constexpr Count kBoxCorners = 4;
+// Assumed: the upsampling and the sum that join two levels.
+constexpr KernelCount kTopDown{.accesses = 4};
+// Assumed: the logits of all levels are permuted and joined, with two tensors of them live.
+constexpr KernelCount kJoinLevels{.accesses = 6, .launches = 20};
+constexpr double kJoinLevelsScratch = 2;
 // torchvision's focal loss is a formula, and saves this many fp32 tensors the size of the logits.
 constexpr double kFocalSaves = 9;
+// Assumed: each pass accesses each of those four times. The launches and the scratch are for each image.
+constexpr Elementwise kFocalLoss{.forward = {.accesses = 4 * kFocalSaves, .launches = 100},
+                                 .backward = {.accesses = 4 * kFocalSaves, .launches = 40},
+                                 .backward_scratch = 3};
 
-// A feature map over all images of the micro-batch. Where layers are shared, the maps of `levels` together.
-struct Map {
+// It covers all images of the micro-batch. Where layers are shared, it is the maps of `levels` together.
+struct FeatureMap {
   double positions = 0;
   Count channels = 0;
   Count levels = 1;
 };
 
-class Network {
+class ConvBuilder {
  public:
-  Network(Operations& operations, const OpContext& context) : operations_(operations), context_(context) {}
+  ConvBuilder(Operations& operations, const OpContext& context, bool bias)
+      : operations_(operations), context_(context), bias_(bias) {}
 
   [[nodiscard]] double positions(Count stride) const {
     return context_.sequences * real(Grid{stride}.positions(context_.batch.image));
   }
-  [[nodiscard]] Bytes bytes(const Map& map) const {
+  [[nodiscard]] Bytes bytes(const FeatureMap& map) const {
     return map.positions * real(map.channels) * context_.storage.activation;
   }
 
-  // An input that is not `saved` is the image, which needs no gradient.
-  void convolve(std::string_view name, const Map& in, const Map& out, Count kernel, bool bias,
-                bool saved = true) {
+  // Any input but the image has been saved by the operation before, and needs a gradient.
+  void convolve(const std::string& name, const FeatureMap& in, const FeatureMap& out, Count kernel,
+                bool is_image = false) {
     const Storage& storage = context_.storage;
     const Parameter matrix{.module = name, .rows = out.channels, .columns = in.channels * kernel * kernel};
     const Bytes weights = matrix.elements() * storage.activation;
+    const Bytes both = bytes(in) + bytes(out);
     const double window = real(kernel * kernel);
     const auto product = [&](double m, double n, double k) {
       // Windows overlap, so each input is read once, not once for each window that holds it.
@@ -45,7 +61,7 @@ class Network {
                   .dtype = working_dtype(context_.precision),
                   .batch = real(out.levels),
                   .launches = out.levels,
-                  .traffic = (bytes(in) + bytes(out)) / real(out.levels) + weights};
+                  .traffic = both / real(out.levels) + weights};
     };
     const double rows = out.positions / real(out.levels);
     Operation operation{.name = name,
@@ -53,15 +69,16 @@ class Network {
                         .parameters = {matrix},
                         .forward = {product(rows, real(out.channels), real(in.channels) * window)},
                         .backward = {product(real(out.channels), real(in.channels) * window, rows)},
-                        .saved = saved ? Bytes() : bytes(in),
+                        .saved = is_image ? bytes(in) : Bytes(),
                         .output = bytes(out),
                         .forward_scratch = bytes(out),
-                        .backward_scratch = bytes(in) + bytes(out)};
-    if (saved) operation.backward.emplace_back(product(rows, real(in.channels), real(out.channels) * window));
-    if (bias) {
+                        .backward_scratch = both};
+    if (!is_image)
+      operation.backward.emplace_back(product(rows, real(in.channels), real(out.channels) * window));
+    if (bias_) {
       operation.parameters.push_back({.module = name, .role = Role::bias, .rows = out.channels});
-      operation.forward.emplace_back(Pointwise{2 * bytes(out), out.levels});
-      operation.backward.emplace_back(Pointwise{bytes(out), out.levels});
+      operation.forward.emplace_back(kUnary.over(bytes(out), out.levels));
+      operation.backward.emplace_back(kReduce.over(bytes(out), out.levels));
     }
     if (storage.casts_weights) {
       const Pointwise cast{matrix.elements() * (kFp32 + storage.activation)};
@@ -71,43 +88,36 @@ class Network {
     }
     if (!context_.fused && context_.precision != Precision::fp32) {
       // Tensor cores want channels last, so cuDNN transposes both maps around each product.
-      const Bytes both = bytes(in) + bytes(out);
-      operation.forward.emplace_back(Pointwise{2 * both, 2 * out.levels});
-      operation.backward.emplace_back(Pointwise{4 * both, 4 * out.levels});
+      const Pointwise transposes = kUnary.over(bytes(in), out.levels) + kUnary.over(bytes(out), out.levels);
+      operation.forward.emplace_back(transposes);
+      operation.backward.emplace_back(transposes + transposes);
       operation.forward_scratch += both;
       operation.backward_scratch += both;
     }
     operations_.push_back(std::move(operation));
   }
 
-  // Each pass reads its inputs twice: once for the statistics, and once to apply them.
-  void batch_norm(std::string_view name, const Map& map) {
-    operations_.push_back({.name = name,
-                           .parameters = {{.module = name, .role = Role::scale, .rows = map.channels},
-                                          {.module = name, .role = Role::bias, .rows = map.channels}},
-                           .forward = {Pointwise{3 * bytes(map), 3}},
-                           .backward = {Pointwise{5 * bytes(map), 2}},
-                           .saved = bytes(map),
-                           .forward_scratch = bytes(map),
-                           .backward_scratch = 2 * bytes(map)});
+  void batch_norm(const std::string& name, const FeatureMap& map) {
+    operations_.push_back(kBatchNorm.over(name, bytes(map)));
+    operations_.back().parameters = {{name, Role::scale, map.channels}, {name, Role::bias, map.channels}};
   }
 
-  // In place. What it saves is also the next convolution's input.
-  void relu(const Map& map) { pointwise("relu", map, 2, 3, bytes(map)); }
-  void sum(const Map& map) { pointwise("sum", map, 3, 0, {}); }
+  // What it saves is also the next convolution's input.
+  void relu(const FeatureMap& map) { in_place("relu", map, kUnary, kBinary, bytes(map)); }
 
-  // `forward` and `backward` count passes over the map.
-  void pointwise(std::string_view name, const Map& map, double forward, double backward, Bytes saved) {
-    operations_.push_back({.name = name,
-                           .forward = {Pointwise{forward * bytes(map), map.levels}},
-                           .backward = {Pointwise{backward * bytes(map), backward > 0 ? map.levels : 0}},
+  void in_place(std::string name, const FeatureMap& map, KernelCount forward, KernelCount backward,
+                Bytes saved) {
+    operations_.push_back({.name = std::move(name),
+                           .forward = {forward.over(bytes(map), map.levels)},
+                           .backward = {backward.over(bytes(map), map.levels)},
                            .saved = saved,
-                           .backward_scratch = 2 * bytes(map)});
+                           .backward_scratch = kActivation.backward_scratch * bytes(map)});
   }
 
  private:
   Operations& operations_;
   const OpContext& context_;
+  bool bias_;
 };
 
 // Anchors are matched and scored image by image, with the host reading counts on the way.
@@ -115,78 +125,81 @@ Operation detection_loss(const OpContext& context, double logits) {
   const Bytes narrow = logits * context.storage.activation;
   const Bytes wide = logits * kFp32;
   const auto images = static_cast<Count>(context.sequences);
+  Pointwise backward = kFocalLoss.backward.over(wide, images);
+  backward.traffic += kJoinLevels.accesses * narrow;
   return {.name = "loss",
           .kind = OperationKind::loss,
-          .forward = {Pointwise{6 * narrow, 20}, HostSync{}, Pointwise{4 * kFocalSaves * wide, 100 * images}},
-          .backward = {Pointwise{6 * narrow + 4 * kFocalSaves * wide, 40 * images}},
+          .forward = {kJoinLevels.over(narrow), HostSync{}, kFocalLoss.forward.over(wide, images)},
+          .backward = {backward},
           .saved = kFocalSaves * wide,
-          .forward_scratch = 2 * narrow,
-          .backward_scratch = 2 * narrow + 3 * wide / context.sequences};
+          .forward_scratch = kJoinLevelsScratch * narrow,
+          .backward_scratch =
+              kJoinLevelsScratch * narrow + kFocalLoss.backward_scratch * wide / context.sequences};
 }
 
 }  // namespace
 
 void add_part(Operations& operations, const OpContext& context, const Stem& stem) {
-  Network network(operations, context);
-  const Map half{network.positions(2), stem.channels};
-  const Map quarter{network.positions(4), stem.channels};
-  network.convolve("conv", {network.positions(1), kColours}, half, 7, false, false);
-  network.batch_norm("norm", half);
-  network.relu(half);
-  // Pooling saves the index of each maximum.
-  const Bytes indices = quarter.positions * real(quarter.channels) * 8 * kByte;
-  const Bytes pooled = network.bytes(quarter) + indices;
-  const double passes = 1 + pooled / network.bytes(half);
-  network.pointwise("pool", half, passes, passes + 1, pooled);
+  ConvBuilder net(operations, context, /*bias=*/false);
+  const FeatureMap half{net.positions(Stem::kStride / 2), stem.channels};
+  const FeatureMap quarter{net.positions(Stem::kStride), stem.channels};
+  net.convolve("conv", {net.positions(1), kColours}, half, k7x7, /*is_image=*/true);
+  net.batch_norm("norm", half);
+  net.relu(half);
+  // Pooling saves its output and the index of each maximum. Backward zeroes the gradient before it writes it.
+  const Bytes pooled = net.bytes(quarter) + quarter.positions * real(quarter.channels) * kIndexElement;
+  const double output = pooled / net.bytes(half);
+  net.in_place("pool", half, reads_writes(1, output), reads_writes(output, 2), pooled);
 }
 
-void add_part(Operations& operations, const OpContext& context, const ResidualUnit& block) {
-  Network network(operations, context);
-  const Map in{network.positions(context.grid.stride), context.hidden};
-  const Map narrow{in.positions, block.width};
-  const Map strided{network.positions(context.grid.stride * block.stride), block.width};
-  const Map out{strided.positions, block.width * ResidualUnit::kExpansion};
-  network.convolve("conv1", in, narrow, 1, false);
-  network.batch_norm("norm1", narrow);
-  network.relu(narrow);
-  network.convolve("conv2", narrow, strided, 3, false);
-  network.batch_norm("norm2", strided);
-  network.relu(strided);
-  network.convolve("conv3", strided, out, 1, false);
-  network.batch_norm("norm3", out);
-  if (block.stride > 1 || in.channels != out.channels) {
-    network.convolve("shortcut", in, out, 1, false);
-    network.batch_norm("shortcut_norm", out);
+void add_part(Operations& operations, const OpContext& context, const ResidualUnit& unit) {
+  ConvBuilder net(operations, context, /*bias=*/false);
+  const FeatureMap in{net.positions(context.grid.stride), context.hidden};
+  const FeatureMap narrow{in.positions, unit.width};
+  const FeatureMap strided{net.positions(context.grid.stride * unit.stride), unit.width};
+  const FeatureMap out{strided.positions, unit.width * ResidualUnit::kExpansion};
+  net.convolve("conv1", in, narrow, k1x1);
+  net.batch_norm("norm1", narrow);
+  net.relu(narrow);
+  net.convolve("conv2", narrow, strided, k3x3);
+  net.batch_norm("norm2", strided);
+  net.relu(strided);
+  net.convolve("conv3", strided, out, k1x1);
+  net.batch_norm("norm3", out);
+  if (unit.stride > 1 || in.channels != out.channels) {
+    net.convolve("shortcut", in, out, k1x1);
+    net.batch_norm("shortcut_norm", out);
   }
-  network.sum(out);
-  network.relu(out);
+  net.in_place("sum", out, kBinary, {.launches = 0}, {});
+  net.relu(out);
   // The gradients of the two paths meet.
-  operations.front().backward.emplace_back(Pointwise{3 * network.bytes(in)});
+  operations.front().backward.emplace_back(kBinary.over(net.bytes(in)));
 }
 
 void add_part(Operations& operations, const OpContext& context, const Pyramid& pyramid) {
-  Network network(operations, context);
+  ConvBuilder net(operations, context, /*bias=*/true);
   const Count top = context.grid.stride;
-  Map all{0, pyramid.channels, kPyramidLevels};
+  FeatureMap all{0, pyramid.channels, kPyramidLevels};
+  // Three levels come from the ResNet's last stages, and two lie above them. Each halves the one below.
   for (const Count finer : {1, 2, 4}) {
-    const Map level{network.positions(top / finer), pyramid.channels};
-    network.convolve("lateral", {level.positions, context.hidden / finer}, level, 1, true);
-    network.pointwise("top_down", level, 4, 2, network.bytes(level));
-    network.convolve("level", level, level, 3, true);
+    const FeatureMap level{net.positions(top / finer), pyramid.channels};
+    net.convolve("lateral", {level.positions, context.hidden / finer}, level, k1x1);
+    net.in_place("top_down", level, kTopDown, kUnary, net.bytes(level));
+    net.convolve("level", level, level, k3x3);
     all.positions += level.positions;
   }
   for (const Count coarser : {2, 4}) {
-    const Map level{network.positions(top * coarser), pyramid.channels};
-    network.convolve("level", {network.positions(top * coarser / 2), pyramid.channels}, level, 3, true);
+    const FeatureMap level{net.positions(top * coarser), pyramid.channels};
+    net.convolve("level", {net.positions(top * coarser / 2), pyramid.channels}, level, k3x3);
     all.positions += level.positions;
   }
-  operations.back().saved += network.bytes(all);
+  operations.back().saved += net.bytes(all);
   for (const Count outputs : {pyramid.classes, kBoxCorners}) {
     for (int i = 0; i < kHeadLayers; ++i) {
-      network.convolve("head", all, all, 3, true);
-      network.relu(all);
+      net.convolve("head", all, all, k3x3);
+      net.relu(all);
     }
-    network.convolve("output", all, {all.positions, pyramid.anchors * outputs, kPyramidLevels}, 3, true);
+    net.convolve("output", all, {all.positions, pyramid.anchors * outputs, kPyramidLevels}, k3x3);
   }
   operations.push_back(detection_loss(context, all.positions * real(pyramid.anchors * pyramid.classes)));
 }

@@ -6,39 +6,52 @@
 namespace meshplan {
 namespace {
 
+// gelu_new is 0.5 x (1 + tanh(c (x + d x^3))). Its backward is assumed: a trace has 28 accesses in 11
+// launches.
+constexpr Elementwise kFormulaGelu{.forward = 6 * kUnary + 2 * kBinary,
+                                   .backward = {.accesses = 30, .launches = 12},
+                                   .saved = 4,
+                                   .backward_scratch = 3};
+// A gate that is a formula is assumed to run the same kernels, and saves its two factors too.
+constexpr double kGateFactors = 2;
+// silu(gate) * up saves both factors and the gate. One fused kernel saves only its inputs.
+constexpr Elementwise kEagerSwiglu = eager_gate(kGateFactors + 1);
+constexpr Elementwise kFusedSwiglu{
+    .forward = kBinary, .backward = reads_writes(3, 2), .saved = kGateFactors, .backward_scratch = 3};
+
+// Assumed: the softmax, top-k and counts of routing, over the router's scores, of which it saves two tensors.
+constexpr KernelCount kRouting{.accesses = 8, .launches = 12};
+constexpr double kSavedScores = 2;
+// Assumed: sorting tokens takes this many launches when it is fused, or else this many for each local expert.
+constexpr Count kFusedSortLaunches = 6;
+constexpr Count kSortLaunchesPerExpert = 4;
+// Routed tokens are held both before and after they are sorted.
+constexpr double kRoutedCopies = 2;
+
 // Where a network runs: on the whole stream, or as a stack of experts on the tokens routed to each.
 struct Placement {
   double tokens = 0;
   Count shards = 1;
   Count experts = 0;
-  std::optional<Count> width;  // of its input and output, where that is not the stream's
+  std::optional<Count> width;  // Its input and output are this wide, if not as wide as the stream.
 };
 
 Operation activation(const OpContext& context, const Mlp& mlp, Bytes tensor, Count loops) {
-  const auto row = [&](Pointwise forward, Pointwise backward, double saved, double scratch) {
-    return Operation{.name = "activation",
-                     .forward = {Pointwise{forward.traffic, forward.launches * loops}},
-                     .backward = {Pointwise{backward.traffic, backward.launches * loops}},
-                     .saved = saved * tensor,
-                     .forward_scratch = tensor,
-                     .backward_scratch = scratch * tensor / real(loops)};
-  };
   const bool gated = mlp.kind == MlpKind::swiglu;
-  if (mlp.activation == Activation::formula && !context.fused) {
-    // Autocast runs a cube, and so all that follows it, in fp32.
-    const double wide = context.storage.casts_weights && !gated ? kFp32 / context.storage.activation : 1;
-    return row({18 * wide * tensor, 8}, {30 * wide * tensor, 12}, (gated ? 6 : 4) * wide, 3 * wide);
+  if (mlp.activation != Activation::formula || context.fused) {
+    const Elementwise& swiglu = context.fuses(Fusion::gate) ? kFusedSwiglu : kEagerSwiglu;
+    return (gated ? swiglu : kActivation).over("activation", tensor, loops);
   }
-  if (gated) {
-    return context.fused && !context.stack.unfused[Fusion::gate]
-               ? row({3 * tensor}, {5 * tensor}, 2, 3)
-               : row({5 * tensor, 2}, {9 * tensor, 3}, 3, 3);
-  }
-  return row({2 * tensor}, {3 * tensor}, 1, 2);
+  // Autocast runs a cube, and so all that follows it, in fp32.
+  const double wider = context.storage.casts_weights && !gated ? kFp32 / context.storage.activation : 1;
+  Operation operation = kFormulaGelu.over("activation", wider * tensor, loops);
+  operation.forward_scratch = tensor;
+  if (gated) operation.saved += kGateFactors * tensor;
+  return operation;
 }
 
-void add_network(Operations& operations, const OpContext& context, const Mlp& mlp,
-                 const Placement& placement) {
+void add_mlp_layers(Operations& operations, const OpContext& context, const Mlp& mlp,
+                    const Placement& placement) {
   // PEFT sees routed experts as parameters, not layers, and gives them no adapters.
   const auto adapted = [&](LoraTarget target) {
     return placement.experts == 0 && context.lora.targets[target];
@@ -57,12 +70,12 @@ void add_network(Operations& operations, const OpContext& context, const Mlp& ml
   up.projections.push_back({"up", mlp.width, placement.shards, adapted(LoraTarget::up)});
   if (mlp.joint) {
     const bool either = adapted(LoraTarget::gate) || adapted(LoraTarget::up);
-    up.projections = {{"gate_up", 2 * mlp.width, placement.shards, either, 2}};
+    up.projections = {{"gate_up", 2 * mlp.width, placement.shards, either, /*sections=*/2}};
   }
   down.projections = {{"down", width, placement.shards, adapted(LoraTarget::down)}};
   down.inputs = mlp.width;
   down.split = Split::columns;
-  const bool drops = mlp.inner_dropout && !context.stack.skips_dropout;
+  const bool drops = context.drops(mlp.inner_dropout);
   down.input = mlp.activation == Activation::relu && !drops ? Input::saved : Input::unsaved;
 
   const Count stack = std::max<Count>(1, placement.experts / context.layout.ep);
@@ -71,28 +84,22 @@ void add_network(Operations& operations, const OpContext& context, const Mlp& ml
   operations.push_back(
       activation(context, mlp, elements * context.storage.activation, context.fused ? 1 : stack));
   if (drops) {
-    const Pointwise dropout{elements * (2 * context.storage.activation + kByte)};
+    const Pointwise dropout = dropout_kernel(elements, context.storage.activation);
     operations.push_back(
-        {.name = "dropout", .forward = {dropout}, .backward = {dropout}, .saved = elements * kByte});
+        {.name = "dropout", .forward = {dropout}, .backward = {dropout}, .saved = elements * kMaskElement});
   }
   add_linear(operations, context, down);
 }
 
-// Sends each token to its experts' ranks, and then to every rank that holds a piece of those experts.
-StreamOps scatter(const BlockLayout& layout, Bytes routed) {
-  StreamOps steps;
-  add_comm(steps, {Collective::all_to_all, Axis::expert, routed}, layout.ep);
-  add_comm(steps, {Collective::all_gather, Axis::expert_tensor, routed * real(layout.expert_tp)},
-           layout.expert_tp);
-  return steps;
-}
-
-StreamOps collect(const BlockLayout& layout, Bytes routed) {
-  StreamOps steps;
-  add_comm(steps, {Collective::reduce_scatter, Axis::expert_tensor, routed * real(layout.expert_tp)},
-           layout.expert_tp);
-  add_comm(steps, {Collective::all_to_all, Axis::expert, routed}, layout.ep);
-  return steps;
+// Each token goes to its experts' ranks, and then to every rank that holds a piece of those experts. The way
+// back is the reverse.
+void add_routing(StreamOps& there, StreamOps& back, const BlockLayout& layout, Bytes routed) {
+  const CommOp all_to_all{Collective::all_to_all, Axis::expert, routed};
+  const Bytes gathered = routed * real(layout.expert_tp);
+  add_comm(there, all_to_all, layout.ep);
+  add_comm(there, {Collective::all_gather, Axis::expert_tensor, gathered}, layout.expert_tp);
+  add_comm(back, {Collective::reduce_scatter, Axis::expert_tensor, gathered}, layout.expert_tp);
+  add_comm(back, all_to_all, layout.ep);
 }
 
 // Tokens are sorted by expert before they travel, and again by local expert once they have arrived.
@@ -101,38 +108,36 @@ Pointwise permutation(const OpContext& context, const Experts& experts, Bytes ro
   const Count local = experts.count / layout.ep;
   const Bytes again =
       local > 1 && layout.ep * layout.expert_tp > 1 ? routed * real(layout.expert_tp) : Bytes();
-  return {2 * (routed + again), context.fused ? 6 : 4 * local};
+  return kUnary.over(routed + again, context.fused ? kFusedSortLaunches : kSortLaunchesPerExpert * local);
 }
 
 Operation dispatch(const OpContext& context, const Experts& experts, double tokens, Bytes routed) {
   const Bytes scores = tokens * real(experts.count) * kFp32;
-  Operation operation{.name = "dispatch",
-                      .forward = scatter(context.layout, routed),
-                      .backward = collect(context.layout, routed),
-                      .saved = 2 * scores,
-                      .forward_scratch = 2 * routed,
-                      .backward_scratch = 2 * routed};
-  const Pointwise routing{8 * scores, 12};
+  const Pointwise routing = kRouting.over(scores);
   const Pointwise sort = permutation(context, experts, routed);
   // The sizes of the groups are needed on the host.
-  operation.forward.insert(operation.forward.begin(), {routing, HostSync{}, sort});
-  operation.backward.insert(operation.backward.end(), {sort, routing});
+  Operation operation{.name = "dispatch",
+                      .forward = {routing, HostSync{}, sort},
+                      .saved = kSavedScores * scores,
+                      .forward_scratch = kRoutedCopies * routed,
+                      .backward_scratch = kRoutedCopies * routed};
+  add_routing(operation.forward, operation.backward, context.layout, routed);
+  append(operation.backward, {sort, routing});
   return operation;
 }
 
 Operation combine(const OpContext& context, const Experts& experts, Bytes routed) {
   const BlockLayout& layout = context.layout;
+  const Pointwise sort = permutation(context, experts, routed);
+  const Pointwise weighting = kUnary.over(routed);
   Operation operation{.name = "combine",
-                      .forward = collect(layout, routed),
-                      .backward = scatter(layout, routed),
+                      .backward = {sort, weighting, weighting},
                       .saved = routed,
                       .forward_scratch = routed * real(layout.expert_tp),
-                      .backward_scratch = 2 * routed};
-  const Pointwise sort = permutation(context, experts, routed);
-  const Pointwise weighting{2 * routed};
-  operation.forward.insert(operation.forward.end(), {weighting, sort});
-  operation.backward.insert(operation.backward.begin(), {sort, weighting, weighting});
-  if (!context.layout.sequence_parallel) {
+                      .backward_scratch = kRoutedCopies * routed};
+  add_routing(operation.backward, operation.forward, layout, routed);
+  append(operation.forward, {weighting, sort});
+  if (!layout.sequence_parallel) {
     // Each tp rank routed its share of the tokens, and all of them need the whole stream back.
     const CommOp gather{Collective::all_gather, Axis::tensor,
                         context.stream_elements() * context.storage.activation};
@@ -146,7 +151,7 @@ Operation combine(const OpContext& context, const Experts& experts, Bytes routed
 
 void add_part(Operations& operations, const OpContext& context, const Mlp& mlp) {
   open_branch(operations, context, mlp.norms, "mlp_norm");
-  add_network(operations, context, mlp, {context.tokens, context.layout.tp});
+  add_mlp_layers(operations, context, mlp, {context.tokens, context.layout.tp});
   close_branch(operations, context, mlp.norms, "mlp_output_norm", mlp.dropout);
 }
 
@@ -170,14 +175,14 @@ void add_part(Operations& operations, const OpContext& context, const Experts& e
   operations.push_back(dispatch(context, experts, tokens, routed));
   // Routing is taken as balanced.
   const double per_expert = visits * real(layout.ep * layout.expert_tp) / real(experts.count);
-  add_network(operations, context, experts.expert, {per_expert, layout.expert_tp, experts.count, width});
+  add_mlp_layers(operations, context, experts.expert, {per_expert, layout.expert_tp, experts.count, width});
   operations.push_back(combine(context, experts, routed));
   if (experts.latent)
     add_unsplit({"widen", context.hidden, 1, all_linear}, width, Input::unsaved, experts.expert.bias);
   if (experts.shared_width > 0) {
     Mlp shared = experts.expert;
     shared.width = experts.shared_width;
-    add_network(operations, context, shared, {context.tokens, layout.tp});
+    add_mlp_layers(operations, context, shared, {context.tokens, layout.tp});
   }
   if (experts.shared_gate) {
     add_unsplit({"shared_gate", 1, 1, all_linear}, context.hidden, Input::saved, false);

@@ -1,22 +1,36 @@
-// Linear layers: their products, casts, LoRA adapters and tensor-parallel exchanges.
+// Linear layers: their products, casts, LoRA adapters and tensor-parallel collectives.
 #include <algorithm>
+#include <span>
 
 #include "model/ops/parts.hpp"
 
 namespace meshplan {
 namespace {
 
-// Projections that run as one product.
-class Product {
+// An fp8 operand is read once and written twice, because fp8 products want it in both layouts.
+constexpr double kFp8Layouts = 2;
+// Assumed: bitsandbytes takes this many launches to dequantise a matrix.
+constexpr Count kDequantiseLaunches = 4;
+// Assumed: fused, an adapter's scaling and sum come to one read and one write.
+constexpr KernelCount kFusedAdapterSum{.accesses = 2, .launches = 2};
+// PEFT casts an adapter's input from 16 bits to fp32 and back. Without autocast it also scales and sums the
+// result in fp32, for which the figures are assumed. Accesses are in 16-bit tensors, so one in fp32 counts
+// twice.
+constexpr KernelCount kPeftInputCasts = reads_writes(1, 2) + reads_writes(2, 1);
+constexpr KernelCount kPeftFp32Sum{.accesses = 9, .launches = 2};
+
+// Builds the operation of projections that run as one product.
+class LinearBuilder {
  public:
-  Product(const OpContext& context, const Linear& linear, std::span<const Projection> projections)
+  LinearBuilder(const OpContext& context, const Linear& linear, std::span<const Projection> projections)
       : context_(context),
         linear_(linear),
         projections_(projections),
         first_(projections.data() == linear.projections.data()),
         stack_(std::max<Count>(1, linear.experts / context.layout.ep)),
         dtype_(linear.full_precision ? working_dtype(context.precision) : linear_dtype(context.precision)),
-        operation_{.name = projections.front().name, .kind = OperationKind::linear} {
+        operation_{.name = std::string(projections.front().name), .kind = OperationKind::linear} {
+    operation_.parameters.reserve(projections.size());
     for (const Projection& projection : projections) {
       const Parameter& matrix = operation_.parameters.emplace_back(matrix_of(projection));
       inputs_ = real(matrix.local_columns());
@@ -37,17 +51,19 @@ class Product {
       if (projection.adapted && context_.adapts) add_adapter(projection, input_saved);
     }
     // Each further product of one input adds its share of that input's gradient.
-    if (!first_) operation_.backward.emplace_back(Pointwise{3 * rows() * inputs_ * input_dtype()});
+    if (!first_) operation_.backward.emplace_back(kBinary.over(rows() * inputs_ * input_dtype()));
     return std::move(operation_);
   }
 
  private:
   [[nodiscard]] double rows() const { return linear_.tokens * real(stack_); }
+  // Unless kernels are fused, experts run one after another.
+  [[nodiscard]] Count loops() const { return context_.fused ? 1 : stack_; }
   [[nodiscard]] double weights() const { return inputs_ * outputs_ * real(stack_); }
   [[nodiscard]] Bytes input_dtype() const {
     return linear_.input == Input::normed ? context_.storage.residual : context_.storage.activation;
   }
-  [[nodiscard]] bool exchanges(Split split) const {
+  [[nodiscard]] bool communicates(Split split) const {
     return linear_.split == split && linear_.experts == 0 && context_.layout.tp > 1 && first_;
   }
   [[nodiscard]] bool is_quantised() const {
@@ -63,7 +79,7 @@ class Product {
   }
 
   [[nodiscard]] Parameter matrix_of(const Projection& projection) const {
-    return {.module = projection.name,
+    return {.module = std::string(projection.name),
             .rows = projection.outputs,
             .columns = linear_.inputs,
             .split = linear_.split,
@@ -78,7 +94,7 @@ class Product {
   }
 
   [[nodiscard]] Gemm gemm(double m, double n, double k, Bytes result) const {
-    return {m, n, k, dtype_, result, real(stack_), context_.fused ? 1 : stack_};
+    return {m, n, k, dtype_, result, real(stack_), loops()};
   }
 
   void both_ways(Pointwise kernels) {
@@ -92,15 +108,13 @@ class Product {
     const bool casts_input = input_dtype() != storage.activation;
     if (casts_input) both_ways({rows() * inputs_ * (input_dtype() + storage.activation)});
     if (dtype_ == Dtype::fp8) {
-      // Each operand is read once and written twice, because fp8 products want it in both layouts.
-      const Bytes cast = storage.activation + 2 * kByte;
-      // Fused, the kernel that makes the input writes it so.
+      const Bytes cast = storage.activation + kFp8Layouts * size_of(Dtype::fp8);
+      // Fused, the kernel that makes the input writes it in fp8.
       const double cast_inputs = context_.fused ? 0 : rows() * inputs_;
-      operation_.forward.emplace_back(
-          Pointwise{(cast_inputs + (storage.caches_fp8 ? 0 : weights())) * cast, 2});
+      const double cast_weights = storage.caches_fp8 ? 0 : weights();
+      operation_.forward.emplace_back(Pointwise{cast_inputs * cast} + Pointwise{cast_weights * cast});
       operation_.backward.emplace_back(Pointwise{rows() * outputs_ * cast});
-      operation_.saved +=
-          ((trains ? saved_input_elements() : 0) + (storage.caches_fp8 ? 0 : weights())) * kByte;
+      operation_.saved += ((trains ? saved_input_elements() : 0) + cast_weights) * size_of(Dtype::fp8);
     } else if (trains) {
       if (casts_input || !input_saved) operation_.saved += saved_input_elements() * storage.activation;
       input_saved = true;
@@ -110,24 +124,24 @@ class Product {
       }
     }
     if (is_quantised()) {
-      const Count launches = context_.fused ? 1 : stack_;
-      both_ways({weights() * (storage.quantised + storage.activation), 4 * launches});
-      operation_.forward_scratch += weights() / real(launches) * storage.activation;
-      operation_.backward_scratch += weights() / real(launches) * storage.activation;
+      both_ways({weights() * (storage.quantised + storage.activation), kDequantiseLaunches * loops()});
+      operation_.forward_scratch += weights() / real(loops()) * storage.activation;
+      operation_.backward_scratch += weights() / real(loops()) * storage.activation;
     }
   }
 
   void add_products() {
     const Storage& storage = context_.storage;
     const double tokens = linear_.tokens;
-    const Bytes written = context_.accumulates_in_place ? 2 * storage.accumulated : storage.activation;
+    const Bytes written =
+        context_.accumulates_in_place ? kUnary.accesses * storage.accumulated : storage.activation;
     const Gemm forward = gemm(tokens, outputs_, inputs_, storage.activation);
     const Gemm input_gradient = gemm(tokens, inputs_, outputs_, storage.activation);
     StreamOps weight_gradient;
     if (context_.trains_weights) weight_gradient.emplace_back(gemm(outputs_, inputs_, tokens, written));
-    if (exchanges(Split::rows)) {
+    if (communicates(Split::rows)) {
       add_gathering(forward, input_gradient, weight_gradient);
-    } else if (exchanges(Split::columns) && pipelined()) {
+    } else if (communicates(Split::columns) && pipelined()) {
       const Bytes whole = tokens * outputs_ * storage.activation;
       append(operation_.forward, {CommOp{Collective::reduce_scatter, Axis::tensor, whole}, forward, Join{}});
       append(operation_.backward,
@@ -137,7 +151,7 @@ class Product {
       operation_.forward.emplace_back(forward);
       if (!linear_.raw) operation_.backward.emplace_back(input_gradient);
       append(operation_.backward, weight_gradient);
-      if (exchanges(Split::columns)) add_stream_reduce(operation_, context_);
+      if (communicates(Split::columns)) add_stream_reduce(operation_, context_);
     }
     if (linear_.split == Split::columns && context_.layout.sequence_parallel) {
       operation_.output = operation_.output / real(context_.layout.tp);
@@ -157,9 +171,10 @@ class Product {
                      Axis::tensor, whole};
     if (!context_.layout.sequence_parallel) {
       operation_.forward.emplace_back(forward);
+    } else if (pipelined()) {
+      append(operation_.forward, {gather, forward, Join{}});
     } else {
-      append(operation_.forward,
-             pipelined() ? StreamOps{gather, forward, Join{}} : StreamOps{gather, Join{}, forward});
+      append(operation_.forward, {gather, Join{}, forward});
     }
     StreamOps& backward = operation_.backward;
     if (regathers() && context_.trains_weights) {
@@ -177,31 +192,28 @@ class Product {
 
   void add_biases() {
     for (const Projection& projection : projections_) {
-      Parameter bias = matrix_of(projection);
+      Parameter& bias = operation_.parameters.emplace_back(matrix_of(projection));
       bias.role = Role::bias;
       bias.columns = 1;
       bias.quantised = false;
       if (bias.split == Split::columns) bias.split = Split::none;
-      operation_.parameters.push_back(bias);
     }
-    if (context_.trains_weights) {
-      operation_.backward.emplace_back(Pointwise{rows() * outputs_ * context_.storage.activation});
-    }
+    if (context_.trains_weights)
+      operation_.backward.emplace_back(kReduce.over(rows() * outputs_ * context_.storage.activation));
   }
 
-  // As PEFT runs it: two thin products, a scaling and a sum.
+  // PEFT runs an adapter as two thin products, a scaling and a sum.
   void add_adapter(const Projection& projection, bool& input_saved) {
     const Bytes activation = context_.storage.activation;
     const Count rank = context_.lora.rank;
     const bool by_rows = linear_.split == Split::rows;
-    const Parameter down{
-        projection.name,  Role::lora_a, rank, linear_.inputs, by_rows ? Split::none : linear_.split,
-        projection.shards};
-    Parameter up{
-        projection.name,  Role::lora_b, projection.outputs, rank, by_rows ? Split::rows : Split::none,
-        projection.shards};
+    const auto add_matrix = [&](Role role, Count outputs, Count inputs, Split split) -> Parameter& {
+      return operation_.parameters.emplace_back(
+          Parameter{std::string(projection.name), role, outputs, inputs, split, projection.shards});
+    };
+    add_matrix(Role::lora_a, rank, linear_.inputs, by_rows ? Split::none : linear_.split);
+    Parameter& up = add_matrix(Role::lora_b, projection.outputs, rank, by_rows ? Split::rows : Split::none);
     up.sections = projection.sections;
-    operation_.parameters.insert(operation_.parameters.end(), {down, up});
     const double t = linear_.tokens;
     const double r = real(rank);
     const double outputs = real(up.local_rows());
@@ -210,19 +222,20 @@ class Product {
     };
     const Bytes in = t * inputs_ * activation;
     const Bytes out = t * outputs * activation;
-    append(operation_.forward,
-           {thin(t, r, inputs_), thin(t, outputs, r), Pointwise{(context_.fused ? 2 : 5) * out, 2}});
-    append(operation_.backward,
-           {thin(t, r, outputs), thin(outputs, r, t), thin(t, inputs_, r), thin(r, inputs_, t),
-            Pointwise{context_.fused ? 2 * in : 2 * out + 3 * in, 2}});
-    // PEFT raises the input to fp32. Autocast casts it back, so each adapter then saves a copy of its own.
-    // Without autocast the adapter's result is fp32 too, and is scaled and summed in that width.
+    const Pointwise sum = context_.fused ? kFusedAdapterSum.over(out) : (kUnary + kBinary).over(out);
+    const Pointwise sum_backward =
+        context_.fused ? kFusedAdapterSum.over(in) : kUnary.over(out) + kBinary.over(in);
+    append(operation_.forward, {thin(t, r, inputs_), thin(t, outputs, r), sum});
+    append(operation_.backward, {thin(t, r, outputs), thin(outputs, r, t), thin(t, inputs_, r),
+                                 thin(r, inputs_, t), sum_backward});
     if (context_.stack.peft && !context_.fused)
-      both_ways({6 * in + (context_.storage.casts_weights ? Bytes() : 9 * out), 4});
+      both_ways(kPeftInputCasts.over(in) + kPeftFp32Sum.over(context_.storage.casts_weights ? Bytes() : out));
+    // Autocast casts the fp32 input back for each adapter, so each saves a copy of its own.
     const bool own_copy = context_.storage.casts_weights && !context_.fused;
     if (own_copy || !input_saved) operation_.saved += saved_input_elements() * activation;
     input_saved = true;
     operation_.saved += t * r * activation;
+    // Forward holds the result before and after its scaling.
     operation_.forward_scratch += 2 * out;
     operation_.backward_scratch += in + out;
   }
@@ -245,7 +258,7 @@ void add_linear(Operations& operations, const OpContext& context, const Linear& 
   const std::size_t together = context.stack.packs_projections ? all.size() : 1;
   bool input_saved = linear.input == Input::saved;
   for (std::size_t first = 0; first < all.size(); first += together) {
-    operations.push_back(Product(context, linear, all.subspan(first, together)).build(input_saved));
+    operations.push_back(LinearBuilder(context, linear, all.subspan(first, together)).build(input_saved));
   }
 }
 

@@ -13,7 +13,7 @@ enum class MemoryPart : std::uint8_t {
   optimizer,
   activations,
   logits,
-  buffers,  // gathered weights, and anything else on its way between GPUs
+  buffers,  // These hold gathered weights, and anything else on its way between GPUs.
   temporaries,
 };
 constexpr auto enum_names(MemoryPart /*tag*/) {

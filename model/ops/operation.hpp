@@ -1,16 +1,17 @@
 // One row of a block's table: what an operation holds, runs, sends and saves on one rank for one micro-batch.
 #pragma once
 
-#include <cstdint>
-#include <string_view>
+#include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
-#include <optional>
 #include "model/training/mesh.hpp"
 #include "model/training/recipe.hpp"
 
 namespace meshplan {
+
+inline constexpr double kFlopsPerMultiplyAdd = 2;
 
 // `batch` products of (m x k)(k x n).
 struct Gemm {
@@ -18,28 +19,32 @@ struct Gemm {
   double n = 0;
   double k = 0;
   Dtype dtype = Dtype::bf16;
-  Bytes result;  // moved for each element of the result
+  Bytes result;  // This much moves for each element of the result.
   double batch = 1;
-  Count launches = 1;            // above 1 where the batch is a loop
-  std::optional<Bytes> traffic;  // of each product, where its operands are not plain matrices
+  Count launches = 1;            // It is above 1 where the batch is a loop.
+  std::optional<Bytes> traffic;  // Each product moves this, if its operands are not plain matrices.
 
-  [[nodiscard]] Flops flops() const { return Flops(2 * m * n * k * batch); }
+  [[nodiscard]] Flops flops() const { return Flops(kFlopsPerMultiplyAdd * m * n * k * batch); }
 };
 
 // Attention that never writes its scores. `keys` is the mean number that a query sees, after masking.
 struct FlashAttention {
-  double heads = 0;  // times the sequences
+  double heads = 0;  // Those of all sequences are counted.
   double queries = 0;
   double keys = 0;
   Count head_dim = 0;
   AttentionKind kind = AttentionKind::flash2;
   Dtype dtype = Dtype::bf16;
   bool backward = false;
-  Count launches = 1;  // the steps of a context ring, each of this size
+  Count launches = 1;  // Each step of a context ring is one launch of this size.
 
-  // Two products forward. Backward has four, and makes the scores again.
+  // Forward makes the scores and the output. Backward has two gradients for each, and makes the scores again.
+  static constexpr double kForwardProducts = 2;
+  static constexpr double kBackwardProducts = 2 * kForwardProducts + 1;
+
   [[nodiscard]] Flops flops() const {
-    return Flops((backward ? 10 : 4) * heads * queries * keys * real(head_dim) * real(launches));
+    const double products = backward ? kBackwardProducts : kForwardProducts;
+    return Flops(kFlopsPerMultiplyAdd * products * heads * queries * keys * real(head_dim) * real(launches));
   }
 };
 
@@ -47,6 +52,10 @@ struct FlashAttention {
 struct Pointwise {
   Bytes traffic;
   Count launches = 1;
+
+  friend constexpr Pointwise operator+(Pointwise a, Pointwise b) {
+    return {a.traffic + b.traffic, a.launches + b.launches};
+  }
 };
 
 enum class Collective : std::uint8_t { all_reduce, all_gather, reduce_scatter, all_to_all, broadcast, send };
@@ -64,8 +73,7 @@ struct CommOp {
   friend bool operator==(const CommOp&, const CommOp&) = default;
 };
 
-// The exchanges of one transfer, of which there are at most three. The search makes millions, so they avoid
-// the heap.
+// A transfer has at most three collectives. The search makes millions, so they avoid the heap.
 struct CommSequence {
   std::array<CommOp, 3> all;
   std::size_t count = 0;
@@ -81,7 +89,7 @@ struct CommSequence {
   [[nodiscard]] const CommOp& back() const { return all.at(count - 1); }
 };
 
-// Waits for the exchange started last.
+// Waits for the collective that started last.
 struct Join {};
 
 // The host reads a result, and so loses its lead over the device.
@@ -90,8 +98,14 @@ struct HostSync {};
 using StreamOp = std::variant<Gemm, FlashAttention, Pointwise, CommOp, Join, HostSync>;
 using StreamOps = std::vector<StreamOp>;
 
-inline void append(StreamOps& steps, const StreamOps& more) {
-  steps.insert(steps.end(), more.begin(), more.end());
+// Both take a braced list too, without a copy of it on the heap.
+template <class Ops = std::initializer_list<StreamOp>>
+void append(StreamOps& ops, const Ops& more) {
+  ops.insert(ops.end(), more.begin(), more.end());
+}
+template <class Ops = std::initializer_list<StreamOp>>
+void prepend(StreamOps& ops, const Ops& more) {
+  ops.insert(ops.begin(), more.begin(), more.end());
 }
 
 // Dense parameters are copied along the data axis, and experts along their own.
@@ -111,13 +125,13 @@ constexpr auto enum_names(Role /*tag*/) { return names("matrix", "bias", "scale"
 // Where a tied embedding stands.
 enum class Tie : std::uint8_t {
   none,
-  borrowed,  // the head's use of a table that its own stage holds
-  copied,    // held by both the first and the last stage
+  borrowed,  // The head uses a table that its own stage holds.
+  copied,    // Both the first and the last stage hold the table.
 };
 
-// `stack` matrices of rows x columns, whole, of which a rank holds `local_stack`, each cut into `shards`.
+// There are `stack` matrices of rows x columns. A rank holds `local_stack` of them, each cut into `shards`.
 struct Parameter {
-  std::string_view module;
+  std::string module;
   Role role = Role::matrix;
   Count rows = 1;
   Count columns = 1;
@@ -129,9 +143,9 @@ struct Parameter {
   bool trainable = true;
   bool quantised = false;
   Tie tie = Tie::none;
-  Count sections = 1;   // of its rows, each split on its own: q, k and v in one matrix are three
-  bool packed = false;  // one tensor with the parameter before it
-  bool sparse = false;  // a rank's own rows of embedding tables, which their backward updates
+  Count sections = 1;   // Each section of rows is split on its own, as q, k and v in one matrix are.
+  bool packed = false;  // It shares a tensor with the parameter before it.
+  bool sparse = false;  // It is a rank's own rows of embedding tables, which their backward updates.
 
   [[nodiscard]] Count local_rows() const { return split == Split::rows ? ceil_div(rows, shards) : rows; }
   [[nodiscard]] Count local_columns() const {
@@ -146,16 +160,16 @@ struct Parameter {
 enum class OperationKind : std::uint8_t { other, linear, attention, loss };
 
 struct Operation {
-  std::string_view name;
+  std::string name;
   OperationKind kind = OperationKind::other;
   std::vector<Parameter> parameters;
   StreamOps forward;
   StreamOps backward;
-  Bytes saved;             // from forward until its own backward
-  Bytes inner;             // the part of `saved` that rerunning this operation alone gives back
-  Bytes output;            // what a policy keeps in order not to rerun it
-  Bytes forward_scratch;   // live during forward, beyond `saved`
-  Bytes backward_scratch;  // live during backward, beyond `saved` and the parameters' gradients
+  Bytes saved;             // It is held from forward until its own backward.
+  Bytes inner;             // Rerunning this operation alone gives back this part of `saved`.
+  Bytes output;            // A policy keeps this in order not to rerun it.
+  Bytes forward_scratch;   // It is live during forward, beyond `saved`.
+  Bytes backward_scratch;  // It is live during backward, beyond `saved` and the parameters' gradients.
 };
 
 using Operations = std::vector<Operation>;

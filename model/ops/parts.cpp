@@ -1,6 +1,17 @@
 #include "model/ops/parts.hpp"
 
 namespace meshplan {
+namespace {
+
+// The fp32 part of transformers' RMSNorm is x * rsqrt(mean(x^2) + epsilon).
+constexpr KernelCount kEagerRms = 2 * kUnary + kReduce + 2 * kTinyKernel;
+// The product takes two kernels and a sum, the mean a fill, and the square three. Then the two gradients are
+// added. PyTorch launches one more tiny kernel than is counted here.
+constexpr KernelCount kEagerRmsBackward =
+    (kUnary + kBinary + kReduce) + kFill + (2 * kUnary + kBinary) + kBinary + 2 * kTinyKernel;
+constexpr double kEagerRmsBackwardScratch = 4;  // These are fp32 tensors.
+
+}  // namespace
 
 OpContext::OpContext(const BlockInputs& inputs, const Module& module, const Phase& phase)
     : BlockInputs(inputs),
@@ -38,32 +49,45 @@ OpContext OpContext::on(const Stream& stream) const {
   return other;
 }
 
+Parameter OpContext::whole_parameter(std::string_view name, Role role, Count rows, Count columns) const {
+  return {.module = std::string(name),
+          .role = role,
+          .rows = rows,
+          .columns = columns,
+          .trainable = trains_weights};
+}
+
+Parameter OpContext::split_parameter(std::string_view name, Role role, Count rows, Count columns) const {
+  Parameter parameter = whole_parameter(name, role, rows, columns);
+  parameter.split = Split::rows;
+  parameter.shards = layout.tp;
+  return parameter;
+}
+
 Operation norm(const OpContext& context, std::string_view name, Count width, double elements, Bytes dtype) {
   const Norm& kind = context.norm;
-  Operation operation{.name = name, .output = elements * dtype};
-  operation.parameters.push_back(
-      {.module = name, .role = Role::scale, .rows = width, .trainable = context.trains_weights});
-  if (kind.bias) {
-    operation.parameters.push_back(
-        {.module = name, .role = Role::bias, .rows = width, .trainable = context.trains_weights});
-  }
   const Bytes tensor = elements * dtype;
   const Bytes for_scale = context.trains_weights ? tensor : Bytes();
+  Operation operation{.name = std::string(name), .output = tensor};
+  operation.parameters.push_back(context.whole_parameter(name, Role::scale, width));
+  if (kind.bias) operation.parameters.push_back(context.whole_parameter(name, Role::bias, width));
   if (context.fused || kind.kind == NormKind::layernorm) {
-    operation.forward = {Pointwise{2 * tensor}};
-    operation.backward = {Pointwise{3 * tensor + 2 * for_scale, 3}};
+    // The scale's gradient reads the input and the output's gradient again.
+    operation.forward = {kActivation.forward.over(tensor)};
+    operation.backward = {kActivation.backward.over(tensor) + (2 * kReduce).over(for_scale)};
     operation.saved = tensor;
-    operation.backward_scratch = 2 * tensor;
+    operation.backward_scratch = kActivation.backward_scratch * tensor;
     return operation;
   }
-  // RMSNorm as a formula: raise to fp32, square, mean, scale, cast back, multiply by the weight.
+  // Each pass also casts to fp32 and back, and multiplies by the scale, whose gradient is a product and a
+  // sum.
   const Bytes wide = elements * kFp32;
-  const Bytes cast = dtype == kFp32 ? Bytes() : tensor + wide;
-  operation.forward = {Pointwise{2 * cast + 5 * wide + 2 * tensor, 8}};
-  operation.backward = {Pointwise{2 * cast + 17 * wide + 2 * tensor + 4 * for_scale, 15}};
+  const Pointwise around = cast_kernel(tensor, wide) + cast_kernel(wide, tensor) + kUnary.over(tensor);
+  operation.forward = {around + kEagerRms.over(wide)};
+  operation.backward = {around + kEagerRmsBackward.over(wide) + (kBinary + kReduce).over(for_scale)};
   operation.saved = wide + for_scale * (kind.scales_in_fp32 ? kFp32 / dtype : 1);
   operation.forward_scratch = wide + tensor;
-  operation.backward_scratch = 4 * wide;
+  operation.backward_scratch = kEagerRmsBackwardScratch * wide;
   return operation;
 }
 
@@ -72,26 +96,17 @@ Operation stream_norm(const OpContext& context, std::string_view name) {
 }
 
 Operation residual(const OpContext& context, bool dropout) {
-  dropout = dropout && !context.stack.skips_dropout;
   const double elements = context.stream_elements();
-  const Bytes sum = elements * (2 * context.storage.residual + context.storage.activation);
-  const Bytes mask = dropout ? elements * kByte : Bytes();
-  const Bytes dropped = dropout ? 2 * elements * context.storage.activation : Bytes();
-  const bool own_kernel = dropout && !context.fused;
+  // The sum reads the branch, and reads and writes the stream.
+  const Pointwise sum{elements * (kUnary.accesses * context.storage.residual + context.storage.activation)};
+  const bool drops = context.drops(dropout);
+  const Bytes mask = drops ? elements * kMaskElement : Bytes();
+  const Pointwise unfused = drops ? sum + dropout_kernel(elements, context.storage.activation) : sum;
   return {.name = "residual",
-          .forward = {Pointwise{sum + mask + (own_kernel ? dropped : Bytes()), own_kernel ? 2 : 1}},
-          .backward = {Pointwise{sum + mask + dropped, dropout ? 2 : 1}},
+          .forward = {context.fused ? Pointwise{sum.traffic + mask} : unfused},
+          .backward = {unfused},
           .saved = mask,
-          .forward_scratch = sum};
-}
-
-Operation gelu(Bytes tensor) {
-  return {.name = "activation",
-          .forward = {Pointwise{2 * tensor}},
-          .backward = {Pointwise{3 * tensor}},
-          .saved = tensor,
-          .forward_scratch = tensor,
-          .backward_scratch = 2 * tensor};
+          .forward_scratch = sum.traffic};
 }
 
 void add_part(Operations& operations, const OpContext& context, const Norm& kind) {
@@ -114,21 +129,16 @@ void close_branch(Operations& operations, const OpContext& context, Norms norms,
   if (norms == Norms::sum) operations.push_back(stream_norm(context, name));
 }
 
-void add_comm(StreamOps& steps, const CommOp& exchange, Count ranks) {
-  if (ranks == 1) return;
-  steps.emplace_back(exchange);
-  steps.emplace_back(Join{});
+void add_comm(StreamOps& ops, const CommOp& comm, Count ranks) {
+  if (ranks > 1) append(ops, {comm, Join{}});
 }
 
 void add_stream_reduce(Operation& operation, const OpContext& context) {
-  const Bytes whole = context.tokens * real(context.hidden) * context.storage.activation;
-  const Collective sum =
-      context.layout.sequence_parallel ? Collective::reduce_scatter : Collective::all_reduce;
+  const Bytes whole = context.activations(real(context.hidden));
+  const bool scatters = context.layout.sequence_parallel;
+  const Collective sum = scatters ? Collective::reduce_scatter : Collective::all_reduce;
   add_comm(operation.forward, {sum, Axis::tensor, whole}, context.layout.tp);
-  if (context.layout.sequence_parallel) {
-    const StreamOps gather{CommOp{Collective::all_gather, Axis::tensor, whole}, Join{}};
-    operation.backward.insert(operation.backward.begin(), gather.begin(), gather.end());
-  }
+  if (scatters) prepend(operation.backward, {CommOp{Collective::all_gather, Axis::tensor, whole}, Join{}});
 }
 
 }  // namespace meshplan

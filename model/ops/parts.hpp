@@ -1,14 +1,9 @@
-// The operations of each part, as one rank runs them on one micro-batch.
-//
-// Traffic and launches are counted from the operations that PyTorch dispatches for transformers' modules,
-// or from one read and one write where the recipe fuses kernels.
+// The operations of each part, as one rank runs them on one micro-batch. Unless the stack fuses kernels, they
+// are those that PyTorch dispatches for transformers' modules.
 #pragma once
 
-#include <initializer_list>
-#include <span>
-
 #include "model/ops/block_inputs.hpp"
-#include "model/ops/operation.hpp"
+#include "model/ops/pointwise.hpp"
 
 namespace meshplan {
 
@@ -16,7 +11,7 @@ namespace meshplan {
 struct OpContext : BlockInputs {
   OpContext(const BlockInputs& inputs, const Module& module, const Phase& phase);
 
-  // For a block off the token stream, which every rank of a tp or cp group runs whole.
+  // Every rank of a tp or cp group runs a block that is off the token stream whole.
   [[nodiscard]] OpContext on(const Stream& stream) const;
 
   const Architecture* model;
@@ -29,37 +24,47 @@ struct OpContext : BlockInputs {
   bool accumulates_in_place;
   double sequences;
   double seq_len;
-  double tokens;         // on this rank
-  double stream_tokens;  // between linear layers, where sequence parallelism shares them out
+  double tokens;         // These are on this rank.
+  double stream_tokens;  // Between linear layers, sequence parallelism shares them out.
 
   [[nodiscard]] double stream_elements() const { return stream_tokens * real(hidden); }
+  [[nodiscard]] Bytes activations(double width) const { return tokens * width * storage.activation; }
+  [[nodiscard]] double tp_share(Count whole) const { return real(ceil_div(whole, layout.tp)); }
+  [[nodiscard]] bool drops(bool dropout) const { return dropout && !stack.skips_dropout; }
+  [[nodiscard]] bool fuses(Fusion kernel) const { return fused && !stack.unfused[kernel]; }
+
+  // The first is whole on every tensor-parallel rank, and the second is split among them by rows.
+  [[nodiscard]] Parameter whole_parameter(std::string_view name, Role role, Count rows,
+                                          Count columns = 1) const;
+  [[nodiscard]] Parameter split_parameter(std::string_view name, Role role, Count rows,
+                                          Count columns = 1) const;
 };
 
 struct Projection {
   std::string_view name;
   Count outputs = 0;
   Count shards = 1;
-  bool adapted = false;  // by LoRA
+  bool adapted = false;  // LoRA gives it an adapter.
   Count sections = 1;
 };
 
 enum class Input : std::uint8_t {
-  normed,  // in the residual stream's dtype
+  normed,  // It comes from a norm, in the residual stream's dtype.
   unsaved,
-  saved,  // by the operation before
+  saved,  // The operation before has saved it.
 };
 
 // Projections of one input. Split by rows they gather that input; split by columns they reduce their output.
 struct Linear {
   std::vector<Projection> projections;
   Count inputs = 0;
-  double tokens = 0;  // through each matrix of the stack
+  double tokens = 0;  // This many go through each matrix of the stack.
   Split split = Split::none;
   Input input = Input::unsaved;
   bool bias = false;
-  bool full_precision = false;  // neither fp8 nor NF4 touches it
-  Count experts = 0;            // routed experts, whose exchanges are their part's business
-  bool raw = false;             // the input is data, which needs no gradient
+  bool full_precision = false;  // Neither fp8 nor NF4 touches it.
+  Count experts = 0;            // Routed experts communicate in their dispatch and combine, not here.
+  bool raw = false;             // The input is data, which needs no gradient.
 };
 
 void add_linear(Operations& operations, const OpContext& context, const Linear& linear);
@@ -68,18 +73,17 @@ void add_linear(Operations& operations, const OpContext& context, const Linear& 
 Operation norm(const OpContext& context, std::string_view name, Count width, double elements, Bytes dtype);
 Operation stream_norm(const OpContext& context, std::string_view name);
 Operation residual(const OpContext& context, bool dropout);
-Operation gelu(Bytes tensor);
 
 // The norms and the sum around a residual branch.
 void open_branch(Operations& operations, const OpContext& context, Norms norms, std::string_view name);
 void close_branch(Operations& operations, const OpContext& context, Norms norms, std::string_view name,
                   bool dropout);
 
-// Scores, softmax and values, with the exchanges of context parallelism.
+// Scores, softmax and values, with the collectives of context parallelism.
 Operation attention_core(const OpContext& context, const Attention& attention);
 
-// A blocking exchange; nothing in a group of one.
-void add_comm(StreamOps& steps, const CommOp& exchange, Count ranks);
+// Appends a blocking collective, or nothing in a group of one.
+void add_comm(StreamOps& ops, const CommOp& comm, Count ranks);
 
 // Sums the tensor-parallel ranks' partial results into the stream, and its reverse in backward.
 void add_stream_reduce(Operation& operation, const OpContext& context);
@@ -96,7 +100,7 @@ void add_part(Operations& operations, const OpContext& context, const DeltaNet& 
 void add_part(Operations& operations, const OpContext& context, const Projector& projector);
 void add_part(Operations& operations, const OpContext& context, const Dense& dense);
 void add_part(Operations& operations, const OpContext& context, const Stem& stem);
-void add_part(Operations& operations, const OpContext& context, const ResidualUnit& block);
+void add_part(Operations& operations, const OpContext& context, const ResidualUnit& unit);
 void add_part(Operations& operations, const OpContext& context, const Pyramid& pyramid);
 void add_part(Operations& operations, const OpContext& context, const Tables& tables);
 void add_part(Operations& operations, const OpContext& context, const Interaction& interaction);

@@ -8,111 +8,120 @@
 namespace meshplan {
 namespace {
 
-// flash-linear-attention's, and that of transformers' fallback.
+// Both flash-linear-attention and transformers' fallback take this many tokens at a time.
 constexpr double kDeltaChunk = 64;
 
-// A chunked scan on one rank. Sizes are in elements for each token.
-struct Scan {
-  double heads = 0;
-  double chunk = 0;
-  std::vector<std::array<double, 2>> products;  // n and k of those whose m is a chunk
-  double inputs = 0;
-  double outputs = 0;
-  double state = 0;
-  double kernel_saves = 0;   // in the activations' dtype
-  double plain_saves = 0;    // in fp32
-  bool plain_loops = false;  // over the chunks, in Python
+// The fallback is a convolution, SiLU and a transposing copy. Its backward has SiLU's kernel, a fill and a
+// copy to undo the slice, and a kernel for each gradient of the convolution.
+constexpr Elementwise kEagerConv{.forward = 3 * kUnary, .backward = kBinary + kFill + 3 * kUnary, .saved = 2};
+// Assumed: a fused kernel touches each tensor once, and its backward has a second launch for the weights.
+constexpr Elementwise kFusedConv{.forward = kUnary, .backward = kBinary + kTinyKernel, .saved = 1};
+constexpr Elementwise kFusedGatedNorm{
+    .forward = kBinary, .backward = reads_writes(3, 2) + kTinyKernel, .saved = 2};
+
+// The fallback's tensors are fp32. Its launches match a trace. Its accesses are assumed, and a trace has a
+// fifth more.
+constexpr Elementwise kEagerGatedNorm{.forward = {.accesses = 14, .launches = 12},
+                                      .backward = {.accesses = 30, .launches = 22},
+                                      .saved = 3,
+                                      .forward_scratch = 2,
+                                      .backward_scratch = 4};
+
+// Assumed: beside its products, a scan's forward writes and reads all that it saves, in this many launches.
+constexpr Count kFusedScanLaunches = 4;
+constexpr Count kEagerScanLaunches = 50;
+constexpr double kLaunchesPerLoopedChunk = 12;
+// Assumed: backward takes these multiples of forward's traffic and launches.
+constexpr double kScanBackwardTraffic = 3;
+constexpr Count kScanBackwardLaunches = 2;
+// Assumed: the fallback's backward needs this share of what it saved. The kernels make the states again, and
+// hold a gradient beside every tensor.
+constexpr double kEagerScanScratch = 1.0 / 3;
+constexpr double kFusedScanScratch = 2;
+
+// How many tensors of each shape a scan saves for each head.
+struct ScanSaves {
+  double keys = 0;
+  double values = 0;
+  double scores = 0;  // These are chunk x chunk.
+  double states = 0;  // These are key x value, for each chunk.
+  double scalars = 0;
 };
 
-bool is_plain(const OpContext& context) { return context.stack.attention == AttentionKind::eager; }
+// These are assumed. A test holds a whole model under the fallback to within 10% of a trace.
+constexpr ScanSaves kEagerMambaSaves{.keys = 5, .values = 5, .scores = 3, .states = 2};
+constexpr ScanSaves kFusedMambaSaves{.values = 1, .scalars = 1};
+constexpr ScanSaves kEagerDeltaSaves{.keys = 8, .values = 3, .scores = 5, .states = 1};
+constexpr ScanSaves kFusedDeltaSaves{.keys = 2, .values = 1, .scores = 1};
 
-// Context parallelism trades tokens for heads, as Ulysses does, whatever the attention layers do.
-void add_swaps(Operation& operation, const OpContext& context, const Scan& scan) {
-  const auto swap = [&](StreamOps& steps, double width, bool first) {
-    StreamOps exchange;
-    const Bytes bytes = context.tokens * width * context.storage.activation;
-    add_comm(exchange, {Collective::all_to_all, Axis::context, bytes}, context.layout.cp);
-    steps.insert(first ? steps.begin() : steps.end(), exchange.begin(), exchange.end());
+// A chunked scan, before tensor parallelism shares out its heads.
+struct Scan {
+  Count heads = 0;
+  Count inputs = 0;
+  double key_dim = 0;
+  double value_dim = 0;
+  double chunk = 0;
+  std::vector<std::array<double, 2>> products;  // Each is n and k of a product whose m is a chunk.
+  ScanSaves saves;
+  bool loops = false;  // The fallback loops over the chunks in Python.
+};
+
+bool runs_fallback(const OpContext& context) { return context.stack.attention == AttentionKind::eager; }
+
+Operation scan_of(const OpContext& context, const Scan& scan,
+                  std::initializer_list<std::string_view> scales) {
+  const bool eager = runs_fallback(context);
+  const Dtype dtype = eager ? Dtype::fp32 : working_dtype(context.precision);
+  const double heads = context.tp_share(scan.heads);
+  const double state = scan.key_dim * scan.value_dim / scan.chunk;
+  const double saves = scan.saves.keys * scan.key_dim + scan.saves.values * scan.value_dim +
+                       scan.saves.scores * scan.chunk + scan.saves.states * state + scan.saves.scalars;
+  const Bytes states = context.tokens * heads * state * kFp32;
+  const Bytes saved = context.tokens * heads * saves * (eager ? kFp32 : context.storage.activation);
+  const Bytes output = context.activations(heads * scan.value_dim);
+  Operation operation{
+      .name = "scan",
+      .saved = saved,
+      .output = output,
+      .forward_scratch = states + output,
+      .backward_scratch = eager ? kEagerScanScratch * saved : kFusedScanScratch * (states + saved)};
+  for (const std::string_view name : scales)
+    operation.parameters.push_back(context.split_parameter(name, Role::scale, scan.heads));
+
+  // Context parallelism trades tokens for heads, as Ulysses does, whatever the attention layers do.
+  const Bytes input = context.activations(context.tp_share(scan.inputs));
+  const auto all_to_all = [&](Bytes forward, Bytes backward) {
+    add_comm(operation.forward, {Collective::all_to_all, Axis::context, forward}, context.layout.cp);
+    add_comm(operation.backward, {Collective::all_to_all, Axis::context, backward}, context.layout.cp);
   };
-  swap(operation.forward, scan.inputs, true);
-  swap(operation.forward, scan.outputs, false);
-  swap(operation.backward, scan.outputs, true);
-  swap(operation.backward, scan.inputs, false);
-}
-
-Operation scan_of(const OpContext& context, const Scan& scan) {
-  const bool plain = is_plain(context);
-  const Bytes activation = context.storage.activation;
-  const double tokens = context.tokens;
-  const double chunks = tokens / scan.chunk;
-  const Dtype dtype = plain ? Dtype::fp32 : working_dtype(context.precision);
-  const Bytes states = chunks * scan.state * kFp32;
-  const Bytes output = tokens * scan.outputs * activation;
-  const Bytes saved = plain ? tokens * scan.plain_saves * kFp32 : tokens * scan.kernel_saves * activation;
-  Operation operation{.name = "scan",
-                      .saved = saved,
-                      .output = output,
-                      .forward_scratch = states + output,
-                      .backward_scratch = plain ? saved / 3 : 2 * (states + saved)};
+  all_to_all(input, output);
   for (const auto& [n, k] : scan.products) {
-    const Gemm product{scan.chunk, n, k, dtype, size_of(dtype), chunks * scan.heads};
+    const Gemm product{scan.chunk, n, k, dtype, size_of(dtype), context.tokens / scan.chunk * heads};
     operation.forward.emplace_back(product);
     append(operation.backward, {product, product});
   }
-  // In the loop, a chunk takes about a dozen kernels.
-  const auto looped = static_cast<Count>(plain && scan.plain_loops ? 12 * context.seq_len / scan.chunk : 0);
-  const Pointwise rest{2 * saved + 2 * states, plain ? 50 + looped : 4};
+  const auto looped =
+      static_cast<Count>(scan.loops ? kLaunchesPerLoopedChunk * context.seq_len / scan.chunk : 0);
+  const Pointwise rest =
+      kUnary.over(saved + states, eager ? kEagerScanLaunches + looped : kFusedScanLaunches);
   operation.forward.emplace_back(rest);
-  operation.backward.emplace_back(Pointwise{3 * rest.traffic, 2 * rest.launches});
-  add_swaps(operation, context, scan);
+  operation.backward.emplace_back(
+      Pointwise{kScanBackwardTraffic * rest.traffic, kScanBackwardLaunches * rest.launches});
+  all_to_all(output, input);
   return operation;
 }
 
-Parameter sharded(const OpContext& context, std::string_view name, Role role, Count rows, Count columns = 1) {
-  return {name,
-          role,
-          rows,
-          columns,
-          Split::rows,
-          context.layout.tp,
-          1,
-          1,
-          ParameterGroup::dense,
-          context.trains_weights};
-}
-
-// Depthwise along the sequence, then SiLU.
+// It runs depthwise along the sequence, and ends in SiLU.
 Operation convolution(const OpContext& context, Count channels, Count kernel, bool bias) {
-  const Bytes tensor =
-      context.tokens * real(ceil_div(channels, context.layout.tp)) * context.storage.activation;
-  const bool plain = is_plain(context);
-  Operation operation{.name = "conv",
-                      .parameters = {sharded(context, "conv", Role::scale, channels, kernel)},
-                      .forward = {plain ? Pointwise{6 * tensor, 3} : Pointwise{2 * tensor}},
-                      .backward = {plain ? Pointwise{10 * tensor, 5} : Pointwise{3 * tensor, 2}},
-                      .saved = (plain ? 2 : 1) * tensor,
-                      .forward_scratch = tensor,
-                      .backward_scratch = 2 * tensor};
-  if (bias) operation.parameters.push_back(sharded(context, "conv", Role::bias, channels));
+  const Bytes tensor = context.activations(context.tp_share(channels));
+  Operation operation = (runs_fallback(context) ? kEagerConv : kFusedConv).over("conv", tensor);
+  operation.parameters.push_back(context.split_parameter("conv", Role::scale, channels, kernel));
+  if (bias) operation.parameters.push_back(context.split_parameter("conv", Role::bias, channels));
   return operation;
 }
 
-// RMSNorm, and a gate through SiLU.
-Operation gated_norm(const OpContext& context, const Parameter& scale, double width) {
-  const Bytes tensor = context.tokens * width * context.storage.activation;
-  const Bytes wide = context.tokens * width * kFp32;
-  const bool plain = is_plain(context);
-  return {.name = "gated_norm",
-          .parameters = {scale},
-          .forward = {plain ? Pointwise{14 * wide, 12} : Pointwise{3 * tensor}},
-          .backward = {plain ? Pointwise{30 * wide, 22} : Pointwise{5 * tensor, 2}},
-          .saved = plain ? 3 * wide + 2 * tensor : 2 * tensor,
-          .forward_scratch = plain ? 2 * wide : tensor,
-          .backward_scratch = plain ? 4 * wide : 2 * tensor};
-}
-
-void add_input(Operations& operations, const OpContext& context, std::vector<Projection> projections,
-               bool bias) {
+void add_mixer_input(Operations& operations, const OpContext& context, std::vector<Projection> projections,
+                     bool bias) {
   open_branch(operations, context, Norms::input, "mixer_norm");
   for (Projection& projection : projections) {
     projection.shards = context.layout.tp;
@@ -122,9 +131,19 @@ void add_input(Operations& operations, const OpContext& context, std::vector<Pro
              {std::move(projections), context.hidden, context.tokens, Split::rows, Input::normed, bias});
 }
 
-void add_output(Operations& operations, const OpContext& context, Count inputs, bool bias) {
+// The scan's output goes through an RMSNorm with a SiLU gate, and is projected back into the stream.
+void add_mixer_output(Operations& operations, const OpContext& context, Count heads, Count dim,
+                      Parameter scale, bool bias) {
+  const Bytes tensor = context.activations(context.tp_share(heads) * real(dim));
+  const Bytes wide = tensor * (kFp32 / context.storage.activation);
+  Operation& gated_norm =
+      operations.emplace_back(runs_fallback(context) ? kEagerGatedNorm.over("gated_norm", wide)
+                                                     : kFusedGatedNorm.over("gated_norm", tensor));
+  // The fallback also saves two tensors in the activations' dtype, as the kernel does.
+  if (runs_fallback(context)) gated_norm.saved += kFusedGatedNorm.saved * tensor;
+  gated_norm.parameters.push_back(std::move(scale));
   const Projection out{"out", context.hidden, context.layout.tp, context.lora.is_all_linear()};
-  add_linear(operations, context, {{out}, inputs, context.tokens, Split::columns, Input::unsaved, bias});
+  add_linear(operations, context, {{out}, heads * dim, context.tokens, Split::columns, Input::unsaved, bias});
   operations.push_back(residual(context, false));
 }
 
@@ -132,64 +151,50 @@ void add_output(Operations& operations, const OpContext& context, Count inputs, 
 
 void add_part(Operations& operations, const OpContext& context, const Mamba& mamba) {
   const Count inner = mamba.heads * mamba.head_dim;
-  const Count mixed = inner + 2 * mamba.groups * mamba.state;
-  add_input(operations, context, {{"in", inner + mixed + mamba.heads}}, mamba.bias);
+  const Count mixed = inner + 2 * mamba.groups * mamba.state;  // The convolution mixes x, B and C.
+  add_mixer_input(operations, context, {{"in", inner + mixed + mamba.heads}}, mamba.bias);
   operations.push_back(convolution(context, mixed, mamba.kernel, mamba.conv_bias));
 
-  const double heads = real(ceil_div(mamba.heads, context.layout.tp));
-  const double p = real(mamba.head_dim);
   const double n = real(mamba.state);
+  const double p = real(mamba.head_dim);
   const double q = real(mamba.chunk);
-  const double sharing = is_plain(context) ? 1 : real(mamba.heads / mamba.groups);
-  // The plain scan repeats B and C for each head, and einsum copies them for each of its products.
-  Operation scan = scan_of(context, {.heads = heads,
-                                     .chunk = q,
-                                     .products = {{q, n / sharing}, {p, q}, {p, n}, {p, n}},
-                                     .inputs = real(ceil_div(inner + mixed, context.layout.tp)),
-                                     .outputs = heads * p,
-                                     .state = heads * p * n,
-                                     .kernel_saves = heads * (p + 1),
-                                     .plain_saves = heads * (5 * n + 3 * q + 5 * p + 2 * p * n / q)});
-  for (const std::string_view name : {"dt_bias", "a_log", "skip"}) {
-    scan.parameters.push_back(sharded(context, name, Role::scale, mamba.heads));
-  }
-  operations.push_back(std::move(scan));
-  operations.push_back(gated_norm(context, sharded(context, "gated_norm", Role::scale, inner), heads * p));
-  add_output(operations, context, inner, mamba.bias);
+  // The fallback repeats B and C for each head, where the kernel shares them within a group.
+  const double sharing = runs_fallback(context) ? 1 : real(mamba.heads / mamba.groups);
+  const Scan scan{.heads = mamba.heads,
+                  .inputs = inner + mixed,
+                  .key_dim = n,
+                  .value_dim = p,
+                  .chunk = q,
+                  .products = {{q, n / sharing}, {p, q}, {p, n}, {p, n}},
+                  .saves = runs_fallback(context) ? kEagerMambaSaves : kFusedMambaSaves};
+  operations.push_back(scan_of(context, scan, {"dt_bias", "a_log", "skip"}));
+  add_mixer_output(operations, context, mamba.heads, mamba.head_dim,
+                   context.split_parameter("gated_norm", Role::scale, inner), mamba.bias);
 }
 
 void add_part(Operations& operations, const OpContext& context, const DeltaNet& net) {
   const Count inner = net.value_heads * net.value_dim;
-  const Count mixed = inner + 2 * net.key_heads * net.key_dim;
-  add_input(operations, context,
-            {{"qkv", mixed}, {"z", inner}, {"beta", net.value_heads}, {"decay", net.value_heads}}, false);
+  const Count mixed = inner + 2 * net.key_heads * net.key_dim;  // The convolution mixes v, q and k.
+  add_mixer_input(operations, context,
+                  {{"qkv", mixed}, {"z", inner}, {"beta", net.value_heads}, {"decay", net.value_heads}},
+                  false);
   operations.push_back(convolution(context, mixed, net.kernel, false));
 
-  const double heads = real(ceil_div(net.value_heads, context.layout.tp));
   const double k = real(net.key_dim);
   const double v = real(net.value_dim);
   const double q = kDeltaChunk;
-  // Within a chunk: two score matrices, the triangular solve and the output. Across chunks: three with the
-  // state.
-  Operation scan = scan_of(context, {.heads = heads,
-                                     .chunk = q,
-                                     .products = {{2 * q, k}, {k + v, q}, {v, q}, {3 * v, k}},
-                                     .inputs = real(ceil_div(inner + mixed, context.layout.tp)),
-                                     .outputs = heads * v,
-                                     .state = heads * k * v,
-                                     .kernel_saves = heads * (2 * k + v + q),
-                                     .plain_saves = heads * (8 * k + 3 * v + 5 * q + k * v / q),
-                                     .plain_loops = true});
-  for (const std::string_view name : {"dt_bias", "a_log"}) {
-    scan.parameters.push_back(sharded(context, name, Role::scale, net.value_heads));
-  }
-  operations.push_back(std::move(scan));
-  const Parameter scale{.module = "gated_norm",
-                        .role = Role::scale,
-                        .rows = net.value_dim,
-                        .trainable = context.trains_weights};
-  operations.push_back(gated_norm(context, scale, heads * v));
-  add_output(operations, context, inner, false);
+  // A chunk has two score matrices, the triangular solve, the output, and three products with the state.
+  const Scan scan{.heads = net.value_heads,
+                  .inputs = inner + mixed,
+                  .key_dim = k,
+                  .value_dim = v,
+                  .chunk = q,
+                  .products = {{2 * q, k}, {k + v, q}, {v, q}, {3 * v, k}},
+                  .saves = runs_fallback(context) ? kEagerDeltaSaves : kFusedDeltaSaves,
+                  .loops = true};
+  operations.push_back(scan_of(context, scan, {"dt_bias", "a_log"}));
+  add_mixer_output(operations, context, net.value_heads, net.value_dim,
+                   context.whole_parameter("gated_norm", Role::scale, net.value_dim), false);
 }
 
 }  // namespace meshplan

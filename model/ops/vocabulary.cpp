@@ -6,54 +6,79 @@
 namespace meshplan {
 namespace {
 
-// BERT's share of masked tokens (Devlin et al., 2018).
+// BERT masks this share of its tokens (Devlin et al., 2018).
 constexpr double kMaskedShare = 0.15;
+
+// The accesses of a loss are to its logits, and all of the launches are assumed.
+// PyTorch's log-softmax reads twice and writes once. Backward fills a gradient and takes it back through
+// that.
+constexpr KernelCount kUpcastLoss{.accesses = 3, .launches = 5};
+constexpr KernelCount kUpcastLossBackward{.accesses = 4, .launches = 5};
+// Megatron's takes a maximum and a sum, and subtracts, exponentiates and divides in place. Backward scales.
+constexpr KernelCount kInPlaceLoss{.accesses = 8, .launches = 17};
+constexpr KernelCount kInPlaceLossBackward{.accesses = 2, .launches = 7};
+// A streaming loss reads the logits in forward, and overwrites them in backward.
+constexpr KernelCount kStreamingLoss{.accesses = 1, .launches = 3};
+constexpr KernelCount kStreamingLossBackward{.accesses = 2, .launches = 2};
+// A chunked loss does both in forward, with these launches for each chunk.
+constexpr KernelCount kChunkedLoss = kStreamingLoss + kStreamingLossBackward;
+// Each rank holds a slice of the vocabulary, so they agree on the maximum, the target's logit and the sum.
+constexpr Count kLossReductions = 3;
+
+// Assumed: a lookup copies its rows, and its backward sorts the indices before it adds up the rows.
+constexpr KernelCount kLookup{.accesses = 2, .launches = 2};
+constexpr KernelCount kLookupBackward{.accesses = 3, .launches = 8};
 
 Operation loss(const OpContext& context, LossKernel kernel, double tokens, double vocab) {
   const Bytes narrow = tokens * vocab * context.storage.activation;
   const Bytes wide = tokens * vocab * kFp32;
-  const Bytes cast = narrow == wide ? Bytes() : narrow + wide;
+  const Pointwise cast = cast_kernel(narrow, wide);
   Operation operation;
   switch (kernel) {
     case LossKernel::upcast:
-      operation = {.forward = {Pointwise{cast + 3 * wide, 6}},
-                   .backward = {Pointwise{cast + 4 * wide, 6}},
+      // Backward holds the gradients of the log-softmax and of the logits.
+      operation = {.forward = {cast + kUpcastLoss.over(wide)},
+                   .backward = {cast + kUpcastLossBackward.over(wide)},
                    .saved = wide,
-                   .forward_scratch = std::max(cast, wide),
+                   .forward_scratch = std::max(cast.traffic, wide),
                    .backward_scratch = 2 * wide};
       break;
     case LossKernel::in_place:
-      operation = {.forward = {Pointwise{cast + 8 * wide, 18}},
-                   .backward = {Pointwise{cast + 2 * wide, 8}},
+      operation = {.forward = {cast + kInPlaceLoss.over(wide)},
+                   .backward = {cast + kInPlaceLossBackward.over(wide)},
                    .saved = wide,
                    .forward_scratch = narrow,
                    .backward_scratch = narrow};
       break;
     case LossKernel::streaming:
-      operation = {
-          .forward = {Pointwise{narrow, 3}}, .backward = {Pointwise{2 * narrow, 2}}, .saved = narrow};
+      operation = {.forward = {kStreamingLoss.over(narrow)},
+                   .backward = {kStreamingLossBackward.over(narrow)},
+                   .saved = narrow};
       break;
     case LossKernel::chunked: {
       // Forward already makes the gradients of the input and the matrix. A chunk is as large as that input.
       const Bytes input = tokens * real(context.hidden) * context.storage.activation;
-      const Bytes matrix = vocab * real(context.hidden) * context.storage.gradient;
+      const Bytes matrix =
+          context.trains_weights ? vocab * real(context.hidden) * context.storage.gradient : Bytes();
       const Count chunks = std::max<Count>(1, static_cast<Count>(narrow / input));
-      // Each chunk adds a whole gradient of the matrix to the running one.
-      const Bytes sums = context.trains_weights ? 3 * real(chunks) * matrix : Bytes();
-      operation = {.forward = {Pointwise{3 * narrow + sums, 5 * chunks}},
-                   .backward = {Pointwise{2 * input}},
-                   .saved = input + (context.trains_weights ? matrix : Bytes()),
+      // Each chunk adds a whole gradient of the matrix to the running one, and holds its logits and their
+      // gradient.
+      Pointwise forward = kChunkedLoss.over(narrow, chunks);
+      forward.traffic += kBinary.accesses * real(chunks) * matrix;
+      operation = {.forward = {forward},
+                   .backward = {kUnary.over(input)},
+                   .saved = input + matrix,
                    .forward_scratch = 2 * input};
     }
   }
   operation.name = "loss";
   operation.kind = OperationKind::loss;
-  // Each rank holds a slice of the vocabulary: they agree on the maximum, the target's logit and the sum.
-  add_comm(operation.forward, {Collective::all_reduce, Axis::tensor, tokens * kFp32, 3}, context.layout.tp);
+  add_comm(operation.forward, {Collective::all_reduce, Axis::tensor, tokens * kFp32, kLossReductions},
+           context.layout.tp);
   return operation;
 }
 
-// On every rank whole, and never quantised.
+// It is whole on every rank, and never quantised.
 void add_small_linear(Operations& operations, const OpContext& context, Projection projection, Count inputs,
                       double tokens, bool bias) {
   // Over features, a ReLU has saved the input.
@@ -67,7 +92,7 @@ void add_transform(Operations& operations, const OpContext& context, const Head&
   if (head.transform != Transform::none) {
     add_small_linear(operations, context, {"transform", context.hidden}, context.hidden, tokens,
                      head.transform_bias);
-    operations.push_back(gelu(elements * context.storage.activation));
+    operations.push_back(kActivation.over("activation", elements * context.storage.activation));
   }
   if (head.transform == Transform::normed) {
     operations.push_back(norm(context, "transform_norm", context.hidden, elements, context.storage.residual));
@@ -76,42 +101,27 @@ void add_transform(Operations& operations, const OpContext& context, const Head&
     add_small_linear(operations, context, {"project_out", *head.width}, context.hidden, tokens, false);
 }
 
-// A division, a tanh that saves its result, and a product.
-Operation softcap(Bytes logits) {
-  return {.name = "softcap",
-          .kind = OperationKind::loss,
-          .forward = {Pointwise{6 * logits, 3}},
-          .backward = {Pointwise{7 * logits, 3}},
-          .saved = logits,
-          .forward_scratch = 2 * logits,
-          .backward_scratch = 2 * logits};
-}
-
 }  // namespace
 
 void add_part(Operations& operations, const OpContext& context, const Embedding& embedding) {
   const Count hidden = context.hidden;
-  const Parameter table{.module = "embedding",
-                        .rows = embedding.vocab,
-                        .columns = embedding.width.value_or(hidden),
-                        .split = Split::rows,
-                        .shards = context.layout.tp,
-                        .trainable = context.trains_weights,
-                        .tie = embedding.tied && context.layout.copies_tied_table ? Tie::copied : Tie::none};
+  Parameter table =
+      context.split_parameter("embedding", Role::matrix, embedding.vocab, embedding.width.value_or(hidden));
+  if (embedding.tied && context.layout.copies_tied_table) table.tie = Tie::copied;
   const Bytes rows = context.tokens * real(hidden) * context.storage.residual;
-  Operation operation{.name = "embedding", .parameters = {table}, .forward = {Pointwise{2 * rows, 2}}};
+  Operation operation{.name = "embedding", .parameters = {table}, .forward = {kLookup.over(rows)}};
   if (context.trains_weights) {
     // The gradient is a whole table, zeroed first. A tied head's is a second, and their sum a third.
     const Bytes dense = context.accumulates_in_place ? Bytes() : table.elements() * context.storage.gradient;
     const bool sums = embedding.tied && table.tie == Tie::none;
-    operation.backward = {Pointwise{3 * rows + (sums ? 4 : 1) * dense, 8}};
+    Pointwise backward = kLookupBackward.over(rows);
+    backward.traffic += (sums ? kFill + kBinary : kFill).accesses * dense;
+    operation.backward = {backward};
     operation.backward_scratch = sums ? dense : Bytes();
   }
   add_stream_reduce(operation, context);
   const auto add_table = [&](std::string_view name, Count count, Count width) {
-    if (count == 0) return;
-    operation.parameters.push_back(
-        {.module = name, .rows = count, .columns = width, .trainable = context.trains_weights});
+    if (count > 0) operation.parameters.push_back(context.whole_parameter(name, Role::matrix, count, width));
   };
   add_table("positions", embedding.positions + embedding.spare_rows, hidden);
   add_table("position_biases", embedding.position_biases, 1);
@@ -157,7 +167,8 @@ void add_part(Operations& operations, const OpContext& context, const Head& head
   }
   const double vocab = real(matrix.local_rows());
   if (head.softcap && !context.stack.fused_loss) {
-    operations.push_back(softcap(tokens * vocab * context.storage.activation));
+    operations.push_back(kSoftcap.over("softcap", tokens * vocab * context.storage.activation));
+    operations.back().kind = OperationKind::loss;
   }
   operations.push_back(loss(context, kernel, tokens, vocab));
 }

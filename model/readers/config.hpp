@@ -8,14 +8,14 @@ namespace meshplan {
 
 // What a job may say about a config.
 struct ConfigChoices {
-  std::optional<std::string> assume;  // the model_type to read it as
-  std::optional<Count> labels;        // makes it a classifier
+  std::optional<std::string> assume;  // It is read as this model type.
+  std::optional<Count> labels;        // It becomes a classifier of this many labels.
 };
 
 // Refuses a model_type that has no reader.
 Architecture read_config(const Value& config, const std::string& name, const ConfigChoices& choices = {});
 
-// Sorted.
+// They are sorted.
 std::vector<std::string> model_types();
 
 }  // namespace meshplan

@@ -9,12 +9,18 @@
 #include "base/environment.hpp"
 #include "base/files.hpp"
 #include "base/http.hpp"
+#include "base/messages/model.hpp"
 #include "base/text.hpp"
 
 namespace meshplan {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr int kHttpOk = 200;
+constexpr int kHttpUnauthorized = 401;
+constexpr int kHttpForbidden = 403;
+constexpr int kHttpNotFound = 404;
 
 bool is_name(const std::string& text) {
   return !text.empty() && text.front() != '.' && std::ranges::all_of(text, [](unsigned char c) {
@@ -38,7 +44,7 @@ fs::path hub_home() {
                    path_from("XDG_CACHE_HOME", fs::path(environment("HOME")) / ".cache") / "huggingface");
 }
 
-// Empty where there is no such file.
+// It is empty where there is no such file.
 std::string line_in(const fs::path& file) {
   std::error_code absent;
   return fs::is_regular_file(file, absent) ? std::string(trim(read_text(file))) : "";
@@ -64,28 +70,18 @@ std::optional<fs::path> cached(const HubId& id) {
 
 HubFailure explain(HttpResponse response, const HubId& id, const std::string& endpoint, bool has_token) {
   const std::string& code = response.headers[fold("X-Error-Code")];
-  if (code == "GatedRepo") {
-    return {"is gated",
-            fmt::format("Ask for access at {}/{}{}.", endpoint, id.repository,
-                        has_token ? ", from the account that your token belongs to" : ", and set HF_TOKEN")};
-  }
-  if (code == "RevisionNotFound") return {"has no revision " + id.revision, "Check it, or leave it out."};
-  if (code == "EntryNotFound") {
-    return {"has no config.json", "Name the base model, if this is an adapter or a converted copy."};
-  }
-  if (code == "RepoNotFound" || response.status == 404 || (response.status == 401 && !has_token)) {
-    return {fmt::format("is neither a file nor a model at {}", endpoint),
-            fmt::format("Check the spelling; a private model needs {}.",
-                        has_token ? "a token that may read it" : "HF_TOKEN")};
-  }
-  if (response.status == 401)
-    return {fmt::format("was refused: {} does not accept the token", endpoint), "Renew it."};
-  if (response.status == 403) {
-    return {fmt::format("was refused by {}", endpoint),
-            "Check that you have been given access, and set HF_TOKEN."};
-  }
-  return {fmt::format("could not be fetched: {} answered with status {}", endpoint, response.status),
-          "Try again later."};
+  const auto status = response.status;
+  if (code == "GatedRepo")
+    return {msg::hub_gated,
+            (has_token ? msg::hub_ask_with_token : msg::hub_ask_and_set_token)(endpoint, id.repository)};
+  if (code == "RevisionNotFound") return {msg::hub_no_revision(id.revision), msg::hub_check_revision};
+  if (code == "EntryNotFound") return {msg::hub_no_config, msg::hub_name_base_model};
+  if (code == "RepoNotFound" || status == kHttpNotFound || (status == kHttpUnauthorized && !has_token))
+    return {msg::hub_no_model(endpoint),
+            has_token ? msg::hub_private_needs_other_token : msg::hub_private_needs_token};
+  if (status == kHttpUnauthorized) return {msg::hub_bad_token(endpoint), msg::hub_renew_token};
+  if (status == kHttpForbidden) return {msg::hub_refused(endpoint), msg::hub_check_access};
+  return {msg::hub_bad_status(endpoint, status), msg::hub_try_later};
 }
 
 }  // namespace
@@ -102,9 +98,7 @@ std::optional<HubId> parse_hub_id(const std::string& text) {
 std::variant<Value, HubFailure> hub_config(const HubId& id) {
   if (const std::optional<fs::path> file = cached(id)) return parse_json(read_text(*file), file->string());
   for (const char* name : {"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"}) {
-    if (!is_on(name)) continue;
-    return HubFailure{fmt::format("is not in the Hugging Face cache, and {} is set", name),
-                      "Unset it, or name a copy of the config.json."};
+    if (is_on(name)) return HubFailure{msg::hub_offline(name), msg::hub_unset_offline};
   }
   std::string endpoint = environment("HF_ENDPOINT");
   if (endpoint.empty()) endpoint = "https://huggingface.co";
@@ -121,14 +115,14 @@ std::variant<Value, HubFailure> hub_config(const HubId& id) {
   if (const std::scoped_lock lock(mutex); fetched.contains(request.url)) return fetched.at(request.url);
   try {
     HttpResponse response = fetch(request);
-    if (response.status != 200) return explain(std::move(response), id, origin_of(endpoint), !secret.empty());
+    if (response.status != kHttpOk)
+      return explain(std::move(response), id, origin_of(endpoint), !secret.empty());
     // A proxy's page might repeat the request, so nothing but JSON is ever quoted in a message.
-    if (!trim(response.body).starts_with('{')) throw HttpError("the answer is not a config.json");
+    if (!trim(response.body).starts_with('{')) throw HttpError(msg::hub_answer_not_config);
     const std::scoped_lock lock(mutex);
     return fetched[request.url] = parse_json(response.body, id.repository + "/config.json");
   } catch (const HttpError& error) {
-    return HubFailure{fmt::format("could not be fetched from {}: {}", origin_of(endpoint), error.what()),
-                      "Check the network and HF_ENDPOINT, or name a copy of the config.json."};
+    return HubFailure{msg::hub_unreachable(origin_of(endpoint), message_of(error)), msg::hub_check_network};
   }
 }
 

@@ -17,7 +17,7 @@ struct HubId {
 // Reads `owner/name` or `owner/name@revision`.
 std::optional<HubId> parse_hub_id(const std::string& text);
 
-// Why there is no config, as a Problem puts it.
+// Why there is no config, and what to do about it.
 struct HubFailure {
   Message reason;
   Message hint;

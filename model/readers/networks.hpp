@@ -15,10 +15,10 @@ constexpr auto enum_names(NetworkFamily /*tag*/) {
 struct NetworkShape {
   std::string name;
   NetworkFamily kind = NetworkFamily::mlp;
-  std::vector<Count> widths;  // of an MLP or a tower, or of DLRM's bottom layers; the input's first
-  std::vector<Count> top;     // the outputs of DLRM's top layers
+  std::vector<Count> widths;  // These are an MLP's, a tower's or DLRM's bottom layers', from the input on.
+  std::vector<Count> top;     // These are the outputs of DLRM's top layers.
   bool dropout = false;
-  std::vector<Count> stages;  // residual units in each
+  std::vector<Count> stages;  // Each stage has this many residual units.
   Count classes = 0;
   ImageSize image;
   Tables tables;

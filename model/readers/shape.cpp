@@ -1,13 +1,16 @@
 #include "model/readers/shape.hpp"
 
-#include <algorithm>
-
+#include "base/messages/model.hpp"
 #include "model/arch/limits.hpp"
-#include "model/arch/transformer.hpp"
 #include "model/readers/networks.hpp"
 
 namespace meshplan {
 namespace {
+
+constexpr auto kShapeKeys =
+    names("name", "kind", "layers", "hidden", "heads", "kv_heads", "head_dim", "ffn", "vocab", "mlp", "norm",
+          "positions", "max_positions", "sliding_window", "tied_embeddings", "bias", "dropout", "head",
+          "labels", "experts", "experts_per_token", "expert_ffn", "shared_expert_ffn", "dense_layers");
 
 // A misspelt kind is matched against those of the other shapes too.
 ModelKind read_kind(const Value& shape) {
@@ -24,7 +27,7 @@ void read_experts(const Fields& fields, Shape& shape) {
   if (shape.experts == 0) {
     for (const char* key : {"experts_per_token", "expert_ffn", "shared_expert_ffn", "dense_layers"}) {
       if (fields.maybe_count(key, or_zero(kWidthRange)).value_or(0) == 0) continue;
-      fields.at(key).refuse("means nothing without experts", "Add experts, or remove it.");
+      fields.at(key).refuse(msg::shape_needs_experts, msg::shape_add_experts);
     }
     return;
   }
@@ -38,30 +41,7 @@ void read_experts(const Fields& fields, Shape& shape) {
 
 Shape read_shape(const Value& value, Count seq_len) {
   const ModelKind kind = read_kind(value);
-  const Fields fields(value, {"name",
-                              "kind",
-                              "layers",
-                              "hidden",
-                              "heads",
-                              "kv_heads",
-                              "head_dim",
-                              "ffn",
-                              "vocab",
-                              "mlp",
-                              "norm",
-                              "positions",
-                              "max_positions",
-                              "sliding_window",
-                              "tied_embeddings",
-                              "bias",
-                              "dropout",
-                              "head",
-                              "labels",
-                              "experts",
-                              "experts_per_token",
-                              "expert_ffn",
-                              "shared_expert_ffn",
-                              "dense_layers"});
+  const Fields fields(value, {kShapeKeys.begin(), kShapeKeys.end()});
   Shape shape;
   shape.name = fields.maybe_string("name").value_or("custom model");
   shape.kind = kind;
@@ -85,9 +65,8 @@ Shape read_shape(const Value& value, Count seq_len) {
   const HeadKind usual_head = shape.kind == ModelKind::decoder ? HeadKind::lm : HeadKind::masked_lm;
   shape.head = fields.maybe_choice<HeadKind>("head").value_or(usual_head);
   shape.labels = fields.maybe_count("labels", kVocabRange).value_or(shape.labels);
-  if (fields.has("labels") && shape.head != HeadKind::classifier) {
-    fields.at("labels").refuse("means nothing without a classifier", "Set head to classifier, or remove it.");
-  }
+  if (fields.has("labels") && shape.head != HeadKind::classifier)
+    fields.at("labels").refuse(msg::shape_needs_classifier, msg::shape_set_classifier);
   read_experts(fields, shape);
   return shape;
 }
@@ -95,10 +74,10 @@ Shape read_shape(const Value& value, Count seq_len) {
 Architecture architecture_of(const Shape& shape) {
   const bool learned = shape.positions == Positions::learned;
   Transformer transformer{
-      .whole = {.name = shape.name,
-                .hidden = shape.hidden,
-                .norm = {.kind = shape.norm, .bias = shape.bias && shape.norm == NormKind::layernorm},
-                .max_positions = shape.max_positions},
+      .arch = {.name = shape.name,
+               .hidden = shape.hidden,
+               .norm = {.kind = shape.norm, .bias = shape.bias && shape.norm == NormKind::layernorm},
+               .max_positions = shape.max_positions},
       .embedding = {.vocab = shape.vocab,
                     .positions = learned ? shape.max_positions.value_or(0) : 0,
                     .tied = shape.tied_embeddings,
@@ -114,7 +93,7 @@ Architecture architecture_of(const Shape& shape) {
                     .dropout = shape.dropout},
       .mlp = {.kind = shape.mlp, .width = shape.ffn, .bias = shape.bias, .dropout = shape.dropout},
       .layers = std::vector<LayerChoice>(shape.layers)};
-  const bool bias = transformer.whole.norm.bias;
+  const bool bias = transformer.arch.norm.bias;
   if (shape.head == HeadKind::masked_lm) {
     transformer.head = {.kind = shape.head, .transform = Transform::normed, .transform_bias = bias};
   }
@@ -125,8 +104,7 @@ Architecture architecture_of(const Shape& shape) {
     Mlp expert = transformer.mlp;
     expert.width = shape.expert_ffn;
     transformer.experts = {expert, shape.experts, shape.experts_per_token, shape.shared_expert_ffn};
-    std::fill_n(transformer.layers.begin(), shape.dense_layers,
-                LayerChoice{.feed_forward = FeedForward::dense});
+    transformer.keep_dense(shape.dense_layers);
   }
   return arrange(transformer);
 }

@@ -1,12 +1,7 @@
 // A transformer described in the job file itself.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-
-#include "base/documents/document.hpp"
-#include "model/arch/architecture.hpp"
+#include "model/arch/transformer.hpp"
 
 namespace meshplan {
 
@@ -35,12 +30,12 @@ struct Shape {
   bool bias = false;
   bool dropout = false;
   HeadKind head = HeadKind::lm;
-  Count labels = 2;
+  Count labels = kDefaultLabels;
   Count experts = 0;
   Count experts_per_token = 0;
   Count expert_ffn = 0;
   Count shared_expert_ffn = 0;
-  Count dense_layers = 0;  // the first ones
+  Count dense_layers = 0;  // These first layers have no experts.
 };
 
 // A learned position table whose size is left out has `seq_len` rows.

@@ -1,9 +1,8 @@
 #include "model/readers/source.hpp"
 
-#include <fmt/format.h>
-
 #include "base/documents/profile_registry.hpp"
 #include "base/files.hpp"
+#include "base/messages/model.hpp"
 #include "base/text.hpp"
 #include "model/arch/limits.hpp"
 #include "model/profiles.hpp"
@@ -19,7 +18,7 @@ struct Located {
   std::string reference;
   std::string title;
   Value document;
-  std::optional<std::string> note;
+  Message note;
 };
 
 ProfileRegistry presets() { return {model_profiles(), "presets"}; }
@@ -42,7 +41,7 @@ Located from_hub(const Value& value, const HubId& id) {
     if (!preset || fold(Fields(preset->document).maybe_string("hub_id").value_or("")) != fold(value.text))
       continue;
     Located located = from_preset(std::move(*preset));
-    located.note = fmt::format("{} {}; the preset {} stands in.", value.text, failure.reason, name);
+    located.note = msg::model_preset_stands_in(value.text, failure.reason, name);
     return located;
   }
   value.refuse(failure.reason, failure.hint);
@@ -56,22 +55,20 @@ Located locate(const Value& value) {
   std::error_code absent;
   if (!name.empty() && fs::exists(path, absent)) return from_path(path);
   if (const std::optional<HubId> id = parse_hub_id(name)) return from_hub(value, *id);
-  if (name.find('/') != std::string::npos || name.ends_with(".json")) {
-    value.refuse("is neither a file nor a hub id", fmt::format("Check the path {}.", path.string()));
-  }
-  value.refuse("is neither a preset nor a file", suggest(name, preset_names()));
+  if (name.find('/') != std::string::npos || name.ends_with(".json"))
+    value.refuse(msg::model_not_file_or_hub_id, msg::model_check_path(path.string()));
+  value.refuse(msg::model_not_preset_or_file, suggest(name, preset_names()));
 }
 
 Model read_named(const Value& name, const ConfigChoices& choices) {
   const Located located = locate(name);
   const bool network = !Fields(located.document).has("model_type") && is_network(located.document);
-  if (network && (choices.assume || choices.labels)) {
-    name.refuse("has no config.json to read otherwise", "Give its shape in the job instead.");
-  }
+  if (network && (choices.assume || choices.labels))
+    name.refuse(msg::model_has_no_config, msg::model_give_shape);
   Architecture model =
       network ? architecture_of(read_network(located.document)) : read_config(located.document, "", choices);
   model.name = located.title;
-  if (located.note) model.notes.push_back(*located.note);
+  if (!located.note.empty()) model.notes.push_back(located.note);
   return {NamedModel{located.reference, choices}, std::make_shared<Architecture>(std::move(model))};
 }
 

@@ -11,7 +11,7 @@
 namespace meshplan {
 
 struct NamedModel {
-  std::string name;  // a preset's, a hub id, or a config's absolute path
+  std::string name;  // It is a preset's name, a hub id, or a config's absolute path.
   ConfigChoices choices;
 };
 

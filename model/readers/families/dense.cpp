@@ -1,5 +1,4 @@
 // Dense decoders built like Llama.
-
 #include "model/readers/families/keys.hpp"
 
 namespace meshplan::families {
@@ -21,7 +20,7 @@ Transformer mistral(const Fields& config) {
 Transformer qwen2(const Fields& config) {
   Transformer model = like_llama(config, {.kv_heads = 32});
   model.attention.qkv_bias = true;
-  read_qwen_window(config, model, 28);
+  read_qwen_window(config, model, /*starts_full=*/true);
   return model;
 }
 
@@ -29,7 +28,7 @@ Transformer qwen3(const Fields& config) {
   Transformer model = like_llama(config, {.kv_heads = 32, .head_dim = 128});
   read_attention_bias(config, model.attention);
   model.attention.qk_norm = QkNorm::each_head;
-  read_qwen_window(config, model, 28);
+  read_qwen_window(config, model, /*starts_full=*/true);
   return model;
 }
 
@@ -52,7 +51,7 @@ Transformer glm4(const Fields& config) {
 Transformer olmo2(const Fields& config) {
   Transformer model = like_llama(config, {.epsilon = 1e-5});
   read_attention_bias(config, model.attention);
-  model.whole.norm.scales_in_fp32 = true;
+  model.arch.norm.scales_in_fp32 = true;
   model.attention.qk_norm = QkNorm::all_heads;
   model.attention.norms = model.mlp.norms = Norms::output;
   return model;
@@ -61,60 +60,50 @@ Transformer olmo2(const Fields& config) {
 Transformer olmo3(const Fields& config) {
   Transformer model = olmo2(config);
   model.attention.window = window_of(config, 4096);
-  read_layer_types(config, model, 4, 3);
+  read_layer_types(config, model, {.period = 4});
   return model;
 }
 
-Transformer like_gemma(const Fields& config, Count kv_heads, Count vocab) {
-  Transformer model =
-      like_llama(config, {.kv_heads = kv_heads, .head_dim = 256, .vocab = vocab, .tied = true});
+Transformer like_gemma(const Fields& config, Defaults defaults) {
+  defaults.head_dim = 256;
+  defaults.tied = true;
+  Transformer model = like_llama(config, defaults);
   read_attention_bias(config, model.attention);
-  model.whole.norm.scales_in_fp32 = true;
+  model.arch.norm.scales_in_fp32 = true;
   return model;
 }
 
-Transformer gemma(const Fields& config) { return like_gemma(config, 16, 256000); }
+Transformer gemma(const Fields& config) { return like_gemma(config, {.kv_heads = 16, .vocab = 256000}); }
 
 Transformer gemma2(const Fields& config) {
   const auto caps = [&](std::string_view key) { return config.has(key) || !is_stated(config, key); };
-  Transformer model = like_gemma(config, 4, 256000);
+  Transformer model = like_gemma(config, {.kv_heads = 4, .vocab = 256000});
   model.attention.norms = model.mlp.norms = Norms::both;
   model.attention.window = window_of(config, 4096);
   model.attention.softcap = caps("attn_logit_softcapping");
   model.head.softcap = caps("final_logit_softcapping");
-  model.whole.lacks_sdpa = true;
-  read_layer_types(config, model, 2, 1);
+  model.arch.lacks_sdpa = true;
+  read_layer_types(config, model, {.period = 2});
   return model;
 }
 
 Transformer gemma3(const Fields& config) {
-  Transformer model = like_gemma(config, 4, 262208);
+  Transformer model = like_gemma(config, {.kv_heads = 4, .vocab = 262208});
   model.attention.norms = model.mlp.norms = Norms::both;
   model.attention.window = window_of(config, 4096);
   model.attention.qk_norm = QkNorm::each_head;
   model.head.softcap = config.has("final_logit_softcapping");
-  const Count period = config.maybe_count("sliding_window_pattern", kLayerRange).value_or(6);
-  read_layer_types(config, model, period, period - 1);
+  read_layer_types(config, model, {.period = layers_of(config, "sliding_window_pattern", 6)});
   return model;
 }
 
 }  // namespace
 
 Readers dense_readers() {
-  static constexpr auto kReaders = std::to_array<Reader>({{"gemma", gemma},
-                                                          {"gemma2", gemma2},
-                                                          {"gemma3_text", gemma3},
-                                                          {"glm4", glm4},
-                                                          {"granite", llama},
-                                                          {"llama", llama},
-                                                          {"mistral", mistral},
-                                                          {"olmo2", olmo2},
-                                                          {"olmo3", olmo3},
-                                                          {"phi3", phi3},
-                                                          {"qwen2", qwen2},
-                                                          {"qwen2_5_vl_text", qwen2},
-                                                          {"qwen3", qwen3}});
-  return kReaders;
+  return {{"gemma", gemma},   {"gemma2", gemma2}, {"gemma3_text", gemma3}, {"glm4", glm4},
+          {"granite", llama}, {"llama", llama},   {"mistral", mistral},    {"olmo2", olmo2},
+          {"olmo3", olmo3},   {"phi3", phi3},     {"qwen2", qwen2},        {"qwen2_5_vl_text", qwen2},
+          {"qwen3", qwen3}};
 }
 
 }  // namespace meshplan::families

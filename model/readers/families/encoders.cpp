@@ -1,30 +1,28 @@
 // Encoders of text and of images, and the encoder-decoder.
-
 #include "model/readers/families/keys.hpp"
 
 namespace meshplan::families {
 namespace {
 
-// ModernBERT's in its global layers. It changes no cost.
+// ModernBERT's global layers have this base. It changes no cost.
 constexpr double kModernBertTheta = 160000;
 
 Transformer encoder(const Fields& config, bool bias, double usual_dropout) {
   const Count hidden = width_of(config, "hidden_size");
-  Transformer model{
-      .whole = {.hidden = hidden, .norm = layer_norm(config, "layer_norm_eps")},
-      .attention = plain_attention(hidden, config.at("num_attention_heads"), bias),
-      .mlp = {.kind = MlpKind::gelu,
-              .width = width_of(config, "intermediate_size"),
-              .bias = bias,
-              .dropout = drops(config, "hidden_dropout_prob", usual_dropout),
-              .activation = activation_named(config.maybe_string("hidden_act").value_or("gelu"))},
-      .layers = std::vector<LayerChoice>(config.count("num_hidden_layers", kLayerRange)),
-      .head = {.kind = HeadKind::masked_lm,
-               .bias = true,
-               .transform = Transform::normed,
-               .transform_bias = bias,
-               .all_logits = true},
-      .classifier = {.bias = true}};
+  Transformer model{.arch = {.hidden = hidden, .norm = layer_norm(config, "layer_norm_eps")},
+                    .attention = plain_attention(hidden, config.at("num_attention_heads"), bias),
+                    .mlp = {.kind = MlpKind::gelu,
+                            .width = width_of(config, "intermediate_size"),
+                            .bias = bias,
+                            .dropout = drops(config, "hidden_dropout_prob", usual_dropout),
+                            .activation = activation_of(config, "hidden_act", "gelu")},
+                    .layers = std::vector<LayerChoice>(config.count("num_hidden_layers", kLayerRange)),
+                    .head = {.kind = HeadKind::masked_lm,
+                             .bias = true,
+                             .transform = Transform::normed,
+                             .transform_bias = bias,
+                             .all_logits = true},
+                    .classifier = {.bias = true}};
   model.attention.causal = model.attention.fp32_softmax = false;
   model.attention.score_dropout = drops(config, "attention_probs_dropout_prob", usual_dropout);
   model.attention.dropout = model.mlp.dropout;
@@ -36,18 +34,18 @@ void add_words(const Fields& config, Transformer& model) {
                      .tied = flag_of(config, "tie_word_embeddings", true),
                      .dropout = model.mlp.dropout};
   model.embedding_norm = true;
-  model.whole.max_positions = config.count("max_position_embeddings", kSequenceRange);
+  model.arch.max_positions = config.count("max_position_embeddings", kSequenceRange);
 }
 
-// `offset` positions are never taken.
+// The first `offset` rows of the position table are never used.
 Transformer like_bert(const Fields& config, Count offset) {
   require_flag(config, "add_cross_attention", false);
   require_flag(config, "is_decoder", false);
-  Transformer model = encoder(config, true, 0.1);
+  Transformer model = encoder(config, /*bias=*/true, /*usual_dropout=*/0.1);
   add_words(config, model);
   model.embedding.positions =
       config.count("max_position_embeddings", {real(offset + 1), kSequenceRange.most}) - offset;
-  model.whole.max_positions = model.embedding.positions;
+  model.arch.max_positions = model.embedding.positions;
   model.embedding.spare_rows = offset + width_of(config, "type_vocab_size", 2);
   model.attention.norms = model.mlp.norms = Norms::sum;
   model.head.norm = false;
@@ -55,13 +53,14 @@ Transformer like_bert(const Fields& config, Count offset) {
   return model;
 }
 
-Transformer bert(const Fields& config) { return like_bert(config, 0); }
-Transformer roberta(const Fields& config) { return like_bert(config, 2); }
+Transformer bert(const Fields& config) { return like_bert(config, /*offset=*/0); }
+// Its positions start after the padding token, whose id is 1.
+Transformer roberta(const Fields& config) { return like_bert(config, /*offset=*/2); }
 
 Transformer modernbert(const Fields& config) {
-  Transformer model = encoder(config, false, 0);
+  Transformer model = encoder(config, /*bias=*/false, /*usual_dropout=*/0);
   add_words(config, model);
-  model.whole.norm = layer_norm(config, "norm_eps", flag_of(config, "norm_bias", false));
+  model.arch.norm = layer_norm(config, "norm_eps", flag_of(config, "norm_bias", false));
   model.embedding.dropout = drops(config, "embedding_dropout", 0);
   Attention& attention = model.attention;
   read_attention_bias(config, attention);
@@ -69,8 +68,8 @@ Transformer modernbert(const Fields& config) {
   attention.rope_theta = kModernBertTheta;
   attention.window = config.maybe_count("local_attention", kSequenceRange).value_or(128);
   attention.score_dropout = attention.dropout = drops(config, "attention_dropout", 0);
-  read_layer_types(config, model, config.maybe_count("global_attn_every_n_layers", kLayerRange).value_or(3),
-                   0);
+  read_layer_types(config, model,
+                   {.period = layers_of(config, "global_attn_every_n_layers", 3), .first_full = 0});
   model.layers.front().normed = false;
   model.mlp = {.width = model.mlp.width,
                .bias = flag_of(config, "mlp_bias", false),
@@ -85,15 +84,15 @@ Transformer modernbert(const Fields& config) {
 }
 
 Transformer vit(const Fields& config) {
-  Transformer model = encoder(config, true, 0);
+  Transformer model = encoder(config, /*bias=*/true, /*usual_dropout=*/0);
   model.attention.qkv_bias = flag_of(config, "qkv_bias", true);
   const Count patch = config.count("patch_size", kPixelRange);
-  const Vision vision{read_image_size(config.at("image_size")), {patch, 1}};
-  model.whole.sample = SampleKind::image;
-  model.whole.vision = vision;
-  // A position for each patch and for the class token, and that token itself.
+  const Vision vision{read_image_size(config.at("image_size")), {.stride = patch, .extra = 1}};
+  model.arch.sample = SampleKind::image;
+  model.arch.vision = vision;
+  // Each patch has a position. The class token has one too, and a row of its own.
   const Count rows = (vision.size.height / patch) * (vision.size.width / patch) + 2;
-  model.patches = {width_of(config, "num_channels", 3) * patch * patch, true, rows};
+  model.patches = {width_of(config, "num_channels", kColours) * patch * patch, true, rows};
   model.classify(labels_of(config));
   return model;
 }
@@ -103,15 +102,17 @@ Transformer t5(const Fields& config) {
   const bool dropout = drops(config, "dropout_rate", 0.1);
   const Count heads = config.count("num_heads", kHeadRange);
   const Count depth = config.count("num_layers", kLayerRange);
+  constexpr Count kStacks = 2;  // The encoder and the decoder each have a table of position biases.
   Transformer model{
-      .whole = {.hidden = width_of(config, "d_model"),
-                .max_positions = config.maybe_count("n_positions", kSequenceRange),
-                .lacks_sdpa = true,
-                .notes = {"The encoder's input and the decoder's target are each taken as seq_len tokens."}},
+      .arch = {.hidden = width_of(config, "d_model"),
+               .max_positions = config.maybe_count("n_positions", kSequenceRange),
+               .lacks_sdpa = true,
+               .notes = {msg::model_encoder_decoder_lengths()}},
       .embedding = {.vocab = config.count("vocab_size", kVocabRange),
                     .tied = flag_of(config, "tie_word_embeddings", true),
                     .dropout = dropout,
-                    .position_biases = 2 * heads * width_of(config, "relative_attention_num_buckets", 32)},
+                    .position_biases =
+                        kStacks * heads * width_of(config, "relative_attention_num_buckets", 32)},
       .attention = {.heads = heads,
                     .kv_heads = heads,
                     .head_dim = width_of(config, "d_kv"),
@@ -123,13 +124,12 @@ Transformer t5(const Fields& config) {
               .dropout = dropout,
               .activation = activation_named(feed_forward == "gated-gelu" ? "gelu_new" : feed_forward),
               .inner_dropout = dropout},
-      .layers =
-          std::vector<LayerChoice>(config.maybe_count("num_decoder_layers", kLayerRange).value_or(depth)),
+      .layers = std::vector<LayerChoice>(layers_of(config, "num_decoder_layers", depth)),
       .classifier = {.bias = true, .transform = Transform::dense, .transform_bias = true}};
   Attention unmasked = model.attention;
   unmasked.causal = false;
   model.front.assign(depth, {{unmasked, model.mlp}});
-  model.front.back().parts.emplace_back(model.whole.norm);
+  model.front.back().parts.emplace_back(model.arch.norm);
   unmasked.cross = true;
   model.cross_attention = unmasked;
   return model;
@@ -138,13 +138,8 @@ Transformer t5(const Fields& config) {
 }  // namespace
 
 Readers encoder_readers() {
-  static constexpr auto kReaders = std::to_array<Reader>({{"bert", bert},
-                                                          {"modernbert", modernbert},
-                                                          {"roberta", roberta},
-                                                          {"t5", t5},
-                                                          {"vit", vit},
-                                                          {"xlm-roberta", roberta}});
-  return kReaders;
+  return {{"bert", bert}, {"modernbert", modernbert}, {"roberta", roberta}, {"t5", t5},
+          {"vit", vit},   {"xlm-roberta", roberta}};
 }
 
 }  // namespace meshplan::families

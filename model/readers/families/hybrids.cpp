@@ -9,7 +9,7 @@ namespace {
 Transformer with_delta_nets(const Fields& config, std::string_view ffn_key) {
   Transformer model = like_llama(config, {.kv_heads = 4, .head_dim = 256, .ffn_key = ffn_key});
   read_attention_bias(config, model.attention);
-  model.whole.norm.scales_in_fp32 = true;
+  model.arch.norm.scales_in_fp32 = true;
   model.attention.qk_norm = QkNorm::each_head;
   model.attention.gated = true;
   const Count value_heads = config.count("linear_num_value_heads", kHeadRange);
@@ -18,8 +18,7 @@ Transformer with_delta_nets(const Fields& config, std::string_view ffn_key) {
                              .key_dim = width_of(config, "linear_key_head_dim"),
                              .value_dim = width_of(config, "linear_value_head_dim"),
                              .kernel = width_of(config, "linear_conv_kernel_dim", 4)};
-  const Count period = config.maybe_count("full_attention_interval", kLayerRange).value_or(4);
-  read_layer_types(config, model, period, period - 1);
+  read_layer_types(config, model, {.period = layers_of(config, "full_attention_interval", 4)});
   return model;
 }
 
@@ -27,7 +26,7 @@ Transformer qwen3_5(const Fields& config) { return with_delta_nets(config, "inte
 
 Transformer qwen3_5_moe(const Fields& config) {
   Transformer model = with_delta_nets(config, "moe_intermediate_size");
-  Experts& experts = model.experts.emplace(routed_experts(config, model.mlp.width));
+  Experts& experts = add_experts(config, model, model.mlp.width);
   experts.shared_width = width_of(config, "shared_expert_intermediate_size");
   experts.shared_gate = true;
   return model;
@@ -35,25 +34,24 @@ Transformer qwen3_5_moe(const Fields& config) {
 
 // Each layer is one mixer or one feed-forward network.
 std::vector<LayerChoice> read_pattern(const Fields& config) {
+  constexpr LayerChoice kMamba{Mixer::recurrent, FeedForward::none};
+  constexpr LayerChoice kAttention{Mixer::attention, FeedForward::none};
+  constexpr LayerChoice kMoe{Mixer::none, FeedForward::experts_if_any};
+  constexpr LayerChoice kMlp{Mixer::none, FeedForward::dense};
+  constexpr std::array kLayers{kMamba, kAttention, kMoe, kMlp, kMamba, kAttention};
   constexpr auto kSpellings = names("mamba", "attention", "moe", "mlp", "linear_attention", "full_attention");
   constexpr std::string_view kLetters = "M*E-";
-  constexpr std::array<LayerChoice, 4> kLayers{{{Mixer::recurrent, FeedForward::none},
-                                                {Mixer::attention, FeedForward::none},
-                                                {Mixer::none, FeedForward::experts_if_any},
-                                                {Mixer::none, FeedForward::dense}}};
   const Value& pattern = any_of(config, {"layers_block_type", "layer_types", "hybrid_override_pattern"});
   std::vector<LayerChoice> layers;
   layers.reserve(pattern.items.size() + pattern.text.size());
-  for (const Value& name : pattern.items)
-    layers.push_back(kLayers[read_choice(name, kSpellings) % kLayers.size()]);
+  for (const Value& name : pattern.items) layers.push_back(kLayers[read_choice(name, kSpellings)]);
   for (const char letter : pattern.text) {
     if (kLetters.find(letter) == std::string_view::npos)
-      pattern.refuse("names an unknown layer", "Use M, *, E and -.");
+      pattern.refuse(msg::model_unknown_layer, msg::model_use_layer_letters);
     layers.push_back(kLayers[kLetters.find(letter)]);
   }
-  if (layers.empty() || real(std::ssize(layers)) > kLayerRange.most) {
-    pattern.refuse("does not name 1 to 1024 layers", "Check the config.");
-  }
+  if (layers.empty() || real(std::ssize(layers)) > kLayerRange.most)
+    pattern.refuse(msg::model_bad_layer_count(kLayerRange.least, kLayerRange.most), msg::model_check_config);
   return layers;
 }
 
@@ -64,9 +62,9 @@ Transformer nemotron_h(const Fields& config) {
   const Count hidden = width_of(config, "hidden_size");
   const Count heads = config.count("mamba_num_heads", kHeadRange);
   Transformer model{
-      .whole = {.hidden = hidden,
-                .norm = {.scales_in_fp32 = true},
-                .max_positions = config.maybe_count("max_position_embeddings", kSequenceRange)},
+      .arch = {.hidden = hidden,
+               .norm = {.scales_in_fp32 = true},
+               .max_positions = config.maybe_count("max_position_embeddings", kSequenceRange)},
       .embedding = {.vocab = config.count("vocab_size", kVocabRange),
                     .tied = flag_of(config, "tie_word_embeddings", false)},
       .attention = grouped_attention(
@@ -88,7 +86,7 @@ Transformer nemotron_h(const Fields& config) {
     return model;
 
   require_flag(config, "mlp_bias", false);
-  Experts& experts = model.experts.emplace(routed_experts(config, width_of(config, "moe_intermediate_size")));
+  Experts& experts = add_experts(config, model, width_of(config, "moe_intermediate_size"));
   experts.expert.kind = MlpKind::gelu;
   experts.shared_width = width_of(config, "moe_shared_expert_intermediate_size");
   experts.latent = config.maybe_count("moe_latent_size", kWidthRange);
@@ -98,9 +96,7 @@ Transformer nemotron_h(const Fields& config) {
 }  // namespace
 
 Readers hybrid_readers() {
-  static constexpr auto kReaders = std::to_array<Reader>(
-      {{"nemotron_h", nemotron_h}, {"qwen3_5_text", qwen3_5}, {"qwen3_5_moe_text", qwen3_5_moe}});
-  return kReaders;
+  return {{"nemotron_h", nemotron_h}, {"qwen3_5_text", qwen3_5}, {"qwen3_5_moe_text", qwen3_5_moe}};
 }
 
 }  // namespace meshplan::families

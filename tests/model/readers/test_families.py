@@ -177,11 +177,8 @@ def size_on_meta(config, kind=None):
 
 def test_every_reader_is_listed_here_and_in_the_manual(root):
     sources = "".join(path.read_text() for path in (root / "model/readers/families").glob("*.cpp"))
-    readers = {
-        name
-        for table in re.findall(r"to_array<Reader>\((.*?)\);", sources, re.S)
-        for name in re.findall(r'"(.+?)"', table)
-    }
+    tables = re.findall(r"^Readers \w+\(\) \{(.*?);", sources, re.S | re.M)
+    readers = {name for table in tables for name in re.findall(r'"(.+?)"', table)}
     assert readers - {"qwen2_5_vl_text"} == set(FAMILIES)
     manual = (root / "docs/models.md").read_text()
     assert [name for name in FAMILIES if f"`{name.removesuffix('_text')}`" not in manual] == []
