@@ -11,6 +11,8 @@ namespace {
 // An extrapolation may be off by about this share of the step, unless that takes more actions than this.
 constexpr double kUnsettledShare = 1e-4;
 constexpr Count kMostPlayedActions = 1'000'000;
+// Less than this share of the step is what rounding leaves of a difference.
+constexpr double kRoundingShare = 1e-12;
 
 // The first two periods fill a pipeline, and the last one drains it.
 constexpr Count kFewestPeriods = 3;
@@ -23,14 +25,19 @@ constexpr Count kLengthening = 4;
 // forwards in a row may be bound by the host where a whole micro-batch is not.
 Count periods_to_play(const Workload& workload, const LayoutBound& blocks) {
   const Pipeline pipeline = workload.pipeline();
-  const bool forwards_first = pipeline.in_flight(0) == pipeline.micro_batches * pipeline.virtual_stages;
+  const bool forwards_first =
+      pipeline.schedule->flushes && pipeline.in_flight(0) == pipeline.micro_batches * pipeline.virtual_stages;
   return forwards_first || blocks.is_near_launch_bound(workload.stack) ? kPeriodsToSettle : kFewestPeriods;
 }
 
-Timeline extrapolated(Timeline longer, const Timeline& shorter, double periods) {
-  longer.step += (longer.step - shorter.step) * periods;
+// A step that is never flushed has no start or end, so it is nothing but periods.
+Timeline extrapolated(Timeline longer, const Timeline& shorter, double periods, bool flushes) {
+  const auto extend = [&](auto& value, const auto& before) {
+    value = value * (flushes ? 1 : 0) + (value - before) * periods;
+  };
+  extend(longer.step, shorter.step);
   for (std::size_t i = 0; i < longer.stages.size(); ++i)
-    longer.stages[i].parts += (longer.stages[i].parts - shorter.stages[i].parts) * periods;
+    extend(longer.stages[i].parts, shorter.stages[i].parts);
   return longer;
 }
 
@@ -41,18 +48,21 @@ bool is_unsettled(const Timeline& timeline) {
   });
 }
 
-// PipeDream (Narayanan et al., 2019) never drains, so its slowest stage never idles. It reduces and updates
-// after every micro-batch.
-void keep_flowing(Timeline& timeline, Count micro_batches) {
-  timeline.step = {};
+// Keeps only the middle of a timeline, where the pipeline is full, and counts time from there.
+void crop(Timeline& timeline, Seconds length) {
+  const Seconds from = (timeline.step - length) / 2;
+  const auto shift = [&](Seconds& time) { time = std::clamp(time - from, Seconds(), length); };
+  timeline.step = length;
   for (StageTimeline& stage : timeline.stages) {
-    stage.parts[TimePart::pipeline_bubble] = {};
-    for (const TimePart part : {TimePart::optimizer, TimePart::data_parallel})
-      stage.parts[part] = stage.parts[part] * real(micro_batches);
-    timeline.step = std::max(timeline.step, stage.parts.total());
+    std::ranges::for_each(stage.action_ends, shift);
+    stage.parts = {};
+    for (Span& span : stage.spans) {
+      shift(span.start);
+      shift(span.end);
+      if (!span.lane) stage.parts[span.part] += span.end - span.start;
+    }
+    std::erase_if(stage.spans, [](const Span& span) { return span.end == span.start; });
   }
-  for (StageTimeline& stage : timeline.stages)
-    stage.parts[TimePart::pipeline_bubble] = timeline.step - stage.parts.total();
 }
 
 }  // namespace
@@ -69,13 +79,14 @@ Simulation::Simulation(Scenario scenario, std::shared_ptr<const LayoutBound> blo
   const Pipeline pipeline = workload.pipeline();
   const Count shorter = pipeline.with_periods(periods).micro_batches;
   const Count longer = shorter + pipeline.period();
-  if (pipeline.micro_batches <= shorter + longer) {
+  const bool flushes = pipeline.schedule->flushes;
+  if (flushes && pipeline.micro_batches <= shorter + longer) {
     programs_.push_back(lower(workload, blocks_->work(), pipeline.micro_batches));
     return;
   }
   programs_.push_back(lower(workload, blocks_->work(), shorter));
   programs_.push_back(lower(workload, blocks_->work(), longer));
-  further_periods_ = real(pipeline.micro_batches - longer) / real(pipeline.period());
+  further_periods_ = real(pipeline.micro_batches - (flushes ? longer : 0)) / real(pipeline.period());
 }
 
 std::vector<MemoryUse> Simulation::stage_memory() const {
@@ -95,11 +106,7 @@ std::vector<MemoryUse> Simulation::stage_memory() const {
             blocks_->work().block(block).footprint.kept * (real(left_out) / real(pipeline.virtual_stages));
     }
     const Ledger ledger = keep_ledger(blocks_->work(), program.stages[index]);
-    MemoryParts peak = larger(ledger.peak, ledger.filling_peak + earlier);
-    if (workload.recipe.relaxed.async_pipeline) {
-      // Each micro-batch in flight keeps the weights that its forward used.
-      peak[MemoryPart::weights] = peak[MemoryPart::weights] * real(workload.layout.pp - index);
-    }
+    const MemoryParts peak = larger(ledger.peak, ledger.filling_peak + earlier);
     MemoryUse use = memory_use(scenario_, program.stages[index].persistent, peak);
     use.stage = index;
     stages.push_back(use);
@@ -112,7 +119,8 @@ Timeline Simulation::play(const StepProgram& program, Detail detail) const {
 }
 
 Timeline Simulation::extrapolate() const {
-  Timeline timeline = extrapolated(play(programs_.back()), play(programs_.front()), further_periods_);
+  Timeline timeline = extrapolated(play(programs_.back()), play(programs_.front()), further_periods_,
+                                   scenario_.workload.schedule().flushes);
   if (is_unsettled(timeline) && size() < kMostPlayedActions / kLengthening) {
     const Simulation longer(scenario_, blocks_, kLengthening * periods_);
     return longer.extrapolates() ? longer.extrapolate() : longer.play(longer.programs_.front());
@@ -121,16 +129,14 @@ Timeline Simulation::extrapolate() const {
   timeline.step =
       std::max({timeline.step, blocks_->bound(scenario_).step, pipeline_bound(scenario_, *blocks_)});
   for (StageTimeline& stage : timeline.stages) {
-    for (Seconds& part : stage.parts.values) part = std::max(part, Seconds());
+    for (Seconds& part : stage.parts.values) part = part > timeline.step * kRoundingShare ? part : Seconds();
     stage.parts = stage.parts * (timeline.step / stage.parts.total());
   }
   return timeline;
 }
 
 StepTime Simulation::time() const {
-  Timeline timeline = extrapolates() ? extrapolate() : play(programs_.front());
-  if (scenario_.workload.recipe.relaxed.async_pipeline)
-    keep_flowing(timeline, scenario_.workload.micro_batches());
+  const Timeline timeline = extrapolates() ? extrapolate() : play(programs_.front());
   const auto idle = [](const StageTimeline& stage) { return stage.parts[TimePart::pipeline_bubble]; };
   StepTime time{timeline.step, std::ranges::min_element(timeline.stages, {}, idle)->parts};
   for (const StageTimeline& stage : timeline.stages) time.stages.push_back(stage.parts);
@@ -146,8 +152,13 @@ Count Simulation::size() const {
 }
 
 Recording Simulation::record(Count micro_batches) const {
-  Recording recording{micro_batches, lower(scenario_.workload, blocks_->work(), micro_batches)};
+  const Pipeline pipeline = scenario_.workload.pipeline();
+  // A pipeline that is never flushed is full before the step and after it.
+  const Count margin = pipeline.schedule->flushes ? 0 : 2 * kFewestPeriods * pipeline.period();
+  Recording recording{micro_batches, lower(scenario_.workload, blocks_->work(), micro_batches + margin)};
   recording.timeline = play(recording.program, Detail::spans);
+  if (margin > 0)
+    crop(recording.timeline, time().step * (real(micro_batches) / real(pipeline.micro_batches)));
   for (const StageProgram& stage : recording.program.stages) {
     keep_ledger(blocks_->work(), stage, &recording.memory.emplace_back());
   }

@@ -50,7 +50,7 @@ class Simulation {
   StepCosts costs_{scenario_, blocks_->network_rate()};
   Count periods_;                      // The shorter program has this many.
   std::vector<StepProgram> programs_;  // It is the whole step, or two that differ by one period.
-  double further_periods_ = 0;         // The step has this many more than the longer program.
+  double further_periods_ = 0;         // Extrapolating adds this many.
 };
 
 }  // namespace meshplan

@@ -19,9 +19,10 @@ class Packer {
         buckets_(buckets) {}
 
   void pack(Chunk chunk, const PhaseWork& phase) {
+    const Module& module = workload_.task->modules[phase.phase.module];
+    storage_ = rules_.storage().of(module);
     // A tied head reads the embedding's table, so the two are gathered together.
-    const bool has_root =
-        workload_.stack.root_unit || workload_.task->modules[phase.phase.module].architecture->is_tied();
+    const bool has_root = workload_.stack.root_unit || module.architecture->is_tied();
     Bucket open{group_};
     Bucket root{group_};
     for (int block = chunk.end - 1; block >= chunk.first; --block) {
@@ -67,7 +68,7 @@ class Packer {
       bucket.ranges.push_back({block, index, index + 1});
     }
     bucket.ranges.back().first = index;
-    bucket.shard += shard_of(parameter, rules_.storage());
+    bucket.shard += shard_of(parameter, storage_);
   }
 
   void close(Bucket& bucket) {
@@ -77,6 +78,7 @@ class Packer {
   const Workload& workload_;
   const ModelWork& work_;
   const StateRules& rules_;
+  Storage storage_;
   ParameterGroup group_;
   double capacity_;
   std::vector<Bucket>& buckets_;

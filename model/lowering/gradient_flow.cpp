@@ -1,12 +1,13 @@
 #include "model/lowering/gradient_flow.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace meshplan {
 
-GradientFlow::GradientFlow(const StageWriter& out, Count micro_batches)
+GradientFlow::GradientFlow(const StageWriter& out, Count accumulation)
     : out_(out),
-      micro_batches_(micro_batches),
+      accumulation_(accumulation),
       each_micro_batch_(out.rules.sharding().reduces_each_micro_batch()),
       buckets_of_(out.buckets_by_block()),
       unreduced_(out.blocks()) {
@@ -55,7 +56,7 @@ void GradientFlow::after(const Compute& backward) {
   } else if (backward.write == GradientWrite::fresh) {
     hold(block_gradients(block));
   }
-  if (!each_micro_batch_ && backward.micro_batch < micro_batches_ - 1) return;
+  if (!each_micro_batch_ && (backward.micro_batch + 1) % accumulation_ != 0) return;
   for (const int bucket : buckets_of_[block]) {
     if (out_.stage.buckets[bucket].first_block() != block) continue;
     if (each_micro_batch_) {
@@ -73,7 +74,7 @@ void GradientFlow::end_chunk() {
 }
 
 void GradientFlow::end_backward() {
-  for (const int bucket : deferred_) {
+  for (const int bucket : std::exchange(deferred_, {})) {
     reduce_whole(bucket);
     await_reductions();
   }
@@ -86,7 +87,7 @@ void GradientFlow::end_backward() {
 }
 
 void GradientFlow::end_step() {
-  for (const Buffer& buffer : held_) out_.add(Free{buffer});
+  for (const Buffer& buffer : std::exchange(held_, {})) out_.add(Free{buffer});
 }
 
 Buffer GradientFlow::reduce_input(int bucket) const {
@@ -126,7 +127,7 @@ void GradientFlow::reduce_into_shard(int index, const Compute& backward) {
       --unreduced_[range.block];
     }
   }
-  if (backward.micro_batch == 0 && !out_.rules.keeps_gradient_shards() &&
+  if (backward.micro_batch % accumulation_ == 0 && !out_.rules.keeps_gradient_shards() &&
       out_.workload.layout.offload == Offload::none) {
     hold({BufferKind::gradient_shard, index,
           out_.rules.owned(bucket.group, bucket.shard.trainable) * out_.rules.storage().accumulated});

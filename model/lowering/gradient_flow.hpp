@@ -12,7 +12,7 @@ namespace meshplan {
 
 class GradientFlow {
  public:
-  GradientFlow(const StageWriter& out, Count micro_batches);
+  GradientFlow(const StageWriter& out, Count accumulation);
 
   void begin_step();
   void before(const Compute& backward);
@@ -31,7 +31,7 @@ class GradientFlow {
   void await_reductions();
 
   const StageWriter& out_;
-  Count micro_batches_;
+  Count accumulation_;
   bool each_micro_batch_;
   std::vector<std::vector<int>> buckets_of_;
   std::vector<int> transfers_;

@@ -10,8 +10,12 @@ namespace {
 
 class StageLowering {
  public:
-  StageLowering(const StageWriter& out, const SendRecvPlan& plan, Count stage, Count micro_batches)
-      : out_(out), weights_(out), gradients_(out, micro_batches), messages_(out, plan, stage) {}
+  StageLowering(const StageWriter& out, const SendRecvPlan& plan, const Pipeline& pipeline, Count stage)
+      : out_(out),
+        pipeline_(pipeline),
+        weights_(out),
+        gradients_(out, pipeline.accumulation()),
+        messages_(out, plan, stage) {}
 
   void lower(const StageOrder& order, const Chunks& chunks, const ParameterShards& shards) {
     begin_step();
@@ -25,9 +29,12 @@ class StageLowering {
         backward(action.micro_batch, chunks[action.chunk].back());
       }
       messages_.after();
+      if (pipeline_.schedule->flushes || action.pass == Pass::forward) continue;
+      end_step(shards);
+      begin_step();
     }
     messages_.end_backward();
-    end_step(shards);
+    if (pipeline_.schedule->flushes) end_step(shards);
   }
 
  private:
@@ -61,7 +68,7 @@ class StageLowering {
   }
 
   void backward(int micro_batch, Chunk chunk) {
-    const GradientWrite write = out_.rules.gradient_write(micro_batch == 0);
+    const GradientWrite write = out_.rules.gradient_write(micro_batch % pipeline_.accumulation() == 0);
     for (int block = chunk.end - 1; block >= chunk.first; --block) {
       const Compute compute{Pass::backward, write, block, micro_batch};
       gradients_.before(compute);
@@ -76,7 +83,8 @@ class StageLowering {
     gradients_.end_backward();
     const Update update = out_.rules.update(shards);
     const Buffer scratch{BufferKind::update_scratch, 0, out_.rules.update_scratch(shards)};
-    out_.add(GradientNorm{});
+    // Stages that update on their own cannot wait for a norm over all of them.
+    if (pipeline_.schedule->flushes) out_.add(GradientNorm{});
     out_.add(Allocate{scratch});
     out_.add(update);
     out_.add(Free{scratch});
@@ -86,6 +94,7 @@ class StageLowering {
   }
 
   const StageWriter& out_;
+  const Pipeline& pipeline_;
   WeightFlow weights_;
   GradientFlow gradients_;
   MessageFlow messages_;
@@ -123,12 +132,12 @@ StepProgram lower(const Workload& workload, const ModelWork& work, Count micro_b
       }
     }
     StageProgram& stage = program.stages[index];
-    stage.persistent = rules.persistent(shards);
+    stage.persistent = rules.persistent(shards, pipeline.weight_versions(index));
     stage.buckets = make_buckets(rules, work, chunks, index);
     reserve_room(stage, blocks * micro_batches, pipeline.stages > 1 ? 2 * std::ssize(orders[index]) : 0,
                  rules.sharding());
     const StageWriter out{workload, work, rules, stage};
-    StageLowering(out, plan, index, micro_batches).lower(orders[index], chunks, shards);
+    StageLowering(out, plan, pipeline, index).lower(orders[index], chunks, shards);
   }
   return program;
 }

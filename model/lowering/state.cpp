@@ -36,7 +36,7 @@ GradientWrite StateRules::gradient_write(bool first_micro_batch) const {
   return first_micro_batch && !keeps_whole_gradients() ? GradientWrite::fresh : GradientWrite::added;
 }
 
-PersistentMemory StateRules::persistent(const ParameterShards& shards) const {
+PersistentMemory StateRules::persistent(const ParameterShards& shards, Count weight_versions) const {
   const Offload offload = workload_.layout.offload;
   PersistentMemory persistent;
   MemoryParts& device = persistent.device;
@@ -48,6 +48,7 @@ PersistentMemory StateRules::persistent(const ParameterShards& shards) const {
     const double mine = owned(group, shard.trainable);
     const Bytes weights = weight_bytes(shard) / (sharding_.weights ? ranks_[group] : 1);
     (offload == Offload::all ? persistent.host : device[MemoryPart::weights]) += weights;
+    device[MemoryPart::weights] += real(weight_versions - 1) * shard.trainable * storage_.weight;
     // An fp8 weight is kept as it is, and transposed.
     device[MemoryPart::weights] += shard.fp8 * 2 * size_of(Dtype::fp8) + shard.tables;
     device[MemoryPart::optimizer] += shard.table_state;

@@ -53,7 +53,7 @@ class StateRules {
   // The size of an element of a gradient as it goes to the host.
   [[nodiscard]] Bytes host_gradient() const { return std::max(storage_.master, storage_.accumulated); }
 
-  [[nodiscard]] PersistentMemory persistent(const ParameterShards& shards) const;
+  [[nodiscard]] PersistentMemory persistent(const ParameterShards& shards, Count weight_versions = 1) const;
 
   // However they are sharded or offloaded, the ranks and their hosts together hold at least this.
   [[nodiscard]] Bytes least_persistent(const ParameterShard& shard) const;

@@ -67,6 +67,13 @@ struct Pipeline {
   // The most forward passes that a stage has run without their backward.
   [[nodiscard]] Count in_flight(Count stage) const;
 
+  // Without a flush, the weights change while a micro-batch is in flight, so each keeps those that its
+  // forward used.
+  [[nodiscard]] Count weight_versions(Count stage) const { return schedule->flushes ? 1 : in_flight(stage); }
+
+  // Gradients accumulate over this many micro-batches before an update.
+  [[nodiscard]] Count accumulation() const { return schedule->flushes ? micro_batches : 1; }
+
   // Once the pipeline is full, its order repeats after this many micro-batches.
   [[nodiscard]] Count period() const { return stages; }
 

@@ -26,6 +26,13 @@ struct Storage {
   [[nodiscard]] Bytes precise() const { return std::max(master, weight); }
   [[nodiscard]] Bytes updated() const { return precise() + moments; }
 
+  // A frozen module is loaded in the dtype that it computes in, whatever the trained one is held in.
+  [[nodiscard]] Storage of(const Module& module) const {
+    Storage own = *this;
+    if (!module.trained) own.frozen = own.quantised = own.residual = activation;
+    return own;
+  }
+
   bool operator==(const Storage&) const = default;
 };
 

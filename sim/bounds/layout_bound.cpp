@@ -139,6 +139,7 @@ Bound LayoutBound::bound(const Scenario& scenario) const {
   Seconds passes;
   Seconds host;
   Seconds update;
+  Seconds with_update;
   for (Count index = 0; index < pipeline.stages; index += std::max<Count>(1, pipeline.stages - 1)) {
     BlockTotals stage;
     Bytes lightest = whole_.kept;
@@ -154,7 +155,9 @@ Bound LayoutBound::bound(const Scenario& scenario) const {
                                   (micro_batches - 1) * costs.gradient_copies(stage.shards));
     host = std::max(
         host, micro_batches * (stage.host.total() + costs.on_host(micro_batch_overhead(workload.stack))));
-    update = std::max(update, costs.update(stage.shards));
+    const Seconds own_update = costs.update(stage.shards);
+    update = std::max(update, own_update);
+    with_update = std::max(with_update, stage.time.total() + own_update);
 
     MemoryParts held;
     held[MemoryPart::activations] = lightest * real(pipeline.in_flight(index));
@@ -164,11 +167,13 @@ Bound LayoutBound::bound(const Scenario& scenario) const {
     if (rules.sharding().weights && !rules.sharding().reshards && pipeline.virtual_stages == 1)
       held[MemoryPart::buffers] =
           rules.gathered_bytes(totals(chunks[pipeline.chunk_at(index, 0)].back()).shards.total());
-    const PersistentMemory persistent = rules.persistent(stage.shards);
+    const PersistentMemory persistent = rules.persistent(stage.shards, pipeline.weight_versions(index));
     bound.memory =
         fuller(bound.memory,
                memory_use(scenario, persistent, persistent.device + least_peak(rules, stage.shards, held)));
   }
+  // Without a flush, a pipeline neither fills nor drains, and a stage updates after every micro-batch.
+  if (!pipeline.schedule->flushes) return {micro_batches * with_update, bound.memory};
   if (rules.sharding().reduces_each_micro_batch()) {
     passes = sharded_passes(costs, first, totals(Chunk{trained.first + 1, trained.end - 1}).shards);
   } else {
@@ -178,8 +183,6 @@ Bound LayoutBound::bound(const Scenario& scenario) const {
     host += pipeline.stages == 1 && workload.stack.overlap ? costs.reduce(first.embedding).longest() : after;
   }
   bound.step = costs.step(std::max(passes, host), update);
-  // Such a pipeline neither fills nor drains.
-  if (!pipeline.schedule->flushes) bound.step = micro_batches * first.all.time.total();
   return bound;
 }
 
