@@ -20,8 +20,8 @@ Scenario three_d() { return plain_scenario(job_with("strategy: zero1, tp: 4, pp:
 
 void bound_one_layout(benchmark::State& state) {
   const Scenario scenario = three_d();
-  const LayoutBound bounder(scenario, network_rate(*scenario.cluster));
-  while (state.KeepRunning()) benchmark::DoNotOptimize(bounder.bound(scenario));
+  const LayoutBound blocks(scenario, network_rate(*scenario.cluster));
+  while (state.KeepRunning()) benchmark::DoNotOptimize(blocks.bound(scenario));
 }
 
 void simulate_one_layout(benchmark::State& state) {

@@ -1,4 +1,7 @@
-"""Times the planner beside llm-analysis, in CPU time, taking turns so that both meet the same machine."""
+"""Times the planner beside llm-analysis, in CPU time, taking turns so that both meet the same machine.
+
+Given the `build/bin` of another version, it times the planner beside that instead.
+"""
 
 import json
 import os
@@ -41,23 +44,23 @@ def peer(level: str = "INFO") -> float:
     return (time.process_time() - start) / repeats
 
 
-def process(*words: str, repeats: int = 1) -> Callable[[], float]:
+def process(*words: str, repeats: int = 1, folder: Path = BIN) -> Callable[[], float]:
     def spent() -> float:
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
     def measure() -> float:
         start = spent()
         for _ in range(repeats):
-            subprocess.run([BIN / "meshplan", *words], check=True, stdout=subprocess.DEVNULL)
+            subprocess.run([folder / "meshplan", *words], check=True, stdout=subprocess.DEVNULL)
         return (spent() - start) / repeats
 
     return measure
 
 
-def function(name: str) -> Callable[[], float]:
+def function(name: str, folder: Path = BIN) -> Callable[[], float]:
     def measure() -> float:
         options = [f"--benchmark_filter=^{name}$", "--benchmark_format=json", "--benchmark_min_time=0.1"]
-        result = json.loads(subprocess.check_output([BIN / "meshplan-bench", *options]))
+        result = json.loads(subprocess.check_output([folder / "meshplan-bench", *options]))
         return float(result["benchmarks"][0]["cpu_time"]) * 1e-9
 
     return measure
@@ -81,22 +84,35 @@ def peak_megabytes(*words: str) -> float:
     return int(done.stderr.split()[-1]) * 1024 / 1e6
 
 
-def main() -> int:
+def measures(folder: Path) -> dict[str, tuple[Callable[[], float], float]]:
+    """How to time each thing, and its target in evaluations of the peer."""
+    estimate = process(*THREE_D, "--nodes=16", "--global-batch=512", repeats=20, folder=folder)
+    catalogue = process("plan", "--model=llama-3.1-8b", "--tokens=2B", folder=folder)
+    return {
+        "Searching GPT-3, whole process": (process("plan", *GPT3, folder=folder), 250),
+        "Bounding one layout": (function("bound_one_layout", folder), 0.001),
+        "Simulating Llama 3.1 70B": (function("simulate_one_layout", folder), 1),
+        "meshplan estimate, start to exit": (estimate, 15),
+        "The catalogue up to 64 nodes, 8B": (catalogue, 500),
+    }
+
+
+def beside_version(folder: Path) -> int:
+    theirs = measures(folder)
+    held = [compare(name, ours, theirs[name][0], 1) for name, (ours, _) in measures(BIN).items()]
+    return 0 if all(held) else 1
+
+
+def beside_peer() -> int:
     for handler in logger.handlers:
         handler.setStream(Path(os.devnull).open("w"))  # noqa: SIM115
     loud, quiet = (1e3 * min(peer(level) for _ in range(ROUNDS)) for level in ("INFO", "ERROR"))
     print(f"One llm-analysis evaluation: {loud:.3f} ms, or {quiet:.3f} ms without its report. Ratios are to the first.")
     search = json.loads(subprocess.check_output([BIN / "meshplan", "plan", *GPT3, "--json"]))["search"]
     print(f"The search of GPT-3 has {search['layouts']:,} layouts, and a gap of {search['gap']:.1%}.")
-    estimate = process(*THREE_D, "--nodes=16", "--global-batch=512", repeats=20)
-    held = [
-        search["gap"] <= 0.01,
-        compare("Searching GPT-3, whole process", process("plan", *GPT3), peer, 250),
-        compare("Bounding one layout", function("bound_one_layout"), peer, 0.001),
-        compare("Simulating Llama 3.1 70B", function("simulate_one_layout"), peer, 1),
-        compare("meshplan estimate, start to exit", estimate, peer, 15),
-        compare("The catalogue up to 64 nodes, 8B", process("plan", "--model=llama-3.1-8b", "--tokens=2B"), peer, 500),
-    ]
+    held = [search["gap"] <= 0.01]
+    held += [compare(name, ours, peer, target) for name, (ours, target) in measures(BIN).items()]
+    estimate, _ = measures(BIN)["meshplan estimate, start to exit"]
     print("Ratios to that estimate:")
     for name, nodes in (("Ten times the GPUs", 160), ("Ten times the micro-batches", 16)):
         held.append(
@@ -108,4 +124,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(beside_version(Path(sys.argv[1])) if len(sys.argv) > 1 else beside_peer())

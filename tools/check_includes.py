@@ -15,6 +15,10 @@ WORKER = Path("exec/worker")
 WORKER_USES = (Path("base"), Path("model"), WORKER)
 # The build writes a header for each catalogue in this folder.
 MESSAGES = Path("base/messages")
+# The core hands messages on as values. Only what writes for people puts words to them.
+WORDING = Path("base/wording.hpp")
+CORE = ("model", "hwprofiles", "sim", "planner")
+WRITES_FILES = (Path("planner/export"), Path("planner/import"))
 
 
 def subfolders(root: Path, folder: Path) -> Iterator[Path]:
@@ -47,6 +51,8 @@ def includes(root: Path) -> Iterator[tuple[Path, int, Path]]:
 def objection(source: Path, header: Path, order: list[Path]) -> str | None:
     if header.parent == MESSAGES:
         return None
+    if header == WORDING and source.parts[0] in CORE and source.parent not in WRITES_FILES:
+        return "messages get their words at the edge"
     for path in (source, header):
         if path.parent not in order:
             return f"no CMakeLists.txt gives {path.parent} a place in the order"

@@ -35,6 +35,8 @@ def check(root, tmp_path):
         ("model/arch/c.cpp", "model/ops/a.hpp", 1),
         ("model/ops/c.cpp", "model/a.hpp", 1),
         ("model/stray/c.cpp", "base/a.hpp", 1),
+        ("sim/c.cpp", "base/wording.hpp", 1),
+        ("cli/c.cpp", "base/wording.hpp", 0),
         ("exec/c.cpp", "sim/a.hpp", 0),
         ("exec/c.cpp", "exec/worker/a.hpp", 1),
         ("cli/c.cpp", "exec/worker/a.hpp", 1),
