@@ -115,17 +115,12 @@ Node gpu_node(const Catalogue& catalogue, const std::vector<InstalledGpu>& cards
 }
 
 Node cpu_node(Count ranks) {
-  Gpu cpu = Catalogue::cpu();
-  const double cores = real(usable_cores()) / real(ranks);
-  for (std::optional<FlopRate>& peak : cpu.peak.values) {
-    if (peak) peak = *peak * cores;
-  }
-  cpu.memory_rate = cpu.memory_rate * cores;
-  cpu.memory = std::max(kMiB, host_memory() * kUsableMemory / real(ranks) - cpu.generation.process);
-  Node node = node_around(cpu, ranks);
-  node.intra_node.rate = kLoopbackRate * std::min(1.0, cores);
+  Node node = node_around(Catalogue::cpu(), usable_cores());
+  node.intra_node.rate = kLoopbackRate;
   node.intra_node.p2p = true;
   node.intra_node.fabric.title = "loopback";
+  node = shared_among(std::move(node), ranks);
+  node.gpu.memory = std::max(kMiB, host_memory() * kUsableMemory / real(ranks) - node.gpu.generation.process);
   return node;
 }
 
