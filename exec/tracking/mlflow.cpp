@@ -210,7 +210,7 @@ Message send_to_mlflow(Tracked& run, Seconds patience) try {
   throw HttpError(msg::mlflow_strange_answer);
 }
 
-std::string send_or_keep(Tracked run) try {
+Message send_or_keep(Tracked run) try {
   try {
     const Message left_out = send_to_mlflow(run, kShortPatience);
     if (left_out.empty()) return msg::mlflow_logged(run.id);

@@ -12,6 +12,6 @@ bool mlflow_is_wanted();
 Message send_to_mlflow(Tracked& run, Seconds patience);
 
 // Never throws, and soon gives up. Returns a line for the user: the run's id, or where it is kept.
-std::string send_or_keep(Tracked run);
+Message send_or_keep(Tracked run);
 
 }  // namespace meshplan

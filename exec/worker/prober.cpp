@@ -40,7 +40,7 @@ std::vector<double> batch_means(const std::vector<double>& times) {
 
 double quantile(const std::vector<double>& sorted, double share) {
   const double position = share * real(std::ssize(sorted) - 1);
-  const auto below = static_cast<Count>(config);
+  const auto below = static_cast<Count>(position);
   return std::lerp(sorted[below], sorted[std::min(below + 1, std::ssize(sorted) - 1)],
                    position - real(below));
 }
