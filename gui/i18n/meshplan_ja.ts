@@ -171,10 +171,34 @@
     <!-- base/messages/capacity.yaml -->
     <message><source>note_no_spot_price_left_out</source><translation>スポット価格がないため除外: %1。cluster.prices で指定できます。</translation></message>
     <message><source>note_no_on_demand_price_left_out</source><translation>オンデマンド価格がないため除外: %1。cluster.prices で指定できます。</translation></message>
+    <message><source>note_gpu_hours_for_cost</source><translation>%1 価格が不明なため、費用の代わりに GPU 時間を使います。</translation></message>
+    <message><source>note_gpu_hours_and_no_budget</source><translation>%1 価格が不明なため、費用の代わりに GPU 時間を使い、予算は確認しません。</translation></message>
+    <message><source>note_unpriced_is_dearest</source><translation>%1 価格のないノードは、価格のあるどのノードよりも高いとみなします。</translation></message>
     <message><source>note_nominal_length</source><translation>学習量の指定がないため、%1 ステップで比較しています。</translation></message>
+    <message><source>cluster_list_empty</source><translation>空です</translation></message>
+    <message><source>cluster_list_empty_hint</source><translation>1 つ以上指定するか、削除してください。</translation></message>
     <message><source>nodes_not_a_range</source><translation>は範囲ではありません</translation></message>
+    <message><source>nodes_not_a_range_hint</source><translation>1-8 のように入力してください。</translation></message>
+    <message><source>nodes_range_backwards</source><translation>は範囲が逆です</translation></message>
+    <message><source>nodes_range_backwards_hint</source><translation>%1-%2 にしてください。</translation></message>
+    <message><source>max_nodes_leaves_no_size</source><translation>では候補の規模が残りません</translation></message>
+    <message><source>max_nodes_below_size</source><translation>はジョブの規模より少ないノード数です</translation></message>
+    <message><source>max_nodes_hint</source><translation>増やすか、削除してください。</translation></message>
+    <message><source>filter_matches_no_node</source><translation>に当てはまるノードがありません</translation></message>
+    <message><source>gpu_leaves_no_nodes</source><translation>は 1 台のマシンの指定なので、選べるノードがありません</translation></message>
+    <message><source>gpu_leaves_no_nodes_hint</source><translation>特定の GPU を積んだノードを探索するには gpu_types を使ってください。</translation></message>
+    <message><source>gpus_fill_no_node</source><translation>ではどの種類のノードも埋められません</translation></message>
+    <message><source>gpus_fill_no_node_hint</source><translation>8 の倍数にしてください。</translation></message>
+    <message><source>goal_needs_length</source><translation>学習量の指定が必要です</translation></message>
+    <message><source>goal_needs_length_hint</source><translation>トークン数、サンプル数、ステップ数のいずれかを指定してください。</translation></message>
+    <message><source>vary_malformed_hint</source><translation>cluster.nodes=1,2,4 のように入力してください。</translation></message>
     <!-- base/messages/catalogue.yaml -->
     <message><source>catalogue_ambiguous_gpu</source><translation>に当てはまる GPU が複数あります</translation></message>
+    <message><source>catalogue_gpu_not_node</source><translation>はノードではなく GPU です</translation></message>
+    <message><source>catalogue_give_as_gpu</source><translation>gpu に指定するか、それを積んだノードを探索するなら gpu_types に指定してください。</translation></message>
+    <message><source>catalogue_cannot_detect</source><translation>はここから調べられません</translation></message>
+    <message><source>catalogue_name_node_or_gpu</source><translation>ノードか GPU を指定してください。</translation></message>
+    <message><source>catalogue_constant_unused</source><translation>このノードにないものの設定です</translation></message>
     <!-- base/messages/common.yaml -->
     <message><source>verbatim</source><translation>%1</translation></message>
     <message><source>quoted</source><translation>'%1'</translation></message>
@@ -189,7 +213,44 @@
     <message><source>did_you_mean</source><translation>%1 ではありませんか?</translation></message>
     <message><source>use_one_of_known</source><translation>%2 など、既知の %1 個の名前から選んでください。</translation></message>
     <!-- base/messages/documents.yaml -->
+    <message><source>file_is_a_folder</source><translation>フォルダです</translation></message>
+    <message><source>file_name_one_in_folder</source><translation>その中のファイルを指定してください。</translation></message>
+    <message><source>file_unreadable</source><translation>読み込めません: %1</translation></message>
+    <message><source>file_check_path</source><translation>パスを確認してください。</translation></message>
+    <message><source>file_too_large</source><translation>%1 MiB を超えています</translation></message>
+    <message><source>file_check_it_is_right</source><translation>正しいファイルか確認してください。</translation></message>
+    <message><source>file_not_text</source><translation>UTF-8 または UTF-16 のテキストではありません</translation></message>
+    <message><source>file_save_as_utf8</source><translation>UTF-8 で保存してください。</translation></message>
+    <message><source>file_unwritable</source><translation>%1 に書き込めません: %2</translation></message>
+    <message><source>file_format_too_new</source><translation>はこのプログラムより新しい形式です</translation></message>
+    <message><source>file_update_meshplan</source><translation>meshplan を更新してください。</translation></message>
+    <message><source>doc_invalid</source><translation>正しい %1 ではありません: %2</translation></message>
+    <message><source>doc_check_json</source><translation>カンマ、引用符、括弧を確認してください。</translation></message>
+    <message><source>doc_check_toml</source><translation>括弧と引用符を確認してください。</translation></message>
+    <message><source>doc_check_yaml</source><translation>括弧と引用符を確認し、インデントにはスペースを使ってください。</translation></message>
+    <message><source>doc_second_document</source><translation>2 つ目の YAML ドキュメントが始まっています</translation></message>
+    <message><source>doc_keep_one_document</source><translation>1 ファイルに 1 つだけにしてください。</translation></message>
+    <message><source>doc_recursive_alias</source><translation>エイリアスが自身を参照しています</translation></message>
+    <message><source>doc_too_many_values</source><translation>値が多すぎます</translation></message>
+    <message><source>doc_too_deep</source><translation>入れ子が深すぎます</translation></message>
+    <message><source>doc_deeper_than</source><translation>入れ子が %1 段を超えています</translation></message>
+    <message><source>doc_check_brackets</source><translation>括弧を確認してください。</translation></message>
+    <message><source>doc_bad_key</source><translation>短い名前ではないキーがあります</translation></message>
+    <message><source>doc_write_key_and_value</source><translation>`key: value` の形で書いてください。</translation></message>
+    <message><source>doc_repeated_key</source><translation>%1 行目でも指定されています</translation></message>
+    <message><source>doc_keep_one_of_two</source><translation>どちらか一方にしてください。</translation></message>
+    <message><source>doc_has_no_keys</source><translation>には設定できるキーがありません</translation></message>
+    <message><source>doc_set_whole</source><translation>全体をまとめて設定してください。</translation></message>
+    <message><source>doc_empty_value</source><translation>空の値</translation></message>
+    <message><source>doc_a_list</source><translation>リスト</translation></message>
+    <message><source>doc_this_file</source><translation>このファイル</translation></message>
+    <message><source>doc_this_section</source><translation>このセクション</translation></message>
+    <message><source>field_not_single</source><translation>は単一の値ではありません</translation></message>
+    <message><source>field_give_one</source><translation>名前か数値を 1 つ指定してください。</translation></message>
+    <message><source>field_not_boolean</source><translation>は真偽値ではありません</translation></message>
+    <message><source>field_use_boolean</source><translation>true または false にしてください。</translation></message>
     <message><source>field_not_number</source><translation>は数値ではありません</translation></message>
+    <message><source>field_write_number</source><translation>128、1.5e9、500M、2B のように入力してください。</translation></message>
     <message><source>field_too_small</source><translation>は小さすぎます</translation></message>
     <message><source>field_use_positive</source><translation>0 より大きい値にしてください。</translation></message>
     <message><source>field_use_at_least</source><translation>%1 以上にしてください。</translation></message>
@@ -198,19 +259,61 @@
     <message><source>field_not_whole</source><translation>は整数ではありません</translation></message>
     <message><source>field_not_duration</source><translation>は時間の長さではありません</translation></message>
     <message><source>field_unknown_choice</source><translation>は不明な値です</translation></message>
+    <message><source>field_not_list</source><translation>はリストではありません</translation></message>
+    <message><source>field_write_list</source><translation>[a, b] のように入力してください。</translation></message>
+    <message><source>field_not_map</source><translation>がキーを書くべき場所にあります</translation></message>
+    <message><source>field_write_pairs</source><translation>`key: value` の組で書いてください。</translation></message>
+    <message><source>field_unknown_key</source><translation>不明なキーです</translation></message>
+    <message><source>field_unknown_key_set_to</source><translation>不明なキーです (値は '%1')</translation></message>
+    <message><source>field_missing</source><translation>指定がありません</translation></message>
+    <message><source>field_add_it</source><translation>追加してください。</translation></message>
+    <message><source>field_excluded_by</source><translation>は %1 と同時に指定されています</translation></message>
+    <message><source>csv_no_header</source><translation>見出し行がありません</translation></message>
+    <message><source>csv_name_columns</source><translation>%1 から列名を付けてください。</translation></message>
+    <message><source>csv_unclosed_quote</source><translation>引用符が閉じていません</translation></message>
+    <message><source>csv_close_quote</source><translation>閉じてください。</translation></message>
+    <message><source>csv_repeated_column</source><translation>が 2 つの列の見出しになっています</translation></message>
+    <message><source>csv_keep_one_column</source><translation>どちらか一方にしてください。</translation></message>
+    <message><source>csv_cell_without_column</source><translation>に対応する列がありません</translation></message>
+    <message><source>csv_name_or_quote</source><translation>列名を付けるか、区切り文字を含むセルを引用符で囲んでください。</translation></message>
+    <message><source>csv_ambiguous_comma</source><translation>のカンマは小数点とも桁区切りとも読めます</translation></message>
+    <message><source>csv_use_decimal_point</source><translation>小数点にはピリオドを使うか、桁区切りを外してください。</translation></message>
+    <message><source>registry_no_such_file</source><translation>は存在しません</translation></message>
+    <message><source>registry_check_path</source><translation>%1 を確認してください。</translation></message>
+    <message><source>registry_unknown_name</source><translation>は既知の %1 にありません</translation></message>
+    <message><source>http_no_libcurl</source><translation>libcurl がインストールされていません (Debian では libcurl4)</translation></message>
+    <message><source>http_bad_scheme</source><translation>アドレスが http:// でも https:// でも始まっていません</translation></message>
+    <message><source>http_bad_header</source><translation>%1 ヘッダーが 1 行のテキストではありません</translation></message>
+    <message><source>http_answer_too_large</source><translation>応答が %1 MiB を超えています</translation></message>
+    <message><source>http_endless_redirects</source><translation>リダイレクトが終わりません</translation></message>
+    <message><source>progress_cancelled</source><translation>探索はキャンセルされました</translation></message>
     <!-- base/messages/forecast.yaml -->
     <message><source>mesh_one_gpu</source><translation>GPU 1 基</translation></message>
+    <message><source>mesh_tables_sharded</source><translation>%1、テーブルを %2 単位で分割</translation></message>
+    <message><source>mesh_tables_sharded.table</source><translation>%1、テーブル単位で分割</translation></message>
+    <message><source>mesh_tables_sharded.row</source><translation>%1、行単位で分割</translation></message>
+    <message><source>mesh_expert_parallel</source><translation>%1、ep %2</translation></message>
+    <message><source>mesh_expert_tensor_parallel</source><translation>%1、エキスパート tp %2</translation></message>
+    <message><source>mesh_shard_group</source><translation>%1、%2 ランクで分割</translation></message>
     <message><source>layout_with_traits</source><translation>%1 (%2)</translation></message>
+    <message><source>layout_on_mesh_with_traits</source><translation>%1 (%2) (%3)</translation></message>
     <message><source>trait_sequence_parallel</source><translation>系列並列</translation></message>
     <message><source>trait_context_ring</source><translation>コンテキストリング</translation></message>
     <message><source>trait_interleaved</source><translation>ステージあたり %1 チャンクのインターリーブ</translation></message>
     <message><source>trait_micro_batch</source><translation>マイクロバッチ %1</translation></message>
     <message><source>trait_accumulation</source><translation>勾配累積 %1 回</translation></message>
     <message><source>trait_no_accumulation</source><translation>勾配累積なし</translation></message>
+    <message><source>trait_recomputation</source><translation>%1 の再計算</translation></message>
+    <message><source>trait_recomputation.full</source><translation>全層を再計算</translation></message>
+    <message><source>trait_recomputation.selective</source><translation>選択的再計算</translation></message>
+    <message><source>trait_recomputation.attention</source><translation>アテンションを再計算</translation></message>
     <message><source>trait_no_recomputation</source><translation>再計算なし</translation></message>
     <message><source>trait_offload_all</source><translation>重みとオプティマイザをホストに配置</translation></message>
     <message><source>trait_offload_optimizer</source><translation>オプティマイザをホストに配置</translation></message>
     <message><source>overflow_host</source><translation>ノードあたり %1 のホストメモリが必要で、搭載量 %3 を %2 超過します</translation></message>
+    <message><source>overflow_state</source><translation>重み・勾配・オプティマイザ状態に GPU あたり %1 かかり、合計 %2 で %3 超過します</translation></message>
+    <message><source>overflow_activations</source><translation>活性値に GPU あたり %1 かかり、合計 %2 で %3 超過します</translation></message>
+    <message><source>overflow_buffers</source><translation>集約した重みとバッファに GPU あたり %1 かかり、合計 %2 で %3 超過します</translation></message>
     <message><source>absent_not_transformer</source><translation>Transformer モデル専用です</translation></message>
     <message><source>absent_one_gpu</source><translation>複数の GPU が必要です</translation></message>
     <message><source>absent_ruled_out</source><translation>固定したレイアウトにより対象外です</translation></message>
@@ -223,28 +326,214 @@
     <message><source>bottleneck_pipeline_bubble</source><translation>パイプラインバブル</translation></message>
     <message><source>bottleneck_kernel_launches</source><translation>カーネル起動</translation></message>
     <message><source>bottleneck_offload</source><translation>オフロード</translation></message>
+    <message><source>bottleneck_exposed_share</source><translation>ステップの %1 は通信待ち</translation></message>
     <message><source>bottleneck_further_share</source><translation>%1 %2</translation></message>
     <message><source>price_kind_spot</source><translation>スポット</translation></message>
+    <message><source>price_kind_on_demand</source><translation>オンデマンド</translation></message>
     <message><source>note_no_price</source><translation>このノードの %1 価格は不明です。費用を出すには cluster.usd_per_node_hour を設定してください。</translation></message>
     <message><source>note_price_guessed</source><translation>%1 価格は推定値で、一次資料による確認はありません。</translation></message>
     <message><source>note_price_undated</source><translation>%1 価格は日付のない価格表によるものです。確認してください。</translation></message>
     <message><source>note_spot_interruptions</source><translation>スポットノードは %1 ノード時間に 1 回中断され、すぐ補充されると仮定しています。run.node_hours_per_interruption で変更できます。</translation></message>
     <message><source>note_whole_node_cost</source><translation>費用はノード全体のものです。</translation></message>
+    <message><source>note_checkpoint_host_memory</source><translation>非同期チェックポイントはノードあたり %1 のホストメモリを使いますが、空きは %2 しかありません。</translation></message>
+    <message><source>note_mostly_downtime</source><translation>チェックポイントと障害に、学習そのものより長い時間がかかります。より速いストレージ、非同期チェックポイント、別の保存間隔を試してください。</translation></message>
+    <message><source>note_slow_loader</source><translation>データローダーが GPU に追いつきません: ノードあたり毎秒 %2 サンプル必要ですが、供給は %1 です。そのためステップは %4 ではなく %3 かかり、学習時間にも含めています。</translation></message>
+    <message><source>note_slow_storage</source><translation>ストレージが GPU に追いつきません: %2 GB/s 必要ですが、供給は %1 GB/s です。そのためステップは %4 ではなく %3 かかり、学習時間にも含めています。</translation></message>
+    <message><source>note_one_trial</source><translation>これは %1 試行のうちの 1 つです。`meshplan plan` は全試行をクラスタに割り当てます。</translation></message>
+    <message><source>note_seq_len_ignored</source><translation>このモデルのサンプルはテキストではないため、training.seq_len は使いません。</translation></message>
     <message><source>note_goal_needs_length</source><translation>トークン数、サンプル数、ステップ数のいずれかがないと、目標を確認できません。</translation></message>
     <message><source>note_misses_deadline</source><translation>期限 %1 を %2 超過します。</translation></message>
     <message><source>note_may_miss_deadline</source><translation>中央値は期限内ですが、1 割の実行は %1 を超えます。</translation></message>
     <message><source>note_over_budget</source><translation>予算 %2 を %1 超過します。</translation></message>
     <message><source>note_may_go_over_budget</source><translation>中央値は予算内ですが、1 割の実行は %1 を超えます。</translation></message>
+    <message><source>note_gpu_guesses</source><translation>%1 のプロファイルの %2 は推定値で、出典による確認はありません。</translation></message>
+    <message><source>note_node_guesses</source><translation>ノード %1 のプロファイルの %2 は推定値で、出典による確認はありません。</translation></message>
+    <message><source>note_node_guesses.local</source><translation>このマシンのプロファイルの %2 は推定値で、出典による確認はありません。</translation></message>
+    <message><source>note_unnamed_node_guesses</source><translation>この名前のないノードのプロファイルの %1 は推定値で、出典による確認はありません。</translation></message>
+    <message><source>note_attention_stand_in</source><translation>%1 には %2 がないため、%3 として見積もっています。</translation></message>
+    <message><source>precision_not_on_gpu</source><translation>は %1 では動きません</translation></message>
+    <message><source>note_framework_would_refuse</source><translation>このレイアウトは原理的には可能ですが、%1。</translation></message>
     <message><source>note_sequence_too_long</source><translation>系列長がモデルの上限 %1 を超えています。</translation></message>
     <message><source>note_sliding_window</source><translation>スライディングウィンドウは flash-attn での実行として見積もっています。SDPA ではマスクが必要で、より遅くなります。</translation></message>
+    <message><source>note_no_sdpa_so_eager</source><translation>transformers にはこのアテンションの SDPA カーネルがないため、eager で実行します。対応する flash カーネルがあれば training.attention を設定してください。</translation></message>
+    <message><source>note_needs_flash_kernel</source><translation>このアテンションには対応する flash カーネルが必要です。なければ eager になり、はるかに多くのメモリを使います。</translation></message>
+    <message><source>note_recurrent_plain</source><translation>再帰層は、%1 を使わない素の PyTorch での実行として見積もっています。</translation></message>
+    <message><source>note_recurrent_kernels</source><translation>再帰層は %1 のカーネルを使うものとして見積もっています。使わない場合は数倍のメモリが必要で、training.attention=eager で確認できます。</translation></message>
+    <message><source>note_mxfp4_kept</source><translation>エキスパートは 4 ビットのままです。Unsloth など、そのまま学習できるスタックが必要です。transformers は 16 ビットに展開します。</translation></message>
+    <message><source>note_mxfp4_unpacked</source><translation>チェックポイントの MXFP4 エキスパートは学習時の精度に展開します。</translation></message>
+    <message><source>note_idle_vision_tower</source><translation>サンプルはテキストのみとみなし、ビジョンタワーは保持するだけで使いません。training.images を設定してください。</translation></message>
+    <message><source>note_even_lookups</source><translation>参照は各行に均等に分散すると仮定しています。</translation></message>
+    <message><source>note_skips_dropout</source><translation>%1 はモデルのドロップアウトを使わずに学習します。</translation></message>
     <message><source>note_balanced_routing</source><translation>ルーティングは均等と仮定しています。偏ると時間とメモリが増えます。</translation></message>
     <message><source>note_experts_without_adapters</source><translation>PEFT と同様、ルーティングされるエキスパートにはアダプタを付けません。</translation></message>
+    <message><source>note_experts_in_4_bits</source><translation>ルーティングされるエキスパートは 4 ビットで数えています。スタックが量子化するか確認してください。bitsandbytes は 1 つの 3 次元テンソルに格納されたエキスパートを量子化しません。</translation></message>
+    <message><source>note_no_fp32_flash</source><translation>Flash Attention には fp32 のカーネルがありません。SDPA の省メモリカーネルを同等として見積もっています。</translation></message>
+    <message><source>note_convergence_changes</source><translation>%1を使うと収束が変わります。同じ品質により多くのステップが必要になることがありますが、その分は含めていません。</translation></message>
+    <message><source>relaxation_compression</source><translation>勾配圧縮</translation></message>
+    <message><source>relaxation_local_sgd</source><translation>ローカル SGD</translation></message>
+    <message><source>relaxation_parameter_servers</source><translation>非同期パラメータサーバー</translation></message>
+    <message><source>relaxation_async_pipeline</source><translation>非同期パイプライン</translation></message>
+    <message><source>note_servers_not_in_cost</source><translation>サーバーがオプティマイザの状態を保持しますが、費用には含めていません。</translation></message>
     <message><source>note_unmeasured</source><translation>%1を含む実測が少ないため、ステップ時間の幅を広げています。較正すると手元の実測を反映できます。</translation></message>
     <message><source>unmeasured_gpu</source><translation>%1</translation></message>
     <message><source>unmeasured_network</source><translation>RDMA のないネットワーク</translation></message>
     <message><source>unmeasured_offload</source><translation>オフロード</translation></message>
     <message><source>unmeasured_recurrent</source><translation>再帰層</translation></message>
+    <message><source>unmeasured_features</source><translation>アテンションも畳み込みもないモデル</translation></message>
     <message><source>unmeasured_vision_tower</source><translation>ビジョンタワー</translation></message>
+    <message><source>unmeasured_relaxation</source><translation>緩和した同期</translation></message>
+    <!-- base/messages/import.yaml -->
+    <message><source>assumed_setting</source><translation>%1: %2 (%3)</translation></message>
+    <!-- base/messages/job.yaml -->
+    <message><source>job_name_a_model</source><translation>プリセットか config.json を、ジョブまたは --model で指定してください。</translation></message>
+    <message><source>job_not_a_setting</source><translation>は KEY=VALUE の形ではありません</translation></message>
+    <message><source>job_write_setting_like</source><translation>layout.tp=2 のように入力してください。</translation></message>
+    <message><source>job_epochs_need_samples</source><translation>にはデータセットの大きさが必要です</translation></message>
+    <message><source>job_add_samples</source><translation>サンプル数を追加するか、代わりにトークン数かステップ数を指定してください。</translation></message>
+    <message><source>job_needs_tower</source><translation>には、meshplan がビジョンタワーを把握している言語モデルが必要です</translation></message>
+    <message><source>job_has_no_images</source><translation>は画像を扱わないモデルでは意味がありません</translation></message>
+    <message><source>job_image_size_is_fixed</source><translation>は、このタワーがすべての画像を拡縮または分割する %1 ピクセルと異なります</translation></message>
+    <message><source>job_count_tiles</source><translation>削除して、各タイルを 1 枚の画像として数えてください。</translation></message>
+    <message><source>job_has_no_tokens</source><translation>はこのモデルでは意味がありません</translation></message>
+    <message><source>job_give_samples</source><translation>代わりにサンプル数かステップ数を指定してください。</translation></message>
+    <message><source>job_needs_sample_size</source><translation>にはサンプルの大きさが必要です</translation></message>
+    <message><source>job_add_sample_bytes</source><translation>run.sample_bytes を追加してください。</translation></message>
+    <message><source>job_cluster_is_open</source><translation>クラスタが決まっていませんが、ここでは 1 つに決める必要があります</translation></message>
+    <message><source>job_give_flag_or_plan</source><translation>%1 を指定するか、`meshplan plan` に選ばせてください。</translation></message>
+    <message><source>job_goes_with_gpu</source><translation>はノードではなく gpu と組み合わせて使います</translation></message>
+    <message><source>job_name_a_gpu</source><translation>gpu を指定するか、代わりに gpus を指定してください。</translation></message>
+    <message><source>job_names_no_node</source><translation>空です</translation></message>
+    <message><source>job_name_one_node</source><translation>1 つ以上指定するか、削除してください。</translation></message>
+    <message><source>job_too_many_for_machine</source><translation>は 1 台のマシンには多すぎます</translation></message>
+    <message><source>job_name_a_node</source><translation>計画するノードを指定してください。</translation></message>
+    <message><source>job_partial_nodes</source><translation>では %1 基のノードを埋められません</translation></message>
+    <message><source>job_gpus_clash</source><translation>はクラスタの他のキーと矛盾します</translation></message>
+    <message><source>job_give_gpus_apart</source><translation>gpu と gpus を別々に指定してください。</translation></message>
+    <message><source>job_not_a_price</source><translation>はドル建ての価格ではありません</translation></message>
+    <message><source>job_write_price_like</source><translation>12.50 のように入力するか、省略してください。</translation></message>
+    <message><source>job_price_of_unknown_node</source><translation>は既知のノードにありません</translation></message>
+    <message><source>job_two_prices</source><translation>に異なる価格が 2 つあります</translation></message>
+    <message><source>job_keep_one_price</source><translation>1 つにしてください。</translation></message>
+    <message><source>job_no_prices</source><translation>価格がありません</translation></message>
+    <message><source>job_give_price_columns</source><translation>node と usd_per_hour の列を作り、ノードごとに 1 行書いてください。</translation></message>
+    <message><source>job_not_a_price_list</source><translation>は NODE=USD のリストではありません</translation></message>
+    <message><source>job_write_price_list_like</source><translation>p5.48xlarge=31.5 のように入力してください。</translation></message>
+    <message><source>help_model</source><translation>プリセット、Hub ID、config.json のパス、または形状</translation></message>
+    <message><source>help_model_layers</source><translation>Transformer の層数</translation></message>
+    <message><source>help_model_hidden</source><translation>残差ストリームの幅</translation></message>
+    <message><source>help_model_heads</source><translation>クエリのヘッド数</translation></message>
+    <message><source>help_model_kv_heads</source><translation>キーとバリューのヘッド数</translation></message>
+    <message><source>help_model_ffn</source><translation>MLP の中間次元</translation></message>
+    <message><source>help_model_vocab</source><translation>語彙のトークン数</translation></message>
+    <message><source>help_model_mlp</source><translation>行列が 3 つか 2 つか</translation></message>
+    <message><source>help_model_tied_embeddings</source><translation>出力層が埋め込みの重みを共有します</translation></message>
+    <message><source>help_model_experts</source><translation>層あたりのエキスパート数</translation></message>
+    <message><source>help_model_experts_per_token</source><translation>トークンごとに使うエキスパート数</translation></message>
+    <message><source>help_framework</source><translation>学習に使うスタック</translation></message>
+    <message><source>help_seq_len</source><translation>系列あたりのトークン数</translation></message>
+    <message><source>help_images</source><translation>系列あたりの画像数</translation></message>
+    <message><source>help_image_size</source><translation>ピクセル数 (例: 224、800x1344)</translation></message>
+    <message><source>help_global_batch</source><translation>オプティマイザ 1 ステップあたりの系列数または画像数</translation></message>
+    <message><source>help_tokens</source><translation>学習量 (例: 2B)</translation></message>
+    <message><source>help_samples</source><translation>データセットの大きさ</translation></message>
+    <message><source>help_epochs</source><translation>データセットを繰り返す回数</translation></message>
+    <message><source>help_steps</source><translation>オプティマイザのステップ数で表した学習量</translation></message>
+    <message><source>help_precision</source><translation>mixed は fp32 のマスター重みとモーメントを保持します</translation></message>
+    <message><source>help_optimizer</source><translation>パラメータごとの状態量を決めます</translation></message>
+    <message><source>help_method</source><translation>全重みを学習するか、アダプタを学習するか</translation></message>
+    <message><source>help_lora_rank</source><translation>アダプタのランク</translation></message>
+    <message><source>help_lora_targets</source><translation>アダプタを付ける層</translation></message>
+    <message><source>help_cluster_node</source><translation>名前、プロファイルのパス、local、または複数の候補</translation></message>
+    <message><source>help_cluster_nodes</source><translation>数、または 1-8 のような範囲</translation></message>
+    <message><source>help_cluster_gpus</source><translation>ノード数の代わりに GPU 数を指定します</translation></message>
+    <message><source>help_cluster_gpu</source><translation>ノードの代わりに、標準的なマシンの GPU を指定します</translation></message>
+    <message><source>help_cluster_network_kind</source><translation>ノード間の接続</translation></message>
+    <message><source>help_cluster_network_gbps_per_node</source><translation>片方向の回線速度</translation></message>
+    <message><source>help_cluster_host_memory_gib</source><translation>ノードのメモリ量を上書きします</translation></message>
+    <message><source>help_cluster_usd_per_node_hour</source><translation>独自の価格</translation></message>
+    <message><source>help_cluster_spot</source><translation>スポット価格を使い、中断を見込みます</translation></message>
+    <message><source>help_cluster_providers</source><translation>これらだけを探索します (例: aws, gcp)</translation></message>
+    <message><source>help_cluster_gpu_types</source><translation>これらを積んだノードだけを探索します (例: a100, h100)</translation></message>
+    <message><source>help_cluster_max_nodes</source><translation>探索するノード数の上限</translation></message>
+    <message><source>help_strategy</source><translation>データ並列グループでの状態の持ち方</translation></message>
+    <message><source>help_shard_group</source><translation>hsdp で 1 つのコピーを分担するランク数</translation></message>
+    <message><source>help_tp</source><translation>テンソル並列度</translation></message>
+    <message><source>help_pp</source><translation>パイプラインのステージ数</translation></message>
+    <message><source>help_cp</source><translation>コンテキスト並列度</translation></message>
+    <message><source>help_ep</source><translation>エキスパート並列度</translation></message>
+    <message><source>help_expert_tp</source><translation>エキスパート内のテンソル並列度</translation></message>
+    <message><source>help_sequence_parallel</source><translation>正規化層の活性値を tp で分割します</translation></message>
+    <message><source>help_cp_kind</source><translation>コンテキストの交換方式</translation></message>
+    <message><source>help_schedule</source><translation>パイプラインのスケジュール</translation></message>
+    <message><source>help_virtual_stages</source><translation>ステージあたりのチャンク数</translation></message>
+    <message><source>help_micro_batch</source><translation>1 ランク 1 パスあたりの系列数</translation></message>
+    <message><source>help_recompute</source><translation>逆伝播で再計算する範囲</translation></message>
+    <message><source>help_offload</source><translation>ホストメモリに置くもの</translation></message>
+    <message><source>help_tables</source><translation>埋め込みテーブルの分割方法</translation></message>
+    <message><source>help_minimize</source><translation>クラスタ選択の基準</translation></message>
+    <message><source>help_deadline</source><translation>許容する学習時間 (例: 36h)</translation></message>
+    <message><source>help_budget_usd</source><translation>許容する費用</translation></message>
+    <message><source>help_trials</source><translation>ハイパーパラメータ探索などでの実行回数</translation></message>
+    <message><source>label_model</source><translation>モデル</translation></message>
+    <message><source>label_model_layers</source><translation>層数</translation></message>
+    <message><source>label_model_hidden</source><translation>隠れ次元</translation></message>
+    <message><source>label_model_heads</source><translation>ヘッド数</translation></message>
+    <message><source>label_model_kv_heads</source><translation>KV ヘッド数</translation></message>
+    <message><source>label_model_ffn</source><translation>FFN 次元</translation></message>
+    <message><source>label_model_vocab</source><translation>語彙数</translation></message>
+    <message><source>label_model_mlp</source><translation>MLP</translation></message>
+    <message><source>label_model_tied_embeddings</source><translation>埋め込み共有</translation></message>
+    <message><source>label_model_experts</source><translation>エキスパート数</translation></message>
+    <message><source>label_model_experts_per_token</source><translation>有効エキスパート</translation></message>
+    <message><source>label_framework</source><translation>フレームワーク</translation></message>
+    <message><source>label_seq_len</source><translation>系列長</translation></message>
+    <message><source>label_images</source><translation>画像数/サンプル</translation></message>
+    <message><source>label_image_size</source><translation>画像サイズ</translation></message>
+    <message><source>label_global_batch</source><translation>グローバルバッチ</translation></message>
+    <message><source>label_tokens</source><translation>トークン数</translation></message>
+    <message><source>label_samples</source><translation>サンプル数</translation></message>
+    <message><source>label_epochs</source><translation>エポック数</translation></message>
+    <message><source>label_steps</source><translation>ステップ数</translation></message>
+    <message><source>label_precision</source><translation>精度</translation></message>
+    <message><source>label_optimizer</source><translation>オプティマイザ</translation></message>
+    <message><source>label_method</source><translation>手法</translation></message>
+    <message><source>label_lora_rank</source><translation>LoRA ランク</translation></message>
+    <message><source>label_lora_targets</source><translation>LoRA 対象層</translation></message>
+    <message><source>label_cluster_node</source><translation>ノード</translation></message>
+    <message><source>label_cluster_nodes</source><translation>ノード数</translation></message>
+    <message><source>label_cluster_gpus</source><translation>GPU 数</translation></message>
+    <message><source>label_cluster_gpu</source><translation>GPU で指定</translation></message>
+    <message><source>label_cluster_network_kind</source><translation>ネットワーク</translation></message>
+    <message><source>label_cluster_network_gbps_per_node</source><translation>Gb/s/ノード</translation></message>
+    <message><source>label_cluster_host_memory_gib</source><translation>ホストメモリ GiB</translation></message>
+    <message><source>label_cluster_usd_per_node_hour</source><translation>$/ノード時間</translation></message>
+    <message><source>label_cluster_spot</source><translation>スポット</translation></message>
+    <message><source>label_cluster_providers</source><translation>プロバイダ</translation></message>
+    <message><source>label_cluster_gpu_types</source><translation>探索する GPU</translation></message>
+    <message><source>label_cluster_max_nodes</source><translation>最大ノード数</translation></message>
+    <message><source>label_strategy</source><translation>戦略</translation></message>
+    <message><source>label_shard_group</source><translation>シャードグループ</translation></message>
+    <message><source>label_tp</source><translation>テンソル (tp)</translation></message>
+    <message><source>label_pp</source><translation>パイプライン (pp)</translation></message>
+    <message><source>label_cp</source><translation>コンテキスト (cp)</translation></message>
+    <message><source>label_ep</source><translation>エキスパート (ep)</translation></message>
+    <message><source>label_expert_tp</source><translation>エキスパート tp</translation></message>
+    <message><source>label_sequence_parallel</source><translation>系列並列</translation></message>
+    <message><source>label_cp_kind</source><translation>cp の方式</translation></message>
+    <message><source>label_schedule</source><translation>スケジュール</translation></message>
+    <message><source>label_virtual_stages</source><translation>仮想ステージ</translation></message>
+    <message><source>label_micro_batch</source><translation>マイクロバッチ</translation></message>
+    <message><source>label_recompute</source><translation>再計算</translation></message>
+    <message><source>label_offload</source><translation>オフロードする</translation></message>
+    <message><source>label_tables</source><translation>埋め込みテーブル</translation></message>
+    <message><source>label_minimize</source><translation>最小化</translation></message>
+    <message><source>label_deadline</source><translation>期限</translation></message>
+    <message><source>label_budget_usd</source><translation>予算 ($)</translation></message>
+    <message><source>label_trials</source><translation>試行数</translation></message>
+    <message><source>label_attention</source><translation>アテンション</translation></message>
+    <message><source>label_fused_kernels</source><translation>融合カーネル</translation></message>
+    <message><source>label_fused_loss</source><translation>融合損失</translation></message>
+    <message><source>label_overlap</source><translation>通信の重ね合わせ</translation></message>
     <!-- base/messages/plan.yaml -->
     <message><source>plan_fits_only_under</source><translation>%1 でのみ収まります</translation></message>
     <message><source>plan_does_not_fit</source><translation>収まりません: %1</translation></message>
@@ -467,6 +756,16 @@
     <message><source>link_more_nodes</source><translation>ほか %1 ノード</translation></message>
     <message><source>app_picture_too_large</source><translation>画像が大きすぎて PNG ファイルにできません</translation></message>
     <message><source>app_not_first_rank</source><translation>プロファイルを書き出すのはランチャーの最初のランクだけです</translation></message>
+    <!-- base/messages/run.yaml -->
+    <message><source>run_note_other_framework</source><translation>ジョブの指定は %1 ですが、予測は実際に動いた %2 のプロファイルによるものです。</translation></message>
+    <message><source>run_note_other_hardware</source><translation>ジョブの指定は %1 x %2 ですが、計画・予測・実行はこのマシン向けです。元の計画はリハーサルで確認できます。</translation></message>
+    <message><source>run_job_too_large</source><translation>このマシン (%1 x %2) には収まらない見込みです: %3。リハーサルなら 1 ランクだけ実行できます。</translation></message>
+    <message><source>worker_lacks_tower</source><translation>ビジョンタワー</translation></message>
+    <message><source>worker_not_at_path</source><translation>MESHPLAN_WORKER が指す %1 にワーカーがありません。</translation></message>
+    <message><source>worker_not_installed</source><translation>ワーカーがありません。meshplan-worker をインストールするか、`make build` でビルドするか、MESHPLAN_WORKER を設定してください。</translation></message>
+    <message><source>worker_exited</source><translation>ランク %1 が終了コード %2 で終了しました</translation></message>
+    <message><source>worker_died</source><translation>ランク %1 がシグナル %2 (%3) で終了しました</translation></message>
+    <message><source>run_was_cancelled</source><translation>キャンセルされました</translation></message>
     <!-- base/messages/stack.yaml -->
     <message><source>help_attention</source><translation>アテンションのカーネル</translation></message>
     <message><source>help_fused_loss</source><translation>fp32 のロジット全体を保持しません</translation></message>

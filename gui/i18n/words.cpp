@@ -26,6 +26,18 @@ QString in_english(const Argument& argument) {
   return QString::fromStdString(wording(msg::verbatim(argument)));
 }
 
+// A translation may have words of its own for one name among the arguments, as in `trait_recomputation.full`.
+QString words_for(const Message& message) {
+  const auto find = [](const std::string& id) { return translators().ours.translate("Planner", id.c_str()); };
+  const std::string id(message.kind().id);
+  for (const Argument& argument : message.arguments()) {
+    const auto* name = std::get_if<std::string>(&argument.value);
+    if (name == nullptr) continue;
+    if (QString words = find(id + "." + *name); !words.isEmpty()) return words;
+  }
+  return find(id);
+}
+
 std::optional<QString> translated(const Message& message);
 
 std::optional<QString> translated(const Argument& argument) {
@@ -38,7 +50,7 @@ std::optional<QString> translated(const Argument& argument) {
 
 std::optional<QString> translated(const Message& message) {
   if (message.empty()) return QString();
-  QString words = translators().ours.translate("Planner", std::string(message.kind().id).c_str());
+  QString words = words_for(message);
   if (words.isEmpty()) return std::nullopt;
   const bool parts_stand_alone = message.is(msg::dotted) || message.is(msg::stacked);
   QStringList parts;

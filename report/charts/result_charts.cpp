@@ -1,6 +1,7 @@
 #include "report/charts/result_charts.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "report/format/phrases.hpp"
 

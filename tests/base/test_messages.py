@@ -49,5 +49,10 @@ def test_every_translation_names_a_kind_and_keeps_its_placeholders(path):
     rows = [(message.findtext("source"), message.findtext("translation")) for message in messages]
     assert rows
     assert repeated(kind for kind, _ in rows) == []
-    assert [kind for kind, _ in rows if kind not in ENGLISH] == []
-    assert [kind for kind, words in rows if not words or placeholders(words) != placeholders(ENGLISH[kind])] == []
+    for source, words in rows:
+        kind, _, name = source.partition(".")
+        assert kind in ENGLISH
+        assert words, source
+        # The words for one name may say that name themselves.
+        assert placeholders(words) <= placeholders(ENGLISH[kind]), source
+        assert len(placeholders(ENGLISH[kind]) - placeholders(words)) <= (1 if name else 0), source

@@ -4,6 +4,7 @@
 #include <QSettings>
 
 #include "base/documents/fields.hpp"
+#include "base/messages/forecast.hpp"
 #include "gui/i18n/words.hpp"
 #include "report/format/labels.hpp"
 #include "tests/gui/driver.hpp"
@@ -318,6 +319,11 @@ class JapaneseTest : public testing::Test {
 TEST_F(JapaneseTest, FindsAKindByItsIdWhateverItsEnglish) {
   static constexpr MessageKindOf<2> kReworded{{"recommend_layout_under", "Under %2, take %1."}};
   EXPECT_EQ(said(kReworded("DDP", "megatron")), "megatron で DDP を推奨します。");
+}
+
+TEST_F(JapaneseTest, ANameMayHaveWordsOfItsOwn) {
+  EXPECT_EQ(said(msg::trait_recomputation(Recompute::full)), "全層を再計算");
+  EXPECT_EQ(said(msg::trait_recomputation("other")), "other の再計算");
 }
 
 TEST_F(JapaneseTest, LeavesAUsersTextAlone) {
