@@ -10,9 +10,6 @@
     <message><source>no</source><translation>いいえ</translation></message>
     <message><source>Auto (%1)</source><translation>自動 (%1)</translation></message>
     <message><source>Goal</source><translation>目標</translation></message>
-    <message><source>Minimise</source><translation>最小化</translation></message>
-    <message><source>Deadline</source><translation>期限</translation></message>
-    <message><source>Budget, $</source><translation>予算 ($)</translation></message>
     <message><source>Model</source><translation>モデル</translation></message>
     <message><source>Open a config.json, or drop one on the window</source><translation>config.json を開くか、ウィンドウにドロップします</translation></message>
     <message><source>Open a model's config</source><translation>モデルの設定を開く</translation></message>
@@ -22,66 +19,12 @@
     <message><source>Text…</source><translation>テキスト…</translation></message>
     <message><source>Train on a text file, not on random tokens</source><translation>ランダムなトークンではなくテキストファイルで学習します</translation></message>
     <message><source>Or a shape</source><translation>形状で指定</translation></message>
-    <message><source>Layers</source><translation>層数</translation></message>
-    <message><source>Hidden size</source><translation>隠れ次元</translation></message>
-    <message><source>Heads</source><translation>ヘッド数</translation></message>
-    <message><source>KV heads</source><translation>KV ヘッド数</translation></message>
-    <message><source>FFN size</source><translation>FFN 次元</translation></message>
-    <message><source>Vocabulary</source><translation>語彙数</translation></message>
-    <message><source>Tied embeddings</source><translation>埋め込み共有</translation></message>
-    <message><source>Experts</source><translation>エキスパート数</translation></message>
-    <message><source>Experts a token</source><translation>有効エキスパート</translation></message>
     <message><source>Training</source><translation>学習</translation></message>
-    <message><source>Method</source><translation>手法</translation></message>
-    <message><source>Sequence length</source><translation>系列長</translation></message>
-    <message><source>Global batch</source><translation>グローバルバッチ</translation></message>
-    <message><source>Tokens</source><translation>トークン数</translation></message>
-    <message><source>Precision</source><translation>精度</translation></message>
     <message><source>More</source><translation>詳細</translation></message>
-    <message><source>Framework</source><translation>フレームワーク</translation></message>
-    <message><source>Samples</source><translation>サンプル数</translation></message>
-    <message><source>Epochs</source><translation>エポック数</translation></message>
     <message><source>Steps</source><translation>ステップ数</translation></message>
-    <message><source>Optimizer</source><translation>オプティマイザ</translation></message>
-    <message><source>LoRA rank</source><translation>LoRA ランク</translation></message>
-    <message><source>LoRA targets</source><translation>LoRA 対象層</translation></message>
-    <message><source>Attention</source><translation>アテンション</translation></message>
-    <message><source>Fused kernels</source><translation>融合カーネル</translation></message>
-    <message><source>Fused loss</source><translation>融合損失</translation></message>
-    <message><source>Overlap</source><translation>通信の重ね合わせ</translation></message>
-    <message><source>Images a sample</source><translation>画像数/サンプル</translation></message>
-    <message><source>Image size</source><translation>画像サイズ</translation></message>
-    <message><source>Trials</source><translation>試行数</translation></message>
     <message><source>Cluster</source><translation>クラスタ</translation></message>
-    <message><source>Node</source><translation>ノード</translation></message>
     <message><source>This machine</source><translation>このマシン</translation></message>
-    <message><source>Nodes</source><translation>ノード数</translation></message>
-    <message><source>Spot</source><translation>スポット</translation></message>
-    <message><source>GPUs</source><translation>GPU 数</translation></message>
-    <message><source>GPU, for no node</source><translation>GPU で指定</translation></message>
-    <message><source>GPUs to search</source><translation>探索する GPU</translation></message>
-    <message><source>Providers</source><translation>プロバイダ</translation></message>
-    <message><source>Most nodes</source><translation>最大ノード数</translation></message>
-    <message><source>Network</source><translation>ネットワーク</translation></message>
-    <message><source>Gb/s a node</source><translation>Gb/s/ノード</translation></message>
-    <message><source>Host memory, GiB</source><translation>ホストメモリ GiB</translation></message>
-    <message><source>$ a node-hour</source><translation>$/ノード時間</translation></message>
     <message><source>Layout</source><translation>レイアウト</translation></message>
-    <message><source>Strategy</source><translation>戦略</translation></message>
-    <message><source>Tensor (tp)</source><translation>テンソル (tp)</translation></message>
-    <message><source>Pipeline (pp)</source><translation>パイプライン (pp)</translation></message>
-    <message><source>Micro-batch</source><translation>マイクロバッチ</translation></message>
-    <message><source>Recompute</source><translation>再計算</translation></message>
-    <message><source>Offload</source><translation>オフロード</translation></message>
-    <message><source>Shard group</source><translation>シャードグループ</translation></message>
-    <message><source>Context (cp)</source><translation>コンテキスト (cp)</translation></message>
-    <message><source>Context kind</source><translation>cp の方式</translation></message>
-    <message><source>Expert (ep)</source><translation>エキスパート (ep)</translation></message>
-    <message><source>Expert tp</source><translation>エキスパート tp</translation></message>
-    <message><source>Sequence parallel</source><translation>系列並列</translation></message>
-    <message><source>Schedule</source><translation>スケジュール</translation></message>
-    <message><source>Virtual stages</source><translation>仮想ステージ</translation></message>
-    <message><source>Tables</source><translation>埋め込みテーブル</translation></message>
     <message><source>Step</source><translation>ステップ</translation></message>
     <message><source>Memory</source><translation>メモリ</translation></message>
     <message><source>Time</source><translation>時間</translation></message>
@@ -168,6 +111,14 @@
 </context>
 <context>
     <name>Planner</name>
+    <!-- base/messages/calibration.yaml -->
+    <message><source>calibration_needs_node</source><translation>指定が必要です。測定値からは、どのマシンを出発点にするか分かりません</translation></message>
+    <message><source>calibration_see_nodes</source><translation>`meshplan list nodes` を参照してください。</translation></message>
+    <message><source>calibration_nodes_with_gpu</source><translation>同じ GPU を積んだノード: %1。</translation></message>
+    <message><source>calibration_other_gpu</source><translation>の GPU は %1 ですが、測定値は %2 のものです</translation></message>
+    <message><source>calibration_other_gpu_hint</source><translation>その GPU を積んだノードを出発点にしてください。</translation></message>
+    <message><source>calibration_nothing_usable</source><translation>使える測定値がありません</translation></message>
+    <message><source>calibration_nothing_usable_hint</source><translation>ステップ時間、予約メモリ、計測時間のいずれかを指定してください。割当メモリは計算で求めるため、較正には使いません。</translation></message>
     <!-- base/messages/capacity.yaml -->
     <message><source>note_no_spot_price_left_out</source><translation>スポット価格がないため除外: %1。cluster.prices で指定できます。</translation></message>
     <message><source>note_no_on_demand_price_left_out</source><translation>オンデマンド価格がないため除外: %1。cluster.prices で指定できます。</translation></message>
@@ -201,6 +152,11 @@
     <message><source>catalogue_constant_unused</source><translation>このノードにないものの設定です</translation></message>
     <!-- base/messages/common.yaml -->
     <message><source>verbatim</source><translation>%1</translation></message>
+    <message><source>verbatim.The ranks are CPU processes. Nothing here says how a GPU would do.</source><translation>ランクは CPU プロセスです。GPU での性能を示すものではありません。</translation></message>
+    <message><source>verbatim.The forecast needs EFA in use, through aws-ofi-nccl 1.7 or later. NCCL_DEBUG=INFO shows which network NCCL took.</source><translation>予測は aws-ofi-nccl 1.7 以降による EFA の使用が前提です。NCCL_DEBUG=INFO で NCCL が使うネットワークを確認できます。</translation></message>
+    <message><source>verbatim.The forecast needs RDMA in use. NCCL_IB_HCA, NCCL_SOCKET_IFNAME depend on the site, and are not set.</source><translation>予測は RDMA の使用が前提です。NCCL_IB_HCA、NCCL_SOCKET_IFNAME は環境ごとに異なるため設定していません。</translation></message>
+    <message><source>verbatim.The forecast needs RDMA in use. NCCL_IB_HCA, NCCL_SOCKET_IFNAME, NCCL_IB_GID_INDEX depend on the site, and are not set.</source><translation>予測は RDMA の使用が前提です。NCCL_IB_HCA、NCCL_SOCKET_IFNAME、NCCL_IB_GID_INDEX は環境ごとに異なるため設定していません。</translation></message>
+    <message><source>verbatim.The files start train.py. --script names another.</source><translation>train.py を起動します。「スクリプト」で変更できます。</translation></message>
     <message><source>quoted</source><translation>'%1'</translation></message>
     <message><source>comma</source><translation>%1、%2</translation></message>
     <message><source>list_and</source><translation>%1、%2</translation></message>
@@ -258,6 +214,7 @@
     <message><source>field_use_at_most</source><translation>%1 以下にしてください。</translation></message>
     <message><source>field_not_whole</source><translation>は整数ではありません</translation></message>
     <message><source>field_not_duration</source><translation>は時間の長さではありません</translation></message>
+    <message><source>field_write_duration</source><translation>90m、24h、3d のように入力してください。</translation></message>
     <message><source>field_unknown_choice</source><translation>は不明な値です</translation></message>
     <message><source>field_not_list</source><translation>はリストではありません</translation></message>
     <message><source>field_write_list</source><translation>[a, b] のように入力してください。</translation></message>
@@ -287,6 +244,30 @@
     <message><source>http_answer_too_large</source><translation>応答が %1 MiB を超えています</translation></message>
     <message><source>http_endless_redirects</source><translation>リダイレクトが終わりません</translation></message>
     <message><source>progress_cancelled</source><translation>探索はキャンセルされました</translation></message>
+    <!-- base/messages/export.yaml -->
+    <message><source>unknown_target</source><translation>は既知のターゲットにありません</translation></message>
+    <message><source>second_target</source><translation>は %2 に続く 2 つ目の %1 です</translation></message>
+    <message><source>name_one_target_of_each</source><translation>トレーナーとランチャーは 1 つずつまでにしてください。</translation></message>
+    <message><source>launcher_takes_no_trainer</source><translation>%1 はトレーナーを受け付けません</translation></message>
+    <message><source>the_target</source><translation>ターゲット %1</translation></message>
+    <message><source>the_target_on_cpus</source><translation>CPU 上のターゲット %1</translation></message>
+    <message><source>target_has_no_layout</source><translation>%1 には、指定を満たすレイアウトがありません</translation></message>
+    <message><source>no_target_can_run</source><translation>実行できるターゲットがありません。ジョブを変更するか、レイアウトの指定を減らしてください。</translation></message>
+    <message><source>targets_that_can_run</source><translation>実行できるターゲット: %1。</translation></message>
+    <message><source>nothing_fits_targets</source><translation>%1これは %2 で実行できる範囲での結果です。「計画」タブに対策があります。</translation></message>
+    <message><source>target_changes_framework</source><translation>ジョブの指定は %1 ですが、予測は %3 に対応する %2 のプロファイルによるものです。</translation></message>
+    <message><source>target_fixes_setting</source><translation>%3 では %1 が常に %2 なので、この予測でもそうしています。</translation></message>
+    <message><source>target_drops_setting</source><translation>%2 のファイルでは %1 を適用できないため、ファイルにもこの予測にも含めていません。</translation></message>
+    <message><source>export_chose_cluster</source><translation>ジョブはクラスタを指定していないため、%1 x %2 向けのファイルです。</translation></message>
+    <message><source>export_needs_utf8</source><translation>パスまたは引数が UTF-8 のテキストではありません</translation></message>
+    <message><source>export_rename_it</source><translation>名前を変更してください。</translation></message>
+    <message><source>export_folder_empty</source><translation>空です</translation></message>
+    <message><source>export_name_a_folder</source><translation>フォルダを指定してください。</translation></message>
+    <message><source>export_file_is_folder</source><translation>フォルダです</translation></message>
+    <message><source>export_cannot_make_folder</source><translation>フォルダを作成できません: %1</translation></message>
+    <message><source>export_write_elsewhere</source><translation>別の場所に書き出してください。</translation></message>
+    <message><source>export_file_exists</source><translation>すでに存在します</translation></message>
+    <message><source>export_use_force</source><translation>別のフォルダに書き出すか、置き換えてください。</translation></message>
     <!-- base/messages/forecast.yaml -->
     <message><source>mesh_one_gpu</source><translation>GPU 1 基</translation></message>
     <message><source>mesh_tables_sharded</source><translation>%1、テーブルを %2 単位で分割</translation></message>
@@ -327,7 +308,7 @@
     <message><source>bottleneck_kernel_launches</source><translation>カーネル起動</translation></message>
     <message><source>bottleneck_offload</source><translation>オフロード</translation></message>
     <message><source>bottleneck_exposed_share</source><translation>ステップの %1 は通信待ち</translation></message>
-    <message><source>bottleneck_further_share</source><translation>%1 %2</translation></message>
+    <message><source>bottleneck_further_share</source><translation>%1 は%2</translation></message>
     <message><source>price_kind_spot</source><translation>スポット</translation></message>
     <message><source>price_kind_on_demand</source><translation>オンデマンド</translation></message>
     <message><source>note_no_price</source><translation>このノードの %1 価格は不明です。費用を出すには cluster.usd_per_node_hour を設定してください。</translation></message>
@@ -524,7 +505,7 @@
     <message><source>label_virtual_stages</source><translation>仮想ステージ</translation></message>
     <message><source>label_micro_batch</source><translation>マイクロバッチ</translation></message>
     <message><source>label_recompute</source><translation>再計算</translation></message>
-    <message><source>label_offload</source><translation>オフロードする</translation></message>
+    <message><source>label_offload</source><translation>オフロード</translation></message>
     <message><source>label_tables</source><translation>埋め込みテーブル</translation></message>
     <message><source>label_minimize</source><translation>最小化</translation></message>
     <message><source>label_deadline</source><translation>期限</translation></message>
@@ -534,10 +515,79 @@
     <message><source>label_fused_kernels</source><translation>融合カーネル</translation></message>
     <message><source>label_fused_loss</source><translation>融合損失</translation></message>
     <message><source>label_overlap</source><translation>通信の重ね合わせ</translation></message>
+    <!-- base/messages/layout.yaml -->
+    <message><source>does_not_divide</source><translation>では %1 %2を割り切れません</translation></message>
+    <message><source>whole_gpus</source><translation>基の GPU</translation></message>
+    <message><source>whole_tp_groups</source><translation>個の tp グループ</translation></message>
+    <message><source>whole_ranks_left</source><translation>個の (tp と pp を除いた) ランク</translation></message>
+    <message><source>whole_tokens</source><translation>トークンの系列</translation></message>
+    <message><source>whole_heads</source><translation>個のアテンションヘッド</translation></message>
+    <message><source>whole_ulysses_heads</source><translation>個の (Ulysses が分配する) ヘッド</translation></message>
+    <message><source>whole_recurrent_heads</source><translation>個の再帰層のヘッド</translation></message>
+    <message><source>whole_experts</source><translation>個のエキスパート</translation></message>
+    <message><source>whole_stage_gpus</source><translation>基の (1 ステージの) GPU</translation></message>
+    <message><source>whole_stage_gpus_left</source><translation>基の (1 ステージから ep を除いた) GPU</translation></message>
+    <message><source>hsdp_only</source><translation>は hsdp でのみ使えます</translation></message>
+    <message><source>set_hsdp</source><translation>layout.strategy を hsdp にするか、削除してください。</translation></message>
+    <message><source>batch_not_multiple</source><translation>は dp %1 x micro_batch %2 の倍数ではありません</translation></message>
+    <message><source>use_batch_or_micro_batch</source><translation>%1、または micro_batch を %2 にしてください。</translation></message>
+    <message><source>longer_than_positions</source><translation>はモデルの位置テーブルより長い値です</translation></message>
+    <message><source>use_this_or_less</source><translation>%1 以下にしてください。</translation></message>
+    <message><source>splits_no_transformer</source><translation>は Transformer を分割する設定ですが、このモデルは Transformer ではありません</translation></message>
+    <message><source>splits_encoder_decoder</source><translation>ではエンコーダーとデコーダーを分割できません</translation></message>
+    <message><source>adapts_no_transformer</source><translation>は Transformer にアダプタを付ける設定ですが、このモデルは Transformer ではありません</translation></message>
+    <message><source>shards_no_tables</source><translation>は推薦モデルのテーブルを分割する設定ですが、このモデルにはテーブルがありません</translation></message>
+    <message><source>images_overflow_sequence</source><translation>枚の画像は %1 トークンになり、系列長 %2 を超えます</translation></message>
+    <message><source>raise_seq_len_for_images</source><translation>seq_len を増やすか、画像を減らすか小さくしてください。</translation></message>
+    <message><source>splits_no_experts</source><translation>はエキスパートを分割する設定ですが、このモデルにはエキスパートがありません</translation></message>
+    <message><source>needs_interleaving</source><translation>にはインターリーブしたパイプラインが必要です</translation></message>
+    <message><source>use_interleaving</source><translation>1 にするか、pp を 2 以上にして schedule を interleaved にしてください。</translation></message>
+    <message><source>too_many_chunks</source><translation>では、%1 層と埋め込み・出力層で埋められる数よりチャンクが多くなります</translation></message>
+    <message><source>needs_gathered_weights</source><translation>には、重みをブロックごとに集約する戦略が必要です</translation></message>
+    <message><source>use_gathering_strategy</source><translation>strategy を zero3、fsdp、hsdp のいずれかにするか、offload を optimizer にしてください。</translation></message>
+    <message><source>names_no_adapted_layer</source><translation>このモデルでアダプタを付けられる層が含まれていません</translation></message>
+    <message><source>add_attention_targets</source><translation>q、k、v、o のいずれかを加えるか、all-linear にしてください。</translation></message>
+    <message><source>needs_whole_state</source><translation>圧縮、ローカルステップ、パラメータサーバーでは、各 GPU が状態全体を保持する必要があります</translation></message>
+    <message><source>use_plain_ddp</source><translation>オフロードなしの ddp にしてください。</translation></message>
+    <message><source>needs_plain_pipeline</source><translation>重みを分割しない 1F1B パイプラインが必要です</translation></message>
+    <message><source>set_pipeline_with_ddp</source><translation>strategy を ddp に、layout.pp を 2 以上にしてください。</translation></message>
+    <message><source>too_many_parameters_to_count</source><translation>パラメータ数が 10^15 を超えています</translation></message>
+    <message><source>check_model_sizes</source><translation>各サイズを確認してください。</translation></message>
+    <message><source>no_layout_keeps_choices</source><translation>指定を満たすレイアウトがありません</translation></message>
+    <message><source>layout_cannot_be_run</source><translation>実行できません: %1</translation></message>
+    <message><source>leave_more_of_layout_open</source><translation>変更するか、指定を減らしてください。</translation></message>
+    <message><source>lacks_choice</source><translation>%1 は %2 に対応していません</translation></message>
+    <message><source>lacks_parallelism</source><translation>%1 は %3 での%2並列に対応していません</translation></message>
+    <message><source>parallelism_tensor</source><translation>テンソル</translation></message>
+    <message><source>parallelism_pipeline</source><translation>パイプライン</translation></message>
+    <message><source>parallelism_ring</source><translation>リング型コンテキスト</translation></message>
+    <message><source>parallelism_ulysses</source><translation>Ulysses 型コンテキスト</translation></message>
+    <message><source>parallelism_expert</source><translation>エキスパート</translation></message>
+    <message><source>parallelism_expert_tensor</source><translation>エキスパート内テンソル</translation></message>
+    <message><source>lacks_offload</source><translation>%1 は %3 でのオフロード '%2' に対応していません</translation></message>
+    <message><source>lacks_recomputation</source><translation>%1 は再計算 %2 に対応していません</translation></message>
+    <message><source>lacks_schedule</source><translation>%1 はスケジュール %2 に対応していません</translation></message>
+    <message><source>trains_transformers_only</source><translation>%1 は Transformer しか学習できません</translation></message>
+    <message><source>tables_need_ddp</source><translation>%1 では、テーブルを分割する場合の密な層は ddp に限られます</translation></message>
+    <message><source>lacks_recurrent_context</source><translation>%1 は再帰層のコンテキスト並列に対応していません</translation></message>
+    <message><source>lacks_image_context</source><translation>%1 は画像のコンテキスト並列に対応していません</translation></message>
+    <message><source>lacks_masked_ring</source><translation>%1 のコンテキストリングは通常の因果アテンション専用です</translation></message>
+    <message><source>tp_must_divide_kv_heads</source><translation>%1 では KV ヘッド数が tp で割り切れる必要があります</translation></message>
+    <message><source>tp_must_divide_mlp</source><translation>%1 では MLP の幅が tp で割り切れる必要があります</translation></message>
+    <message><source>expert_tp_must_divide_width</source><translation>%1 ではエキスパートの幅が expert_tp で割り切れる必要があります</translation></message>
+    <message><source>experts_need_sequence_parallel</source><translation>%1 でエキスパートと tp を併用するには系列並列が必要です</translation></message>
+    <message><source>tp_must_divide_sequence</source><translation>%1 の系列並列では系列長が tp で割り切れる必要があります</translation></message>
+    <message><source>ring_must_divide_sequence</source><translation>%1 では系列長が 2 x cp で割り切れる必要があります</translation></message>
+    <message><source>ring_needs_flash</source><translation>%1 のコンテキストリングには Flash Attention が必要です</translation></message>
+    <message><source>stages_must_divide_layers</source><translation>%1 では層数がステージ数で割り切れる必要があります</translation></message>
+    <message><source>pp_must_divide_micro_batches</source><translation>%1 のインターリーブしたパイプラインでは、マイクロバッチ数が pp で割り切れる必要があります</translation></message>
     <!-- base/messages/plan.yaml -->
     <message><source>plan_fits_only_under</source><translation>%1 でのみ収まります</translation></message>
     <message><source>plan_does_not_fit</source><translation>収まりません: %1</translation></message>
+    <message><source>plan_does_not_fit_with_offload</source><translation>収まりません: オフロードしても、%1</translation></message>
+    <message><source>verdict_slower</source><translation>%1 遅い</translation></message>
     <message><source>verdict_as_fast</source><translation>同等の速さ</translation></message>
+    <message><source>verdict_faster</source><translation>%1 速い</translation></message>
     <message><source>verdict_but_tight</source><translation>%1が、メモリに余裕がない</translation></message>
     <message><source>verdict_but_needs</source><translation>%1が、%2 が必要</translation></message>
     <message><source>verdict_but_less_simple</source><translation>%1が、より複雑</translation></message>
@@ -547,16 +597,23 @@
     <message><source>verdict_only_family</source><translation>収まる唯一の方式</translation></message>
     <message><source>verdict_fastest_under</source><translation>%1 で収まる中で最速</translation></message>
     <message><source>verdict_fastest_with_room</source><translation>余裕をもって収まる中で最速</translation></message>
+    <message><source>verdict_simplest_within</source><translation>最速から %1 以内で最も単純</translation></message>
+    <message><source>plan_nothing_fits</source><translation>どれも収まりません。最も近い %1 でも搭載メモリの %2 が必要です。</translation></message>
     <message><source>plan_no_layout</source><translation>%1 には、指定を満たすレイアウトがありません。</translation></message>
+    <message><source>plan_batch_rules_out_ddp</source><translation>このバッチでは単純なデータ並列は使えません。%1</translation></message>
+    <message><source>remedy_lora</source><translation>LoRA を使う</translation></message>
+    <message><source>remedy_qlora</source><translation>QLoRA を使う</translation></message>
     <message><source>remedy_offload</source><translation>オフロードする</translation></message>
     <message><source>remedy_open_key</source><translation>%1 を自動にする</translation></message>
     <message><source>remedy_open_layout</source><translation>レイアウトを自動にする</translation></message>
     <message><source>remedy_host_memory</source><translation>ノードあたり %1 GiB のホストメモリでオフロードする</translation></message>
+    <message><source>remedy_gpus</source><translation>GPU を %1 基にする</translation></message>
     <message><source>remedy_nodes</source><translation>%1 ノード</translation></message>
     <message><source>remedy_seq_len</source><translation>系列長を %1 トークンにする</translation></message>
     <message><source>remedy_flash_attention</source><translation>Flash Attention を使う</translation></message>
     <message><source>remedy_freeze_vision</source><translation>ビジョンタワーを凍結する</translation></message>
     <message><source>remedy_fused_loss</source><translation>融合損失を使う</translation></message>
+    <message><source>remedy_adamw_8bit</source><translation>8 ビットの AdamW を使う</translation></message>
     <message><source>remedy_framework</source><translation>%1 を使う</translation></message>
     <!-- base/messages/report.yaml -->
     <message><source>dotted</source><translation>%1 · %2</translation></message>
@@ -757,15 +814,82 @@
     <message><source>app_picture_too_large</source><translation>画像が大きすぎて PNG ファイルにできません</translation></message>
     <message><source>app_not_first_rank</source><translation>プロファイルを書き出すのはランチャーの最初のランクだけです</translation></message>
     <!-- base/messages/run.yaml -->
+    <message><source>local_unknown_gpu</source><translation>どのプロファイルにもない GPU があります: %1</translation></message>
+    <message><source>local_write_profile</source><translation>その名前を device_names に書いたプロファイルを作り、MESHPLAN_PROFILES を設定してください。</translation></message>
+    <message><source>local_mixed_gpus</source><translation>複数の種類の GPU があります</translation></message>
+    <message><source>local_choose_one_kind</source><translation>CUDA_VISIBLE_DEVICES で 1 種類だけを選んでください。</translation></message>
+    <message><source>local_too_few_gpus</source><translation>GPU は %1 基ですが、ジョブには %2 基必要です</translation></message>
+    <message><source>local_use_fewer_gpus</source><translation>数を減らすか、torchrun や srun で複数ノードから起動するか、リハーサルで 1 ランクを確認してください。</translation></message>
+    <message><source>local_no_gpu</source><translation>には GPU が必要ですが、nvidia-smi には表示されません</translation></message>
+    <message><source>local_use_cpu</source><translation>cpu を使うか、ドライバを確認してください。</translation></message>
+    <message><source>local_profiles_not_a_folder</source><translation>はフォルダではありません</translation></message>
+    <message><source>local_name_profiles_folder</source><translation>gpus/ か nodes/ を含むフォルダを指定してください。</translation></message>
+    <message><source>local_cannot_make_pipe</source><translation>パイプを作成できません: %1</translation></message>
+    <message><source>local_cannot_make_folder</source><translation>%1 を作成できません: %2</translation></message>
+    <message><source>local_cannot_start</source><translation>%1 を起動できません: %2</translation></message>
+    <message><source>ranks_variable_unset</source><translation>設定されていません</translation></message>
+    <message><source>ranks_start_with_launcher</source><translation>torchrun か srun でランクを起動してください。</translation></message>
     <message><source>run_note_other_framework</source><translation>ジョブの指定は %1 ですが、予測は実際に動いた %2 のプロファイルによるものです。</translation></message>
+    <message><source>run_note_other_kernels</source><translation>ワーカーは常に SDPA の flash カーネルと、独自の融合層・損失を使います。予測も同様です。</translation></message>
     <message><source>run_note_other_hardware</source><translation>ジョブの指定は %1 x %2 ですが、計画・予測・実行はこのマシン向けです。元の計画はリハーサルで確認できます。</translation></message>
+    <message><source>run_note_shared_gpus</source><translation>ランクが GPU を共有し、ホスト経由で通信することがあります。時間は参考になりません。</translation></message>
+    <message><source>run_rank_too_large</source><translation>このランクには %1 必要な見込みですが、このマシンの %2 には %3 しかありません。コマンドラインの --force なら強行できます。</translation></message>
     <message><source>run_job_too_large</source><translation>このマシン (%1 x %2) には収まらない見込みです: %3。リハーサルなら 1 ランクだけ実行できます。</translation></message>
+    <message><source>run_on_cpu_process</source><translation>CPU プロセス</translation></message>
+    <message><source>run_data_unreadable</source><translation>は読み込めないか、空のファイルです</translation></message>
+    <message><source>run_name_text_file</source><translation>テキストファイルを指定してください。</translation></message>
+    <message><source>run_data_has_no_labels</source><translation>にはラベルがなく、このモデルは言語モデルではありません</translation></message>
+    <message><source>run_leave_data_out</source><translation>指定を外すと、ランダムなサンプルで学習します。</translation></message>
+    <message><source>run_vocabulary_too_small</source><translation>にはバイト値ごとに 1 つのトークンが必要です</translation></message>
+    <message><source>run_use_vocabulary</source><translation>語彙数を %1 以上にしてください。</translation></message>
+    <message><source>run_nccl_needs_gpus</source><translation>には GPU が必要です</translation></message>
+    <message><source>worker_cannot_run</source><translation>は計画できますが、実行はできません</translation></message>
+    <message><source>worker_cannot_relax</source><translation>計画はできますが、実行はできません: ワーカーには圧縮、ローカルステップ、パラメータサーバー、非同期パイプラインがありません</translation></message>
+    <message><source>worker_remove_that_key</source><translation>そのキーを削除してください。</translation></message>
+    <message><source>worker_cannot_train</source><translation>は計画できますが、実行はできません: ワーカーは次のものを学習できません: %1</translation></message>
+    <message><source>worker_estimate_instead</source><translation>予測を使うか、それを含まない同規模のモデルを実行してください。</translation></message>
+    <message><source>worker_lacks_cross_attention</source><translation>エンコーダー・デコーダー</translation></message>
+    <message><source>worker_lacks_latent_attention</source><translation>潜在アテンション</translation></message>
+    <message><source>worker_lacks_chunked_attention</source><translation>チャンク単位のアテンション</translation></message>
+    <message><source>worker_lacks_sliding_window</source><translation>系列より短いスライディングウィンドウ</translation></message>
+    <message><source>worker_lacks_alibi</source><translation>ALiBi、または位置情報のないアテンション</translation></message>
+    <message><source>worker_lacks_odd_rotary</source><translation>奇数次元のヘッドでの回転位置埋め込み</translation></message>
+    <message><source>worker_lacks_gated_attention</source><translation>ゲート付きアテンション</translation></message>
+    <message><source>worker_lacks_sinks</source><translation>アテンションシンク</translation></message>
+    <message><source>worker_lacks_attention_softcap</source><translation>アテンションのソフトキャップ</translation></message>
+    <message><source>worker_lacks_qk_norm_across_heads</source><translation>ヘッドをまたぐクエリとキーの正規化</translation></message>
+    <message><source>worker_lacks_unscaled_qk_norm</source><translation>スケールのないクエリとキーの正規化</translation></message>
+    <message><source>worker_lacks_other_gates</source><translation>ReLU または GELU のゲート</translation></message>
+    <message><source>worker_lacks_latent_experts</source><translation>潜在エキスパート</translation></message>
+    <message><source>worker_lacks_shared_gate</source><translation>共有エキスパートのゲート</translation></message>
+    <message><source>worker_lacks_router_bias</source><translation>バイアス付きのルーター</translation></message>
+    <message><source>worker_lacks_position_biases</source><translation>相対位置バイアス</translation></message>
+    <message><source>worker_lacks_narrow_embedding</source><translation>層より幅の狭い埋め込み</translation></message>
+    <message><source>worker_lacks_logit_softcap</source><translation>ロジットのソフトキャップ</translation></message>
+    <message><source>worker_lacks_patches</source><translation>画像の Transformer</translation></message>
     <message><source>worker_lacks_tower</source><translation>ビジョンタワー</translation></message>
+    <message><source>worker_lacks_mamba</source><translation>Mamba 層</translation></message>
+    <message><source>worker_lacks_delta_net</source><translation>ゲート付き DeltaNet 層</translation></message>
+    <message><source>worker_lacks_pyramid</source><translation>検出器の特徴ピラミッド</translation></message>
     <message><source>worker_not_at_path</source><translation>MESHPLAN_WORKER が指す %1 にワーカーがありません。</translation></message>
     <message><source>worker_not_installed</source><translation>ワーカーがありません。meshplan-worker をインストールするか、`make build` でビルドするか、MESHPLAN_WORKER を設定してください。</translation></message>
     <message><source>worker_exited</source><translation>ランク %1 が終了コード %2 で終了しました</translation></message>
     <message><source>worker_died</source><translation>ランク %1 がシグナル %2 (%3) で終了しました</translation></message>
+    <message><source>worker_maybe_out_of_memory</source><translation>%1。ホストメモリが尽きたときにも、カーネルはこのようにプロセスを終了させます</translation></message>
+    <message><source>worker_silent</source><translation>ランク %1 が %2 のあいだ応答しませんでした</translation></message>
     <message><source>run_was_cancelled</source><translation>キャンセルされました</translation></message>
+    <message><source>run_was_interrupted</source><translation>実行が中断されました (%1)</translation></message>
+    <message><source>probe_launches</source><translation>カーネル起動</translation></message>
+    <message><source>probe_products</source><translation>%1 の行列積</translation></message>
+    <message><source>probe_skinny_products</source><translation>%1 の細長い行列積</translation></message>
+    <message><source>probe_attention_forward</source><translation>%1 アテンションの順伝播</translation></message>
+    <message><source>probe_attention_backward</source><translation>%1 アテンションの逆伝播</translation></message>
+    <message><source>probe_memory_traffic</source><translation>メモリ転送</translation></message>
+    <message><source>probe_adamw</source><translation>AdamW</translation></message>
+    <message><source>probe_host_copies</source><translation>ホストとのコピー</translation></message>
+    <message><source>probe_inside_node</source><translation>ノード内の %1</translation></message>
+    <message><source>probe_between_nodes</source><translation>ノード間の %1</translation></message>
+    <message><source>probe_failed</source><translation>%1。そのため、プロファイルは書き出しません。</translation></message>
     <!-- base/messages/stack.yaml -->
     <message><source>help_attention</source><translation>アテンションのカーネル</translation></message>
     <message><source>help_fused_loss</source><translation>fp32 のロジット全体を保持しません</translation></message>

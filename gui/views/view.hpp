@@ -1,6 +1,7 @@
 #pragma once
 
 #include <utility>
+
 #include "gui/models/background.hpp"
 #include "gui/models/outcome.hpp"
 #include "gui/widgets/widgets.hpp"

@@ -137,7 +137,7 @@ void add_points(Drawing& drawing, const Plot& plot, const Canvas& canvas, const 
       Shape& shape = drawing.shapes.emplace_back(
           marker_shape(series.marker, at, count > kCrowd ? 2.2 : 4.5, series.ink));
       shape.opacity = count > kCrowd ? 0.6 : 1;
-      shape.text = count > kCrowd ? "" : mark.tip;
+      shape.text = count > kCrowd ? Message() : mark.tip;
       shape.id = mark.id;
       labeller.avoid(at);
       if (!mark.label.empty()) labelled.insert(mark.chosen ? labelled.begin() : labelled.end(), &mark);

@@ -98,12 +98,8 @@ std::vector<Row> cluster_plan_rows(const Capacity& capacity, const std::vector<C
 std::string to_json(const Capacity& capacity) {
   Json json = plan_json(capacity.job, capacity.plan);
   if (capacity.clusters == 0) return dump(json);
-  const SearchEffort& effort = capacity.effort;
-  json["search"] = {{"layouts", effort.layouts},
-                    {"simulated", effort.simulated},
-                    {"gap", effort.gap},
-                    {"clusters", capacity.clusters},
-                    {"clusters_searched", capacity.searched}};
+  json["search"] = effort_json(capacity.effort);
+  json["search"].update({{"clusters", capacity.clusters}, {"clusters_searched", capacity.searched}});
   for (const Message& note : capacity.notes) json["notes"].push_back(note);
   if (!capacity.nearest.empty()) {
     Message shortfall = msg::nearest_no_cluster;

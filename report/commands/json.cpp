@@ -80,6 +80,10 @@ Json forecast_json(const Job& job, const Forecast& forecast) {
 
 std::string to_json(const Job& job, const Forecast& forecast) { return dump(forecast_json(job, forecast)); }
 
+Json effort_json(const SearchEffort& effort) {
+  return {{"layouts", effort.layouts}, {"simulated", effort.simulated}, {"gap", effort.gap}};
+}
+
 Json plan_json(const Job& job, const Plan& plan) {
   Json json{{"schema", kSchema},
             {"plans", Json::array()},
@@ -105,8 +109,7 @@ Json plan_json(const Job& job, const Plan& plan) {
   }
   if (plan.on_one_node) json["on_one_node"] = summary_json(*plan.on_one_node);
   json["notes"] = plan.notes;
-  json["search"] = {
-      {"layouts", plan.effort.layouts}, {"simulated", plan.effort.simulated}, {"gap", plan.effort.gap}};
+  json["search"] = effort_json(plan.effort);
   return json;
 }
 

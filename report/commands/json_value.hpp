@@ -24,6 +24,7 @@ Json optional_json(const std::optional<Q>& figure, Q unit) {
 Json job_json(const Job& job, const Scenario& scenario);
 
 Json forecast_json(const Job& job, const Forecast& forecast);
+Json effort_json(const SearchEffort& effort);
 Json plan_json(const Job& job, const Plan& plan);
 
 template <class E, class Q>

@@ -18,8 +18,8 @@ std::string list_as_text(Listed what, const Catalogue& catalogue, Colour colour)
 struct Finding {
   std::string name;
   bool present = false;
-  std::string detail;
-  std::string advice;
+  Message detail;
+  Message advice;
 };
 
 std::string to_json(const std::vector<Finding>& findings);

@@ -17,12 +17,6 @@ Messages notes_on(const RunReport& report);
 // What is about to run, and where.
 Message describe_run(const RunReport& report);
 
-// TRANSITIONAL: for cli/run_command.cpp, until it words the message itself.
-template <std::same_as<Message> M>
-TRANSITIONAL std::string printable(const M& message) {
-  return paint(message, Tone::plain, Colour::off);
-}
-
 // "step 3 of 10 · loss 5.21 · 1.20 s a step · 8.40 s left"
 Message describe_progress(const RunReport& report, const Measurement& so_far);
 

@@ -56,3 +56,14 @@ def test_every_translation_names_a_kind_and_keeps_its_placeholders(path):
         # The words for one name may say that name themselves.
         assert placeholders(words) <= placeholders(ENGLISH[kind]), source
         assert len(placeholders(ENGLISH[kind]) - placeholders(words)) <= (1 if name else 0), source
+
+
+@pytest.mark.parametrize("path", TRANSLATIONS, ids=lambda path: path.name)
+def test_a_translated_note_of_a_data_file_is_still_there(path):
+    files = [*(ROOT / "hwprofiles/data").rglob("*.yaml"), *(ROOT / "planner/export").rglob("*.yaml")]
+    data = " ".join(" ".join(file.read_text("utf-8").split()) for file in files)
+    # A note comes with or without the optional sections of its template.
+    section = r"\{\{#([\w.]+)\}\}([^{]*)\{\{/\1\}\}"
+    forms = re.sub(section, "", data) + re.sub(section, r"\2", data)
+    sources = [source.text.partition(".") for source in ElementTree.parse(path).iter("source")]
+    assert [note for kind, _, note in sources if kind == "verbatim" and note not in forms] == []
