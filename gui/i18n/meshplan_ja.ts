@@ -581,6 +581,72 @@
     <message><source>ring_needs_flash</source><translation>%1 のコンテキストリングには Flash Attention が必要です</translation></message>
     <message><source>stages_must_divide_layers</source><translation>%1 では層数がステージ数で割り切れる必要があります</translation></message>
     <message><source>pp_must_divide_micro_batches</source><translation>%1 のインターリーブしたパイプラインでは、マイクロバッチ数が pp で割り切れる必要があります</translation></message>
+    <!-- base/messages/model.yaml -->
+    <message><source>model_not_image_size</source><translation>は画像のサイズではありません</translation></message>
+    <message><source>model_write_image_size</source><translation>224 のように、または 800x1344 のように高さを先にして入力してください。</translation></message>
+    <message><source>model_heads_do_not_divide</source><translation>では隠れ次元 %1 を割り切れません</translation></message>
+    <message><source>model_use_or_head_dim</source><translation>%1 にするか、head_dim を指定してください。</translation></message>
+    <message><source>model_kv_heads_do_not_divide</source><translation>では %1 個のヘッドを割り切れません</translation></message>
+    <message><source>model_not_file_or_hub_id</source><translation>はファイルでも Hub ID でもありません</translation></message>
+    <message><source>model_check_path</source><translation>パス %1 を確認してください。</translation></message>
+    <message><source>model_not_preset_or_file</source><translation>はプリセットでもファイルでもありません</translation></message>
+    <message><source>model_has_no_config</source><translation>には、読み替える config.json がありません</translation></message>
+    <message><source>model_give_shape</source><translation>代わりにジョブで形状を指定してください。</translation></message>
+    <message><source>model_preset_stands_in</source><translation>%1 %2。代わりにプリセット %3 を使います。</translation></message>
+    <message><source>model_unknown_type</source><translation>は meshplan が読めるモデルタイプではありません</translation></message>
+    <message><source>model_assume_or_give_shape</source><translation>読めるモデルと同じ構造なら --assume llama のように指定するか、ジョブで形状を指定してください。</translation></message>
+    <message><source>model_assumed_lacks_experts</source><translation>はエキスパートの指定ですが、仮定したファミリーにはエキスパートがありません</translation></message>
+    <message><source>model_assume_experts</source><translation>mixtral、qwen3_moe、deepseek_v3 など、エキスパートのあるものを仮定してください。</translation></message>
+    <message><source>model_key_unsupported</source><translation>には対応していません</translation></message>
+    <message><source>model_describe_nearest</source><translation>最も近いモデルの形状をジョブで指定してください。</translation></message>
+    <message><source>model_not_one_entry_a_layer</source><translation>層ごとに 1 項目になっていません</translation></message>
+    <message><source>model_match_layer_count</source><translation>num_hidden_layers に合わせてください。</translation></message>
+    <message><source>model_unknown_layer</source><translation>に不明な層があります</translation></message>
+    <message><source>model_use_layer_letters</source><translation>M、*、E、- を使ってください。</translation></message>
+    <message><source>model_bad_layer_count</source><translation>層数が %1 〜 %2 の範囲にありません</translation></message>
+    <message><source>model_check_config</source><translation>モデルの設定を確認してください。</translation></message>
+    <message><source>model_pooling_head</source><translation>プーリングヘッドには対応していません</translation></message>
+    <message><source>model_turn_off_pooling_head</source><translation>vision_use_head を false にしてください。</translation></message>
+    <message><source>model_read_as</source><translation>指定どおり、設定を %1 として読みました。%2 との違いは含めていません。パラメータ数をチェックポイントと比べてください。</translation></message>
+    <message><source>model_without_type</source><translation>このモデル</translation></message>
+    <message><source>model_only_language_model</source><translation>%1 以下の言語モデルだけを数えています。%2 の他のタワーは不明で、それらにもメモリが必要です。</translation></message>
+    <message><source>model_form_untested</source><translation>%1この形式は実際のファイルでは試していません。</translation></message>
+    <message><source>model_other_head</source><translation>設定の指定は %1 ですが、%2 型のヘッドとして計画しています。</translation></message>
+    <message><source>model_checkpoint_quantised</source><translation>チェックポイントは量子化されていますが、予測では重みを学習時の精度で保持します。</translation></message>
+    <message><source>model_mtp_left_out</source><translation>transformers と同様、マルチトークン予測の層は含めていません。</translation></message>
+    <message><source>model_encoder_decoder_lengths</source><translation>エンコーダーの入力とデコーダーの出力は、それぞれ seq_len トークンとみなしています。</translation></message>
+    <message><source>shape_needs_experts</source><translation>はエキスパートがなければ意味がありません</translation></message>
+    <message><source>shape_add_experts</source><translation>エキスパート数を追加するか、削除してください。</translation></message>
+    <message><source>shape_needs_classifier</source><translation>は分類器でなければ意味がありません</translation></message>
+    <message><source>shape_set_classifier</source><translation>head を classifier にするか、削除してください。</translation></message>
+    <message><source>shape_entry_count</source><translation>項目が %1 個あります</translation></message>
+    <message><source>shape_give_count</source><translation>%1 個にしてください。</translation></message>
+    <message><source>shape_give_range</source><translation>%1 〜 %2 個にしてください。</translation></message>
+    <message><source>shape_not_one_entry_a_table</source><translation>%1 個のテーブルに 1 項目ずつになっていません</translation></message>
+    <message><source>shape_give_rows</source><translation>全体で 1 つ、またはテーブルごとに 1 つ指定してください。</translation></message>
+    <message><source>shape_not_table_width</source><translation>末尾がテーブルの幅と一致しません</translation></message>
+    <message><source>shape_end_with</source><translation>末尾を %1 にしてください。</translation></message>
+    <message><source>hub_gated</source><translation>はアクセスが制限されています</translation></message>
+    <message><source>hub_ask_with_token</source><translation>トークンのアカウントで、%1/%2 からアクセスを申請してください。</translation></message>
+    <message><source>hub_ask_and_set_token</source><translation>%1/%2 からアクセスを申請し、HF_TOKEN を設定してください。</translation></message>
+    <message><source>hub_no_revision</source><translation>にリビジョン %1 はありません</translation></message>
+    <message><source>hub_check_revision</source><translation>確認するか、省略してください。</translation></message>
+    <message><source>hub_no_config</source><translation>には config.json がありません</translation></message>
+    <message><source>hub_name_base_model</source><translation>アダプタや変換済みのコピーであれば、ベースモデルを指定してください。</translation></message>
+    <message><source>hub_no_model</source><translation>はファイルでも %1 のモデルでもありません</translation></message>
+    <message><source>hub_private_needs_other_token</source><translation>綴りを確認してください。非公開のモデルには、読み取り権限のあるトークンが必要です。</translation></message>
+    <message><source>hub_private_needs_token</source><translation>綴りを確認してください。非公開のモデルには HF_TOKEN が必要です。</translation></message>
+    <message><source>hub_bad_token</source><translation>は拒否されました: %1 がトークンを受け付けません</translation></message>
+    <message><source>hub_renew_token</source><translation>トークンを更新してください。</translation></message>
+    <message><source>hub_refused</source><translation>は %1 に拒否されました</translation></message>
+    <message><source>hub_check_access</source><translation>アクセスが許可されていることを確認し、HF_TOKEN を設定してください。</translation></message>
+    <message><source>hub_bad_status</source><translation>を取得できませんでした: %1 がステータス %2 を返しました</translation></message>
+    <message><source>hub_try_later</source><translation>しばらくしてから試してください。</translation></message>
+    <message><source>hub_offline</source><translation>は Hugging Face のキャッシュになく、%1 が設定されています</translation></message>
+    <message><source>hub_unset_offline</source><translation>設定を外すか、config.json のコピーを指定してください。</translation></message>
+    <message><source>hub_unreachable</source><translation>を %1 から取得できませんでした: %2</translation></message>
+    <message><source>hub_answer_not_config</source><translation>応答が config.json ではありません</translation></message>
+    <message><source>hub_check_network</source><translation>ネットワークと HF_ENDPOINT を確認するか、config.json のコピーを指定してください。</translation></message>
     <!-- base/messages/plan.yaml -->
     <message><source>plan_fits_only_under</source><translation>%1 でのみ収まります</translation></message>
     <message><source>plan_does_not_fit</source><translation>収まりません: %1</translation></message>
