@@ -19,10 +19,6 @@ Argument with_commas(std::span<const Argument> items) {
 Message::Message(const MessageKind& kind, std::initializer_list<Argument> arguments)
     : kind_(&kind), arguments_(std::make_shared<const std::vector<Argument>>(arguments)) {}
 
-Message::Message(const std::string& words)
-    : Message(words.empty() ? Message() : msg::verbatim(words)) {}    // TRANSITIONAL
-Message::Message(const char* words) : Message(std::string(words)) {}  // TRANSITIONAL
-
 bool Message::operator==(const Message& other) const {
   return kind_ == other.kind_ && (empty() || arguments() == other.arguments());
 }

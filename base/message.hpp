@@ -2,7 +2,6 @@
 // all messages. The catalogues in base/messages/ declare the kinds, and base/wording.hpp puts words to them.
 #pragma once
 
-#include <fmt/core.h>  // TRANSITIONAL
 #include <algorithm>
 #include <concepts>
 #include <memory>
@@ -13,10 +12,6 @@
 
 #include "base/enums.hpp"
 #include "base/units.hpp"
-
-#ifndef TRANSITIONAL
-#define TRANSITIONAL
-#endif
 
 namespace meshplan {
 
@@ -39,10 +34,6 @@ class Message {
   Message() = default;
   Message(const MessageKind& kind, std::initializer_list<Argument> arguments);
 
-  TRANSITIONAL Message(const std::string& words);
-  TRANSITIONAL Message(const char* words);
-  TRANSITIONAL operator std::string() const;
-
   [[nodiscard]] bool empty() const { return kind_ == nullptr; }
   [[nodiscard]] bool is(const MessageKind& kind) const { return kind_ == &kind; }
 
@@ -57,13 +48,7 @@ class Message {
   std::shared_ptr<const std::vector<Argument>> arguments_;
 };
 
-// TRANSITIONAL: this becomes `using Messages = std::vector<Message>`.
-struct Messages : std::vector<Message> {
-  using std::vector<Message>::vector;
-  Messages(std::vector<Message> all) : std::vector<Message>(std::move(all)) {}
-  TRANSITIONAL Messages(const std::vector<std::string>& words) : std::vector<Message>(words.begin(), words.end()) {}
-  TRANSITIONAL operator std::vector<std::string>() const { return {begin(), end()}; }
-};
+using Messages = std::vector<Message>;
 
 // A string is a name or a user's own text, and is never translated. An enum stands for its name.
 struct Argument {
@@ -120,26 +105,4 @@ Message joined(const Items& items, const MessageKindOf<2>& last) {
   return join_items({std::begin(items), std::end(items)}, last);
 }
 
-// TRANSITIONAL, to the end of the file: these let code that still expects strings take messages.
-template <std::same_as<Message> M>
-TRANSITIONAL std::string operator+(const std::string& a, const M& b) {
-  return a + std::string(b);
-}
-template <std::same_as<Message> M, class T>
-TRANSITIONAL std::string operator+(const M& a, const T& b) {
-  return std::string(a) + b;
-}
-template <class Out, std::same_as<Message> M>
-  requires requires(Out& out) { out.flush(); }
-TRANSITIONAL Out& operator<<(Out& out, const M& message) {
-  return out << std::string(message);
-}
-
 }  // namespace meshplan
-
-template <>
-struct fmt::formatter<meshplan::Message> : fmt::formatter<fmt::string_view> {
-  auto format(const meshplan::Message& message, auto& context) const {
-    return fmt::formatter<fmt::string_view>::format(std::string(message), context);
-  }
-};

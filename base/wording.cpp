@@ -45,6 +45,4 @@ std::vector<std::string> wordings(const std::vector<Message>& messages) {
   return texts;
 }
 
-Message::operator std::string() const { return wording(*this); }  // TRANSITIONAL
-
 }  // namespace meshplan

@@ -119,7 +119,7 @@ int run_command(const JobArguments& job, const RunArguments& arguments) {
   ProgressLine line;
   const RunReport report = execute(run, [&](const Measurement& so_far) {
     line.show(wording(describe_progress(run.report, so_far)),
-              std::ssize(so_far.steps) == run.report.order.steps);
+              std::ssize(so_far.steps) == run.report.request.steps);
   });
   line.clear();
   if (report.failure) warn(msg::sentence(*report.failure));

@@ -39,7 +39,7 @@ void measure_edits() {
   };
   measure("An edit, searching Llama 3.1 8B", 100, edit);
   const Selection chosen = window.results().selection();
-  window.document().apply(pins_of(chosen.outcome->job(), *chosen.forecast()));
+  window.document().edit(pinning_edits(chosen.outcome->job(), *chosen.forecast()));
   measure("An edit, with its layout pinned", 16, edit);
 }
 

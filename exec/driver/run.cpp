@@ -172,10 +172,10 @@ Run prepare_run(Value document, const ProfileFolders& folders, const RunOptions&
 
   report.forecast = forecast(report.job, PlanSearch(report.job).choose());
   const Node here = options.rehearse ? catalogue.local(1) : report.job.cluster->node;
-  report.order = request_of(report, here, options);
+  report.request = request_of(report, here, options);
   report.device_title = here.gpu.title;
   report.rehearsed_rank = options.rank.value_or(report.forecast.prediction.memory.stage *
-                                                report.order.workload.mesh().pipeline().stride);
+                                                report.request.workload.mesh().pipeline().stride);
   if (!options.force) require_fit(report, here);
   if (options.machine.shares_gpus) report.notes.push_back(msg::run_note_shared_gpus);
   std::vector<RankConfig> ranks = ranks_of(report, here, options, launch);
@@ -194,7 +194,7 @@ RunReport execute(Run run, const std::function<void(const Measurement&)>& on_ste
                   const std::stop_token& stop) {
   RunReport& report = run.report;
   report.failure = supervise(
-      report.order, run.ranks,
+      report.request, run.ranks,
       [&](const Event& event) {
         if (event.step.ranks.empty()) return;
         report.measured.add(event.step);

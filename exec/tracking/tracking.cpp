@@ -50,7 +50,7 @@ Count milliseconds_now() {
 }
 
 Tracked tracked(const RunReport& report, Count start_ms) {
-  const Workload& workload = report.order.workload;
+  const Workload& workload = report.request.workload;
   Tracked run =
       begin("meshplan run: " + workload.model().name, to_json(report), {"predicted", "measured"}, start_ms);
   run.failed = report.failure.has_value();
@@ -61,8 +61,8 @@ Tracked tracked(const RunReport& report, Count start_ms) {
                      {"accumulation", std::to_string(workload.micro_batches())},
                      {"effective_batch", std::to_string(workload.recipe.global_batch)},
                      {"device", report.device_title},
-                     {"transport", std::string(name_of(report.order.transport))},
-                     {"seed", std::to_string(report.order.seed)}});
+                     {"transport", std::string(name_of(report.request.transport))},
+                     {"seed", std::to_string(report.request.seed)}});
   const Measurement& measured = report.measured;
   for (Count step = 0; step < std::ssize(measured.steps); ++step) {
     run.metrics.push_back({"step_seconds", measured.steps[step] / kSecond, step});
@@ -70,7 +70,7 @@ Tracked tracked(const RunReport& report, Count start_ms) {
       run.metrics.insert(run.metrics.end(), {{"loss", measured.losses[step], step},
                                              {"grad_norm", measured.grad_norms[step], step}});
   }
-  if (report.order.traces && !report.failure)
+  if (report.request.traces && !report.failure)
     run.artifacts["trace.json"] = to_chrome_trace(recording_of(report));
   return run;
 }

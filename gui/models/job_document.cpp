@@ -164,12 +164,6 @@ void JobDocument::edit(const JobEdits& edits) {
   push(std::move(next), "");
 }
 
-void JobDocument::apply(const std::vector<std::string>& settings) {
-  Value next = value_;
-  for (const std::string& setting : settings) apply_setting(next, setting);
-  push(std::move(next), "");
-}
-
 void JobDocument::reset() {
   path_.clear();
   comments_.clear();

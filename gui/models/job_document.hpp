@@ -30,9 +30,6 @@ class JobDocument {
   // The edits are undone together.
   void edit(const JobEdits& edits);
 
-  // Each is KEY=VALUE, as `--set` takes it.
-  void apply(const std::vector<std::string>& settings);
-
   void reset();
 
   // These throw, and then change nothing.

@@ -24,9 +24,6 @@ Outcome plan_document(const Value& document, const Catalogue& catalogue, const s
 JobEdits pinning_edits(const Cluster& cluster);
 JobEdits pinning_edits(const Job& job, const Forecast& forecast);
 
-// TRANSITIONAL: the views move to pinning_edits and JobDocument::edit.
-std::vector<std::string> pins_of(const auto&... what) { return as_settings(pinning_edits(what...)); }
-
 // One of an outcome's forecasts.
 struct Selection {
   std::shared_ptr<const Outcome> outcome;

@@ -88,20 +88,20 @@ void PlansView::show_remedies() {
     item->widget()->hide();
     item->widget()->deleteLater();
   }
-  const auto add_remedy = [&](const Message& words, const std::vector<std::string>& settings) {
+  const auto add_remedy = [&](const Message& words, const JobEdits& edits) {
     auto* row = new QHBoxLayout(new QWidget);
     row->setContentsMargins(0, 0, 0, 0);
-    make_button(row, App::tr("Apply"), "remedy", [this, settings] { apply_(settings); });
+    make_button(row, App::tr("Apply"), "remedy", [this, edits] { apply_(edits); });
     QLabel* label = make_label(row);
     set_text(label, say(words));
     row->setStretchFactor(label, 1);
     remedies_->addWidget(row->parentWidget());
   };
   for (const Remedy& remedy : shown_->capacity.plan.remedies)
-    add_remedy(msg::dotted(remedy.change, figures(shown_->job(), remedy.forecast)), remedy.settings);
+    add_remedy(msg::dotted(remedy.change, figures(shown_->job(), remedy.forecast)), remedy.edits);
   for (const ClusterPlan& nearest : shown_->capacity.nearest)
     add_remedy(msg::dotted(describe_cluster(nearest), describe_total(nearest.time, nearest.cost)),
-               pins_of(*nearest.job->cluster));
+               pinning_edits(*nearest.job->cluster));
 }
 
 void PlansView::refresh() {

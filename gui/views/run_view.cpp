@@ -7,7 +7,6 @@
 #include "exec/driver/calibrate.hpp"
 #include "exec/driver/run.hpp"
 #include "gui/i18n/words.hpp"
-#include "planner/export/template.hpp"
 #include "report/commands/run.hpp"
 #include "report/format/phrases.hpp"
 
@@ -74,7 +73,7 @@ RunView::RunView(Apply apply) : apply_(std::move(apply)), steps_(new QSpinBox), 
     if (!path.empty()) attempt(this, [&] { write_file(path, to_json(*report_)); });
   });
   use_profile_ = make_button(row, App::tr("Plan with this profile"), "use profile",
-                             [this] { apply_({"cluster.node=" + quote(profile_.string(), Syntax::data)}); });
+                             [this] { apply_({{"cluster.node", profile_.string()}}); });
   status_ = make_label(column(), Role::plain,
                        App::tr("A run trains the job on this machine, and shows predicted beside measured. A "
                                "rehearsal runs one rank of a plan of any size."),
@@ -124,7 +123,7 @@ void RunView::start(const Background::Work& work) {
 }
 
 void RunView::show_progress(const RunReport& report, const Measurement& so_far) {
-  progress_->setRange(0, static_cast<int>(report.order.steps));
+  progress_->setRange(0, static_cast<int>(report.request.steps));
   progress_->setValue(static_cast<int>(so_far.steps.size()));
   set_sentences(status_, {describe_run(report), describe_progress(report, so_far)});
   if (!report.is_rehearsal()) loss_->show_chart(loss_chart(so_far.losses), 220);

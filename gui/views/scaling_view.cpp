@@ -40,7 +40,7 @@ ScalingView::ScalingView(Apply apply) : apply_(std::move(apply)), status_(make_l
 void ScalingView::show_scaling(const std::shared_ptr<const Scaling>& scaling, Count nodes) {
   scaling_->show_chart(scaling_chart(*scaling, nodes), 340);
   scaling_->setEnabled(true);
-  scaling_->on_pick = [this, scaling](int id) { apply_(pins_of(*scaling->points.at(id).job.cluster)); };
+  scaling_->on_pick = [this, scaling](int id) { apply_(pinning_edits(*scaling->points.at(id).job.cluster)); };
   set_sentences(advice_, scaling_advice(*scaling));
   sizes_->show_rows(scaling_rows(*scaling));
 }
@@ -61,14 +61,14 @@ void ScalingView::show_frontier(const std::shared_ptr<const Capacity>& space, co
   frontier_->setVisible(!plans.empty() && plans.front().cost);
   frontier_->on_pick = [this, plans](int id) {
     const ClusterPlan& plan = plans.at(id);
-    std::vector<std::string> settings = pins_of(plan.at_once > 1 ? rented_cluster(plan) : *plan.job->cluster);
+    JobEdits edits = pinning_edits(plan.at_once > 1 ? rented_cluster(plan) : *plan.job->cluster);
     // Figures that the job gave for another kind of node would make this a different machine.
     if (plan.node().name != shown_->job().cluster->node.name && shown_->capacity.frontier.empty()) {
       for (const std::string key :
            {"network", "intra_node", "gpu_memory_gib", "host_memory_gib", "vcpus", "usd_per_node_hour"})
-        settings.push_back("cluster." + key + "=null");
+        edits.emplace_back("cluster." + key, kOpen);
     }
-    apply_(settings);
+    apply_(edits);
   };
   set_text(status_, App::tr("Click a point to plan on that cluster."));
 }

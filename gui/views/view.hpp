@@ -8,8 +8,8 @@
 
 namespace meshplan::gui {
 
-// Changes the job, as `--set` would.
-using Apply = std::function<void(const std::vector<std::string>&)>;
+// Changes the job.
+using Apply = std::function<void(const JobEdits&)>;
 
 // A tab of results. One that is hidden catches up when it is shown.
 class View : public Sheet {

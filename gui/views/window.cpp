@@ -79,9 +79,8 @@ void Window::build() {
   delete std::exchange(actions_, new QObject(this));
   need_result_.clear();
   form_ = new Form(document_, catalogue_);
-  results_ = new Results(
-      [this](const std::vector<std::string>& settings) { attempt(this, [&] { document_.apply(settings); }); },
-      pinned_);
+  results_ =
+      new Results([this](const JobEdits& edits) { attempt(this, [&] { document_.edit(edits); }); }, pinned_);
   results_->on_select = [this] { show_selection(); };
   results_->show_tab(tab);
   auto* halves = new QSplitter;
@@ -152,10 +151,10 @@ void Window::add_plan_menu(QToolBar* bar) {
   QMenu* menu = menuBar()->addMenu(App::tr("&Plan"));
   QAction* pin_layout = add_action(menu, App::tr("Pin the layout"), "pin layout", {"Ctrl+L"}, [this] {
     const Selection& now = results_->selection();
-    document_.apply(pins_of(now.outcome->job(), *now.forecast()));
+    document_.edit(pinning_edits(now.outcome->job(), *now.forecast()));
   });
   QAction* free_layout = add_action(menu, App::tr("Layout to Auto"), "free layout", {"Ctrl+Shift+L"},
-                                    [this] { document_.apply({"layout=null"}); });
+                                    [this] { document_.edit({{"layout", kOpen}}); });
   QAction* pin = add_action(menu, App::tr("Pin to compare"), "pin scenario", {"Ctrl+P"},
                             [this] { results_->pin_scenario(); });
   menu->addSeparator();

@@ -202,8 +202,9 @@ Bytes stream_bytes(const Workload& workload, Pass pass) {
 }
 
 Flops useful_flops(const StreamOps& ops) {
-  // One of the five products in flash attention's backward makes the scores again.
-  constexpr double kUsefulInBackward = 0.8;
+  // Backward has two useful products for each of forward, and also makes the scores again.
+  constexpr double kUsefulInBackward =
+      2.0 * FlashAttention::kForwardProducts / FlashAttention::kBackwardProducts;
   Flops flops;
   for (const StreamOp& op : ops) {
     if (const auto* gemm = std::get_if<Gemm>(&op)) flops += gemm->flops();

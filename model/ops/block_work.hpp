@@ -75,8 +75,6 @@ struct ModelWork {
   std::vector<PhaseWork> phases;
 
   [[nodiscard]] const BlockWork& block(int index) const { return kinds[blocks[index]]; }
-  [[nodiscard]] const BlockWork& operator[](int kind) const { return kinds[kind]; }
-  [[nodiscard]] const BlockWork& at(int kind) const { return kinds.at(kind); }
   [[nodiscard]] const PhaseWork& trained() const { return phases.back(); }
   [[nodiscard]] ParameterShards shards() const;
 };

@@ -26,8 +26,7 @@ OpContext::OpContext(const BlockInputs& inputs, const Module& module, const Phas
       seq_len(real(batch.seq_len)),
       tokens(sequences * seq_len / real(layout.cp)),
       stream_tokens(layout.sequence_parallel ? tokens / real(layout.tp) : tokens) {
-  // A frozen module is loaded in the dtype that it computes in, whatever the trained one is held in.
-  if (!module.trained) storage.frozen = storage.quantised = storage.residual = storage.activation;
+  storage = storage.of(module);
 }
 
 OpContext OpContext::on(const Stream& stream) const {

@@ -132,7 +132,7 @@ void ClusterSearch::add_candidates(std::size_t kind, const std::vector<Count>& s
   for (const Count gpus : widths) {
     share.gpus = gpus;
     Candidate candidate{kind, gpus, sizes.empty() || shown.contains(gpus),
-                        kinds_[kind].frameworks.floor(job, share)};
+                        kinds_[kind].frameworks.least_step(job, share)};
     for (const Count cluster : cluster_gpus) {
       if (job.trials == 1 ? cluster != gpus : cluster < gpus) continue;
       const Count at_once = std::min(job.trials, cluster / gpus);

@@ -4,7 +4,8 @@ namespace meshplan {
 
 const TimeParts& RunReport::predicted_parts() const {
   const StepTime& time = forecast.prediction.time;
-  return is_rehearsal() ? time.stages[order.workload.mesh().pipeline().index_of(rehearsed_rank)] : time.parts;
+  return is_rehearsal() ? time.stages[request.workload.mesh().pipeline().index_of(rehearsed_rank)]
+                        : time.parts;
 }
 
 bool RunReport::is_simulated(TimePart part) const { return is_rehearsal() && waits_for_others(part); }

@@ -10,14 +10,14 @@ namespace meshplan {
 struct RunReport {
   Job job;  // This is the job as it was run.
   Forecast forecast;
-  WorkerRequest order;
+  WorkerRequest request;
   std::string device_title;  // In a rehearsal, the device that ran need not be the job's.
   Count rehearsed_rank = 0;
   Measurement measured;
   std::optional<Message> failure;
   Messages notes;
 
-  [[nodiscard]] bool is_rehearsal() const { return order.transport == Transport::rehearsal; }
+  [[nodiscard]] bool is_rehearsal() const { return request.transport == Transport::rehearsal; }
 
   // The forecast's parts for the stage that was measured.
   [[nodiscard]] const TimeParts& predicted_parts() const;

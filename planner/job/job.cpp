@@ -59,10 +59,9 @@ Layout plain_layout(const LayoutChoices& choices, const Cluster& cluster) {
                 .recompute = choices.recompute.value_or(Recompute::none),
                 .offload = choices.offload.value_or(Offload::none),
                 .tables = choices.tables.value_or(TableSharding::replicated)};
-  const bool interleaves = choices.schedule == Schedule::interleaved && layout.pp > 1;
+  const bool interleaves = choices.schedule && kSchedules[*choices.schedule]->interleaves && layout.pp > 1;
   layout.virtual_stages = choices.virtual_stages.value_or(interleaves ? 2 : 1);
-  layout.schedule =
-      choices.schedule.value_or(layout.virtual_stages > 1 ? Schedule::interleaved : Schedule::one_f_one_b);
+  layout.schedule = choices.schedule.value_or(usual_schedule(layout.virtual_stages));
   if (layout.strategy == Strategy::hsdp && !choices.shard_group) {
     // Shard within a node.
     const Count copies = std::max<Count>(1, cluster.gpus / (layout.tp * layout.pp));

@@ -25,9 +25,6 @@ struct FrameworkCandidates {
 
   // No recommendation can have a shorter step.
   [[nodiscard]] Seconds least_step(const Job& job, const Cluster& cluster) const;
-  [[nodiscard]] Seconds floor(const Job& job, const Cluster& cluster) const {
-    return least_step(job, cluster);
-  }  // TRANSITIONAL
 
   FrameworkPtr home;
   std::vector<FrameworkPtr> alternatives;

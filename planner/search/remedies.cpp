@@ -129,7 +129,7 @@ std::vector<Remedy> find_remedies(const Job& job, const PlanSearch& plan_search)
     for (const Change& change : changes) {
       std::optional<Forecast> result = safe_forecast(edited(job, change.edits));
       if (!result) continue;
-      remedies.push_back({change.description, change.edits, as_settings(change.edits), std::move(*result)});
+      remedies.push_back({change.description, change.edits, std::move(*result)});
       break;
     }
   }

@@ -10,7 +10,6 @@ namespace meshplan {
 struct Remedy {
   Message change;
   JobEdits edits;
-  std::vector<std::string> settings;  // TRANSITIONAL: callers move to `edits`, or as_settings(edits).
   Forecast forecast;
 };
 

@@ -145,9 +145,7 @@ chart::Plot cost_chart(const Scaling& scaling, Count chosen_nodes) {
 std::vector<ClusterPlan> charted_plans(const Capacity& capacity) {
   std::vector<ClusterPlan> plans = capacity.frontier;
   for (const ClusterPlan& plan : capacity.by_gpu) {
-    const auto is_same = [&](const ClusterPlan& other) {
-      return other.order == plan.order && other.nodes == plan.nodes;
-    };
+    const auto is_same = [&](const ClusterPlan& other) { return other.is_same_cluster(plan); };
     if (std::ranges::none_of(plans, is_same)) plans.push_back(plan);
   }
   return plans;

@@ -124,7 +124,7 @@ void TimelineChart::add_spans(chart::Drawing& drawing, const Lane& lane, const F
     }
     const chart::LegendEntry look = look_of(span->part);
     drawing.box({x, top}, {end - 1, top + kBand}, look.ink, look.opacity);
-    if (end - x >= kNamedWidth && (span->lane || span->part <= TimePart::recompute))
+    if (end - x >= kNamedWidth && (span->lane || activity_of(span->part) == Activity::block_pass))
       drawing.text({x + 4, top + kBand / 2}, span_label(*span, *lane.stage), chart::Ink::paper).size =
           chart::kTextSize - 1;
     x = end;

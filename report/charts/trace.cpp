@@ -75,9 +75,11 @@ Message span_label(const Span& span, const StageProgram& stage) {
     return msg::space(transfer.purpose, transfer.subject);
   }
   if (span.lane) return msg::span_collective;
-  if (compute != nullptr && span.part <= TimePart::recompute)
+  if (compute != nullptr && activity_of(span.part) == Activity::block_pass)
     return msg::space(label_of(span.part), compute->micro_batch);
-  return span.part >= TimePart::host ? msg::span_wait(span.part) : msg::verbatim(span.part);
+  const Activity activity = activity_of(span.part);
+  const bool computes = activity == Activity::block_pass || activity == Activity::other_kernels;
+  return computes ? msg::verbatim(span.part) : msg::span_wait(span.part);
 }
 
 std::string to_chrome_trace(const Recording& recording) {

@@ -103,7 +103,7 @@ Json plan_json(const Job& job, const Plan& plan) {
   }
   if (plan.choices.empty()) json.update({{"shortfall", plan.shortfall}, {"remedies", Json::array()}});
   for (const Remedy& remedy : plan.remedies) {
-    Json entry{{"change", remedy.change}, {"set", remedy.settings}};
+    Json entry{{"change", remedy.change}, {"set", as_settings(remedy.edits)}};
     entry.update(summary_json(remedy.forecast));
     json["remedies"].push_back(entry);
   }

@@ -30,7 +30,7 @@ Json measured_json(const RunReport& report) {
                {"peak_allocated_gib", measured.peak_allocated / kGiB},
                {"resting_gib", measured.persistent / kGiB},
                {"time", parts_json(report.parts(), kSecond)}});
-  if (report.order.device == DeviceKind::cuda) {
+  if (report.request.device == DeviceKind::cuda) {
     json.update({{"peak_reserved_gib", measured.peak_reserved / kGiB},
                  {"peak_device_gib", measured.peak_device / kGiB}});
   }
@@ -63,7 +63,7 @@ Messages notes_on(const RunReport& report) {
   if (!report.is_rehearsal()) return notes;
   if (!ran_on_planned_device(report))
     notes.push_back(msg::ran_on_other_device(report.job.cluster->node.gpu.title, report.device_title));
-  const Count stage = report.order.workload.mesh().pipeline().index_of(report.rehearsed_rank);
+  const Count stage = report.request.workload.mesh().pipeline().index_of(report.rehearsed_rank);
   if (stage != report.forecast.prediction.memory.stage) notes.push_back(msg::ran_other_stage());
   return notes;
 }
@@ -88,7 +88,7 @@ std::vector<Row> comparison_rows(const RunReport& report) {
   }
   rows.push_back(total_row(msg::title_peak_allocated, memory.allocated(), measured.peak_allocated));
   rows.push_back(total_row(msg::title_between_steps, memory.persistent, measured.persistent));
-  if (report.order.device == DeviceKind::cuda) {
+  if (report.request.device == DeviceKind::cuda) {
     rows.push_back(
         total_row(msg::title_peak_reserved, memory.reserved + memory.cached, measured.peak_reserved));
     rows.push_back(total_row(msg::title_on_device, memory.device + memory.cached, measured.peak_device));
@@ -97,9 +97,9 @@ std::vector<Row> comparison_rows(const RunReport& report) {
 }
 
 Message describe_run(const RunReport& report) {
-  const Message layout = describe_layout(report.order.workload);
-  const Count ranks = report.order.workload.gpus;
-  const bool on_cpu = report.order.device == DeviceKind::cpu;
+  const Message layout = describe_layout(report.request.workload);
+  const Count ranks = report.request.workload.gpus;
+  const bool on_cpu = report.request.device == DeviceKind::cpu;
   if (report.is_rehearsal()) {
     return msg::ran_rehearsal(layout, report.rehearsed_rank, ranks,
                               on_cpu ? msg::ran_rehearsal_cpu() : msg::verbatim(report.device_title));
@@ -110,9 +110,9 @@ Message describe_run(const RunReport& report) {
 
 Message describe_progress(const RunReport& report, const Measurement& so_far) {
   const Count done = std::ssize(so_far.steps);
-  const Count left = report.order.steps - done;
+  const Count left = report.request.steps - done;
   return separated(msg::dotted,
-                   {msg::ran_steps(done, report.order.steps),
+                   {msg::ran_steps(done, report.request.steps),
                     report.is_rehearsal() ? Message() : msg::ran_loss(with_decimals(so_far.losses.back(), 4)),
                     msg::figure_step(so_far.step()),
                     left > 0 ? msg::ran_time_left(so_far.step() * real(left)) : Message()});
@@ -120,10 +120,10 @@ Message describe_progress(const RunReport& report, const Measurement& so_far) {
 
 std::string to_json(const RunReport& report) {
   Json json{{"schema", kSchema},
-            {"device", name_of(report.order.device)},
+            {"device", name_of(report.request.device)},
             {"device_title", report.device_title},
-            {"transport", name_of(report.order.transport)},
-            {"seed", report.order.seed},
+            {"transport", name_of(report.request.transport)},
+            {"seed", report.request.seed},
             {"predicted", forecast_json(report.job, report.forecast)},
             {"measured", measured_json(report)},
             {"error", report.failure ? Json(*report.failure) : Json()},
@@ -138,7 +138,7 @@ std::string to_text(const RunReport& report, Colour colour) {
   std::string text = line(headline(report.job), Tone::faint, colour) + "\n" +
                      line(describe_run(report), Tone::strong, colour);
   text += "\n" + render(comparison_rows(report), colour) + "\n";
-  text += fmt::format("{} of {} steps ran.", measured.steps.size(), report.order.steps);
+  text += fmt::format("{} of {} steps ran.", measured.steps.size(), report.request.steps);
   if (!report.is_rehearsal())
     text +=
         fmt::format(" The loss went from {:.4f} to {:.4f}.", measured.losses.front(), measured.losses.back());
@@ -147,9 +147,9 @@ std::string to_text(const RunReport& report, Colour colour) {
 }
 
 Recording recording_of(const RunReport& report) {
-  const Group pipeline = report.order.workload.mesh().pipeline();
-  Recording recording{report.order.workload.micro_batches(),
-                      report.order.program,
+  const Group pipeline = report.request.workload.mesh().pipeline();
+  Recording recording{report.request.workload.micro_batches(),
+                      report.request.program,
                       {report.measured.steps.back(), std::vector<StageTimeline>(pipeline.size)}};
   for (const RankSample& sample : report.measured.last) {
     if (report.is_rehearsal() || pipeline.first(sample.rank) == 0)

@@ -113,7 +113,7 @@ std::string remedy_table(const Plan& plan, Colour colour) {
                     {msg::figure_step(prediction.time.step)},
                     {prediction.memory.device},
                     {run ? describe_total(run->time, run->cost) : Message()},
-                    {as_flags(remedy.settings), Tone::faint}});
+                    {as_flags(as_settings(remedy.edits)), Tone::faint}});
   }
   return "Each of these was planned, and fits:\n" + render(rows, colour);
 }

@@ -233,7 +233,7 @@ std::string to_csv(const Sweep& sweep) {
            fmt::format("{}", fmt::join(wordings(prediction.notes), " "))});
     } else {
       row.resize(rows[0].size());
-      row.back() = wording(each.refusal);
+      row.back() = printable(wording(each.refusal));
     }
     rows.push_back(std::move(row));
   }

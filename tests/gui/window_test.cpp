@@ -44,8 +44,8 @@ TEST_F(WindowTest, ShowsTheCommandLinesFiguresAfterEdits) {
 }
 
 TEST_F(WindowTest, TheLatestEditWins) {
-  window.document().apply({"cluster=null"});  // a search of the whole catalogue, which is slow
-  window.document().apply({"cluster={node: dgx-h100, nodes: 1}"});
+  window.document().edit({{"cluster", kOpen}});  // a search of the whole catalogue, which is slow
+  window.document().edit({{"cluster.node", "dgx-h100"}, {"cluster.nodes", Count{1}}});
   settle();
   QTest::qWait(300);
   EXPECT_THAT(text("question"), HasSubstr("1 x dgx-h100"));
@@ -290,13 +290,17 @@ TEST_F(WindowTest, EveryViewSpeaksJapanese) {
   const auto check = [&](const QString& words) {
     EXPECT_FALSE(words.contains(english)) << words.toStdString();
   };
-  for (const std::vector<std::string>& settings : std::vector<std::vector<std::string>>{
-           {"training.tokens=3B"},
-           {"model=llama-3.1-70b", "cluster.nodes=8", "training.framework=megatron"},
-           {"model=llama-3.1-8b", "training.framework=null", "cluster={gpu_types: h100, max_nodes: 4}",
-            "goal.deadline=1d"}}) {
+  for (const JobEdits& edits : std::vector<JobEdits>{
+           {{"training.tokens", "3B"}},
+           {{"model", "llama-3.1-70b"}, {"cluster.nodes", Count{8}}, {"training.framework", "megatron"}},
+           {{"model", "llama-3.1-8b"},
+            {"training.framework", kOpen},
+            {"cluster", kOpen},
+            {"cluster.gpu_types", "h100"},
+            {"cluster.max_nodes", Count{4}},
+            {"goal.deadline", "1d"}}}) {
     trigger("pin scenario");
-    window.document().apply(settings);
+    window.document().edit(edits);
     for (const Tab tab : all_of<Tab>()) show(tab);
     for (QWidget* widget : window.findChildren<QWidget*>()) std::ranges::for_each(words_on(widget), check);
   }

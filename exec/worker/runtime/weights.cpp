@@ -113,7 +113,7 @@ void FlatParameter::initialise(const Tensor& part, Count first, const Rank& rank
 std::deque<Weight> weights_of(const Rank& rank, const std::vector<int>& blocks) {
   std::deque<Weight> weights;
   for (const int block : blocks) {
-    const std::vector<Parameter>& parameters = rank.work[rank.workload.model().blocks[block]].parameters;
+    const std::vector<Parameter>& parameters = rank.work.block(block).parameters;
     for (int i = 0; i < std::ssize(parameters); ++i) {
       if (parameters[i].tie == Tie::borrowed) continue;
       if (!parameters[i].packed) {
