@@ -21,7 +21,7 @@ std::string describe(const Action& action, const StageProgram& stage) {
                         [&](const Wait& wait) { return transfer("wait", wait.transfer); },
                         [&](const Allocate& allocate) { return buffer("allocate", allocate.buffer); },
                         [&](const Free& free) { return buffer("free", free.buffer); },
-                        [](const Overhead&) { return std::string("chore"); },
+                        [](const Overhead&) { return std::string("overhead"); },
                         [](const GradientNorm&) { return std::string("gradient norm"); },
                         [](const Update&) { return std::string("update"); },
                     },
