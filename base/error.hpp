@@ -16,7 +16,7 @@ struct Origin {
 // What is wrong with one setting, and how to put it right.
 struct Problem {
   std::string key;
-  Argument value = Message();  // as it is shown: 3, or msg::quoted("fsdp")
+  Argument value = Message();  // It is shown as it is, such as 3 or msg::quoted("fsdp")
   Message reason;
   Message hint;
 };

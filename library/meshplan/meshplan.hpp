@@ -9,7 +9,7 @@
 namespace meshplan::api {
 
 struct Answer {
-  bool fits = false;  // for a plan: whether one was found
+  bool fits = false;  // For a plan, it says whether one was found.
   std::string json;
   std::string text;
 };

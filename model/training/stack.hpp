@@ -19,31 +19,31 @@ constexpr auto enum_names(Loading /*tag*/) { return names("each-rank", "one-rank
 
 // Where mixed precision keeps its fp32 weights.
 enum class MasterWeights : std::uint8_t {
-  autocast,  // they are the model's weights, cast at every use
-  copy,      // in the optimizer, beside a 16-bit model
-  shards,    // they are the shards, cast when gathered
+  autocast,  // They are the model's weights, and are cast at every use.
+  copy,      // The optimizer has them, beside a 16-bit model.
+  shards,    // They are the shards, and are cast when gathered.
 };
 constexpr auto enum_names(MasterWeights /*tag*/) { return names("autocast", "copy", "shards"); }
 
 enum class GradientStore : std::uint8_t {
-  fresh,   // made by backward and dropped after the step
-  buffer,  // made by backward and added into a resident buffer
-  fused,   // accumulated into a resident buffer by the product itself
+  fresh,   // Backward makes them, and they are dropped after the step.
+  buffer,  // Backward makes them, and adds them into a resident buffer.
+  fused,   // The product itself accumulates them into a resident buffer.
 };
 constexpr auto enum_names(GradientStore /*tag*/) { return names("fresh", "buffer", "fused"); }
 
 enum class TensorParallelKind : std::uint8_t {
-  plain,      // blocking collectives; a gathered input is saved whole
-  async,      // backward overlaps them with the weight gradient, and gathers its input again
-  pipelined,  // with sequence parallelism, every collective also runs under its own product
+  plain,      // Collectives block, and a gathered input is saved whole.
+  async,      // Backward overlaps them with the weight gradient, and gathers its input again.
+  pipelined,  // With sequence parallelism, every collective also runs under its own product.
 };
 constexpr auto enum_names(TensorParallelKind /*tag*/) { return names("plain", "async", "pipelined"); }
 
 enum class LossKernel : std::uint8_t {
-  upcast,     // fp32 logits, their log-softmax and two fp32 gradients
-  in_place,   // one fp32 copy, overwritten by the softmax and then by its gradient
-  streaming,  // reads the 16-bit logits and overwrites them with their gradient
-  chunked,    // fused with the projection, a few rows at a time
+  upcast,     // It holds fp32 logits, their log-softmax and two fp32 gradients.
+  in_place,   // The softmax overwrites one fp32 copy, and its gradient overwrites that.
+  streaming,  // It reads the 16-bit logits and overwrites them with their gradient.
+  chunked,    // It is fused with the projection, and takes a few rows at a time.
 };
 constexpr auto enum_names(LossKernel /*tag*/) { return names("upcast", "in-place", "streaming", "chunked"); }
 
@@ -52,9 +52,9 @@ enum class Fusion : std::uint8_t { gate, rope };
 constexpr auto enum_names(Fusion /*tag*/) { return names("gate", "rope"); }
 
 enum class StageSplit : std::uint8_t {
-  even,    // refuses layers that do not divide
-  uneven,  // as even as they go
-  cost,    // by FLOPs, so that the head displaces layers
+  even,    // Layers that do not divide are refused.
+  uneven,  // Stages are as even as they can be.
+  cost,    // Stages have equal FLOPs, so the head displaces layers.
 };
 constexpr auto enum_names(StageSplit /*tag*/) { return names("even", "uneven", "cost"); }
 

@@ -29,7 +29,7 @@ class MeshplanError(RuntimeError):
 
 
 class InputError(MeshplanError, ValueError):
-    """The job is wrong. The message names the key, the value and the mend."""
+    """The job is wrong. The message names the key, the value and what to change."""
 
 
 class Result(dict[str, Any]):

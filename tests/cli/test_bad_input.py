@@ -23,12 +23,12 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize(("text", "where", "mend"), CASES)
-def test_one_message_names_the_place_and_the_mend(meshplan, job_file, text, where, mend):
+@pytest.mark.parametrize(("text", "where", "hint"), CASES)
+def test_one_message_names_the_place_and_the_hint(meshplan, job_file, text, where, hint):
     done = meshplan.run("estimate", job_file(text, "job.yaml"), "--json")
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert where in done.stderr
-    assert mend in done.stderr
+    assert hint in done.stderr
 
 
 @pytest.mark.parametrize(

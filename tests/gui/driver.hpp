@@ -20,7 +20,7 @@ namespace meshplan::gui {
 
 class WindowTest : public testing::Test {
  protected:
-  static constexpr int kPatience = 120000;  // milliseconds
+  static constexpr int kPatience = 120000;  // It is in milliseconds.
 
   void SetUp() override {
     window.show();

@@ -44,7 +44,7 @@ TEST_F(WindowTest, ShowsTheCommandLinesFiguresAfterEdits) {
 }
 
 TEST_F(WindowTest, TheLatestEditWins) {
-  window.document().edit({{"cluster", kOpen}});  // a search of the whole catalogue, which is slow
+  window.document().edit({{"cluster", kOpen}});  // Searching the whole catalogue is slow.
   window.document().edit({{"cluster.node", "dgx-h100"}, {"cluster.nodes", Count{1}}});
   settle();
   QTest::qWait(300);
@@ -190,7 +190,7 @@ TEST_F(WindowTest, AClickOnAPointPlansThatCluster) {
     return window.results().selection().forecast()->run.value_or(RunTotal()).cost.value_or(Usd());
   };
   const Usd before = cost();
-  QTest::keyClick(find<Picture>("frontier"), Qt::Key_Right);  // the cheapest
+  QTest::keyClick(find<Picture>("frontier"), Qt::Key_Right);  // This picks the cheapest.
   QTest::keyClick(find<Picture>("frontier"), Qt::Key_Return);
   settle();
   EXPECT_LT(cost(), before);
