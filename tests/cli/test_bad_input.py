@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 CASES = [
@@ -62,3 +64,19 @@ def test_a_spot_that_is_no_boolean_is_refused(meshplan):
         2,
         "meshplan: --set: cluster.spot: '2' is not a boolean. Use true or false.\n",
     )
+
+
+def test_a_value_of_the_wrong_type_never_crashes_any_key(meshplan):
+    def keys(schema, prefix):
+        for choice in [schema, *schema.get("anyOf", []), *schema.get("oneOf", [])]:
+            for name, inner in choice.get("properties", {}).items():
+                yield prefix + name
+                yield from keys(inner, f"{prefix}{name}.")
+
+    statuses = {
+        (key, value): meshplan.run("estimate", "--model=gpt2", "--gpus=1", f"--set={key}={value}").returncode
+        for key in set(keys(json.loads(meshplan.run("schema").stdout), ""))
+        for value in ("zzz", "{a: b}")
+    }
+    assert statuses["cluster.spot", "zzz"] == 2
+    assert {case for case, status in statuses.items() if status not in (0, 2)} == set()
