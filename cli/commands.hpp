@@ -8,10 +8,6 @@
 #include <variant>
 #include <vector>
 
-namespace meshplan {
-struct JobKey;
-}
-
 namespace meshplan::cli {
 
 inline constexpr int kAnswered = 0;
@@ -36,24 +32,7 @@ struct Command {
   std::vector<std::string>* after_dashes = nullptr;  // It takes the words after "--".
 };
 
-// What was typed for the flag of a job key.
-struct TypedFlag {
-  const JobKey* key = nullptr;
-  std::optional<std::string> value;
-  bool is_on = false;  // A boolean key's flag takes no value.
-};
-
-struct JobArguments {
-  std::string file;
-  std::vector<TypedFlag> flags;
-  std::vector<std::string> settings;
-  bool json = false;
-};
-
 inline Option json_option(bool& json) { return {"--json", &json, "", "Print one JSON object"}; }
-
-// The job file, its common keys as flags, --set and --json; then `more`.
-std::vector<Option> job_options(JobArguments& arguments, const std::vector<Option>& more = {});
 
 std::vector<Command> planning_commands();
 std::vector<Command> running_commands();

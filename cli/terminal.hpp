@@ -4,10 +4,27 @@
 #include <chrono>
 #include "cli/commands.hpp"
 #include "exec/machine/machine.hpp"
-#include "planner/job/job.hpp"
+#include "planner/job/job_keys.hpp"
 #include "report/format/table.hpp"
 
 namespace meshplan::cli {
+
+// What was typed for the flag of a job key.
+struct TypedFlag {
+  const JobKey* key = nullptr;
+  std::optional<std::string> value;
+  bool is_on = false;  // A boolean key's flag takes no value.
+};
+
+struct JobArguments {
+  std::string file;
+  std::vector<TypedFlag> flags;
+  std::vector<std::string> settings;
+  bool json = false;
+};
+
+// The job file, its common keys as flags, --set and --json; then `more`.
+std::vector<Option> job_options(JobArguments& arguments, const std::vector<Option>& more = {});
 
 // The file, then the flags, then each --set.
 Value job_document(const JobArguments& arguments);
