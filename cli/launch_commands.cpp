@@ -35,10 +35,9 @@ struct ExportArguments {
   bool force = false;
 };
 
-int export_files(const ExportArguments& arguments) {
-  ExportRequest request = arguments.request;
-  request.folder = arguments.folder;
-  const Export result = render_export(job_document(arguments.job), user_catalogue(), request);
+int export_files(ExportArguments arguments) {
+  arguments.request.folder = arguments.folder;
+  const Export result = render_export(job_document(arguments.job), user_catalogue(), arguments.request);
   write_export(result, arguments.force);
   print_result(arguments.job.json, result);
   return kAnswered;

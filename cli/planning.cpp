@@ -73,11 +73,10 @@ int scale_command(const JobArguments& arguments) {
   return result.is_answered() ? kAnswered : kFailed;
 }
 
-int compare_command(JobArguments arguments, const std::vector<std::string>& others) {
-  if (others.empty())
+int compare_command(JobArguments arguments, std::vector<std::string> files) {
+  if (files.empty())
     throw InputError({}, {.reason = msg::cli_compare_needs_two, .hint = msg::cli_name_their_files});
-  std::vector<std::string> files{arguments.file};
-  files.insert(files.end(), others.begin(), others.end());
+  files.insert(files.begin(), arguments.file);
   std::vector<Case> cases;
   for (const std::string& file : files) {
     arguments.file = file;

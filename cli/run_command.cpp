@@ -29,6 +29,7 @@ constexpr Seconds kLongestTimeout = 30 * kDay;
 
 // The values are as they were typed.
 struct RunArguments {
+  RunOptions options;  // Those that need no reading go straight in here.
   std::optional<std::string> steps;
   std::optional<std::string> seed;
   std::optional<std::string> learning_rate;
@@ -36,43 +37,36 @@ struct RunArguments {
   std::optional<std::string> device;
   std::optional<std::string> transport;
   std::optional<std::string> rank;
-  std::string data;
   std::string output;
   std::string trace;
-  std::string dump;
   std::vector<std::string> targets;
   std::vector<std::string> script;
-  bool rehearse = false;
-  bool force = false;
-  bool share_gpus = false;
 };
 
 std::vector<Option> run_options(RunArguments& run) {
-  return {
-      {"--steps", &run.steps, "N", "Optimizer steps; by default the job's `steps`, or 10"},
-      {"--seed", &run.seed, "N", "Decides the initial weights and the batches; 0 by default"},
-      {"--data", &run.data, "FILE", "Train on the bytes of a text file, not on random tokens"},
-      {"--lr", &run.learning_rate, "RATE", "The learning rate; 3e-4 by default"},
-      {"--rehearse", &run.rehearse, "", "Run one rank on one device, with stand-ins for the collectives"},
-      {"--rank", &run.rank, "N", "The rank to rehearse; by default one of the fullest stage"},
-      {"--force", &run.force, "", "Start even if it is predicted not to fit"},
-      {"--timeout", &run.timeout, "TIME", "How long a run may make no progress; 2m by default"},
-      {"--device", &run.device, "KIND", "cpu or cuda; by default the GPUs, if there are any"},
-      {"--share-gpus", &run.share_gpus, "", "Allow more ranks than GPUs, to check correctness"},
-      {"--transport", &run.transport, "KIND", "gloo or nccl; by default nccl where each rank has a GPU"},
-      {"-o,--output", &run.output, "FILE", "Also write the report as JSON"},
-      {"--trace", &run.trace, "FILE", "Write the last step's timeline as a Chrome trace"},
-      {"--to", &run.targets, "TRAINER", "What a script after -- is written for, as `export` names it"},
-      {"--dump", &run.dump, "FILE", "Write the first step's batch, weights and gradients as safetensors"}};
+  return {{"--steps", &run.steps, "N", "Optimizer steps; by default the job's `steps`, or 10"},
+          {"--seed", &run.seed, "N", "Decides the initial weights and the batches; 0 by default"},
+          {"--data", &run.options.data, "FILE", "Train on the bytes of a text file, not on random tokens"},
+          {"--lr", &run.learning_rate, "RATE", "The learning rate; 3e-4 by default"},
+          {"--rehearse", &run.options.rehearse, "",
+           "Run one rank on one device, with stand-ins for the collectives"},
+          {"--rank", &run.rank, "N", "The rank to rehearse; by default one of the fullest stage"},
+          {"--force", &run.options.force, "", "Start even if it is predicted not to fit"},
+          {"--timeout", &run.timeout, "TIME", "How long a run may make no progress; 2m by default"},
+          {"--device", &run.device, "KIND", "cpu or cuda; by default the GPUs, if there are any"},
+          {"--share-gpus", &run.options.machine.shares_gpus, "",
+           "Allow more ranks than GPUs, to check correctness"},
+          {"--transport", &run.transport, "KIND", "gloo or nccl; by default nccl where each rank has a GPU"},
+          {"-o,--output", &run.output, "FILE", "Also write the report as JSON"},
+          {"--trace", &run.trace, "FILE", "Write the last step's timeline as a Chrome trace"},
+          {"--to", &run.targets, "TRAINER", "What a script after -- is written for, as `export` names it"},
+          {"--dump", &run.options.dump, "FILE",
+           "Write the first step's batch, weights and gradients as safetensors"}};
 }
 
 RunOptions options_of(const RunArguments& arguments) {
-  RunOptions options{.data = arguments.data,
-                     .dump = arguments.dump,
-                     .rehearse = arguments.rehearse,
-                     .force = arguments.force,
-                     .traces = !arguments.trace.empty() || mlflow_is_wanted()};
-  options.machine.shares_gpus = arguments.share_gpus;
+  RunOptions options = arguments.options;
+  options.traces = !arguments.trace.empty() || mlflow_is_wanted();
   if (arguments.steps) options.steps = read_count(scalar(*arguments.steps, {"--steps"}), kStepsRange);
   if (arguments.seed) options.seed = read_count(scalar(*arguments.seed, {"--seed"}), kSeedRange);
   if (arguments.rank) options.rank = read_count(scalar(*arguments.rank, {"--rank"}), kNotNegative);
@@ -93,7 +87,7 @@ RunOptions options_of(const RunArguments& arguments) {
 int run_script(const JobArguments& job, const RunArguments& arguments) {
   const RunOptions options = options_of(arguments);
   if (options.rehearse || job.json || options.steps ||
-      !(arguments.data + arguments.output + arguments.trace + arguments.dump).empty()) {
+      !(options.data + arguments.output + arguments.trace + options.dump).empty()) {
     throw InputError({}, {.reason = msg::cli_not_with_script, .hint = msg::cli_options_after_dashes});
   }
   const ScriptRun run(job_document(job), profile_folders(), options, arguments.targets, arguments.script);
@@ -113,7 +107,7 @@ int run_command(const JobArguments& job, const RunArguments& arguments) {
   if (run.reports()) {
     require_writable("--output", arguments.output);
     require_writable("--trace", arguments.trace);
-    require_writable("--dump", arguments.dump);
+    require_writable("--dump", arguments.options.dump);
     inform(msg::cli_starting(describe_run(run.report)));
   }
   ProgressLine line;
