@@ -25,7 +25,7 @@ class Draft {
   void assume(const std::string& key, Count count, const Message& reason = {});
   void assume_flag(const std::string& key, bool on) { assume(key, on ? "true" : "false"); }
 
-  // Wins over everything.
+  // Wins over what is stated or assumed. The first stays.
   void insist(const std::string& key, Value value);
 
   // A key that is not set has an empty text.

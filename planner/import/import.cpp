@@ -70,11 +70,6 @@ bool follow_reference(const Value& reference, Draft& draft) {
   return false;
 }
 
-void replace_setting(Draft& draft, const std::string& key, const std::string& text) {
-  Draft::Entry& entry = draft.entries[key];
-  if (entry.strength != Draft::Entry::Strength::insisted) entry = {scalar(text, {})};
-}
-
 Count layers_of(const Draft& draft) {
   std::string preset = preset_of_hub_id(draft.text("model"));
   if (preset.empty()) preset = draft.text("model");
@@ -93,9 +88,9 @@ void settle_layout(Draft& draft) {
   draft.assume("layout.recompute", "none", msg::assumed_off);
   const Count group = draft.count("shards", 0) * draft.count("layout.cp", 1);
   if (draft.text("layout.strategy") == "fsdp") {
+    if (draft.has("sharding")) draft.insist("layout.strategy", scalar(draft.text("sharding"), {}));
     if (draft.count("replicas", 1) > 1)
-      replace_setting(draft, "layout.strategy", group == 1 ? "ddp" : "hsdp");
-    if (draft.has("sharding")) replace_setting(draft, "layout.strategy", draft.text("sharding"));
+      draft.insist("layout.strategy", scalar(group == 1 ? "ddp" : "hsdp", {}));
   }
   if (draft.text("layout.strategy") == "hsdp" && group > 0) draft.assume("layout.shard_group", group);
   const bool weights = draft.has("offload_weights") && draft.text("layout.strategy") != "zero1";
