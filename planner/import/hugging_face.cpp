@@ -80,8 +80,8 @@ void read_adapters(Source& source) {
   if (source.is_on({"load_in_8bit"})) source.draft.remarks.emplace_back(msg::remark_8_bit_weights);
   if (!adapts) return;
   source.draft.state("training.method", quantised ? "qlora" : "lora", source.document());
-  if (!source.count("training.lora.rank", {"lora_r"}))
-    source.draft.assume("training.lora.rank", "16", msg::assumed_trainer_default);
+  source.count("training.lora.rank", {"lora_r"});
+  source.draft.assume("training.lora.rank", "16", msg::assumed_trainer_default);
   const Value* modules = source.take({"lora_target_modules"});
   if (source.is_on({"lora_target_linear"})) return;
   if (modules == nullptr) {
@@ -197,14 +197,12 @@ bool read_trainer(Source& source) {
   Draft& draft = source.draft;
   draft.assume("training.framework", "transformers");
   read_model_name(source, {"base_model", "model_name_or_path"});
-  if (!source.count("training.seq_len",
-                    {"sequence_len", "max_length", "max_seq_length", "cutoff_len", "block_size"},
-                    kSequenceRange) &&
-      (is_axolotl || is_trl)) {
+  source.count("training.seq_len",
+               {"sequence_len", "max_length", "max_seq_length", "cutoff_len", "block_size"}, kSequenceRange);
+  if (is_axolotl || is_trl)
     draft.assume("training.seq_len", is_axolotl ? "512" : "1024", msg::assumed_trainer_default);
-  }
-  if (!source.count("layout.micro_batch", {"micro_batch_size", "per_device_train_batch_size"}))
-    draft.assume("layout.micro_batch", is_axolotl ? "1" : "8", msg::assumed_trainer_default);
+  source.count("layout.micro_batch", {"micro_batch_size", "per_device_train_batch_size"});
+  draft.assume("layout.micro_batch", is_axolotl ? "1" : "8", msg::assumed_trainer_default);
   source.count("accumulation", {"gradient_accumulation_steps"});
   source.count("training.steps", {"max_steps"}, kPositive);
   const bool is_half = source.when("compute", "fp16", {"fp16"}) || source.when("compute", "bf16", {"bf16"});
@@ -215,10 +213,9 @@ bool read_trainer(Source& source) {
   source.word("weights", {"dtype", "torch_dtype"},
               {{"float32", "fp32"}, {"bfloat16", "bf16"}, {"float16", "fp16"}});
   if (is_axolotl) draft.assume("weights", draft.text("compute"));
-  const bool states_checkpointing = source.has("gradient_checkpointing");
   source.word("layout.recompute", {"gradient_checkpointing"},
               {{"true|yes|offload|offload_disk|unsloth", "full"}, {"false|no", ""}});
-  if (is_trl && !states_checkpointing)
+  if (is_trl && !source.has("gradient_checkpointing"))
     draft.assume("layout.recompute", "full", msg::assumed_default_of("TRL"));
   read_optimizer(source, {"optim", "optimizer"});
   read_adapters(source);

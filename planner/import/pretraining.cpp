@@ -32,8 +32,8 @@ std::string titan_preset(const std::string& name, const std::string& flavor) {
 
 void read_megatron_experts(Source& source) {
   if (!source.count("model.experts", {"num-experts"}, kExpertRange)) return;
-  if (!source.count("model.experts_per_token", {"moe-router-topk"}))
-    source.draft.assume("model.experts_per_token", "2", msg::assumed_default_of("Megatron"));
+  source.count("model.experts_per_token", {"moe-router-topk"});
+  source.draft.assume("model.experts_per_token", "2", msg::assumed_default_of("Megatron"));
   source.count("model.expert_ffn", {"moe-ffn-hidden-size"});
   source.count("model.shared_expert_ffn", {"moe-shared-expert-intermediate-size"});
 }

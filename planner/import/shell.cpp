@@ -120,8 +120,7 @@ class Parser {
 
   void end_command() {
     if (!assigned_.empty()) end_assignment();
-    if (!words_.empty()) script_.commands.push_back(std::move(words_));
-    words_.clear();
+    if (!words_.empty()) script_.commands.push_back(std::exchange(words_, {}));
     in_word_ = false;
   }
 
