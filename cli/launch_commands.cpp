@@ -3,7 +3,6 @@
 
 #include <map>
 
-#include "base/files.hpp"
 #include "base/messages/cli.hpp"
 #include "base/text.hpp"
 #include "base/wording.hpp"

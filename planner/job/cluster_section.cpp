@@ -113,9 +113,8 @@ void read_memory(const Fields& fields, Node& node) {
   if (gpu && replaces(node.gpu.memory, *gpu * kGiB)) confirm(node.gpu.guessed, "memory_mib");
   const auto host = fields.maybe_number("host_memory_gib", kGibRange);
   if (host && replaces(node.host_memory, *host * kGiB)) confirm(node.guessed, "host_memory_gib");
-  if (const auto vcpus = fields.maybe_count("vcpus", kVcpusRange)) {
-    if (std::exchange(node.vcpus, *vcpus) != *vcpus) confirm(node.guessed, "vcpus");
-  }
+  const auto vcpus = fields.maybe_count("vcpus", kVcpusRange);
+  if (vcpus && std::exchange(node.vcpus, *vcpus) != *vcpus) confirm(node.guessed, "vcpus");
 }
 
 void read_price(const Fields& fields, Node& node, const Catalogue& catalogue) {
