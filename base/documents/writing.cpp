@@ -1,7 +1,6 @@
 #include "base/documents/writing.hpp"
 
 #include <yaml-cpp/yaml.h>
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace meshplan {
