@@ -132,9 +132,8 @@ Network network_of(NetworkKind kind, ByteRate rate, Count gpus) {
 
 void read_constants(const Value& section, Node& node) {
   for (const Value& entry : Fields(section).map().items) {
-    Value name = entry;
-    name.kind = Value::Kind::scalar;
-    name.text = entry.key;
+    Value name = scalar(entry.key, entry.origin);
+    name.path = entry.path;
     const auto constant = read_enum<Constant>(name);
     if (!value_of(node, constant)) entry.refuse(msg::catalogue_constant_unused, msg::remove_it);
     set_constant(node, constant, read_number(entry, {bounds_of(constant).least, bounds_of(constant).most}));

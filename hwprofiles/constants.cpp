@@ -4,13 +4,12 @@ namespace meshplan {
 namespace {
 
 // Reads a figure in its unit and, if there is a new value, writes that.
-class Access {
- public:
-  explicit Access(std::optional<double> wanted) : wanted_(wanted) {}
+struct Access {
+  std::optional<double> wanted;
 
   template <class T>
   std::optional<double> operator()(T& figure, T unit = T(1)) const {
-    if (wanted_) figure = unit * *wanted_;
+    if (wanted) figure = unit * *wanted;
     return figure / unit;
   }
 
@@ -18,9 +17,6 @@ class Access {
   std::optional<double> operator()(std::optional<T>& figure, T unit = T(1)) const {
     return figure ? (*this)(*figure, unit) : std::nullopt;
   }
-
- private:
-  std::optional<double> wanted_;
 };
 
 struct ConstantRow {
@@ -74,14 +70,14 @@ ConstantRow row_of(Node& node, Constant constant, const Access& access) {
 
 Bounds bounds_of(Constant constant) {
   Node any;
-  return row_of(any, constant, Access(std::nullopt)).bounds;
+  return row_of(any, constant, Access{}).bounds;
 }
 
 std::optional<double> value_of(const Node& node, Constant constant) {
   Node copy = node;
-  return row_of(copy, constant, Access(std::nullopt)).value;
+  return row_of(copy, constant, Access{}).value;
 }
 
-void set_constant(Node& node, Constant constant, double value) { row_of(node, constant, Access(value)); }
+void set_constant(Node& node, Constant constant, double value) { row_of(node, constant, Access{value}); }
 
 }  // namespace meshplan
