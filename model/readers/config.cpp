@@ -92,17 +92,16 @@ Transformer families::read_language_model(const Fields& config, std::string_view
   return model;
 }
 
-Architecture read_config(const Value& config, const std::string& name, const ConfigChoices& choices) {
+Architecture read_config(const Value& config, const ConfigChoices& choices) {
   const Fields fields(config);
   Transformer transformer = read_family(fields, choices.assume);
-  transformer.arch.name = name;
   read_head(fields, choices, transformer);
   read_checkpoint(fields, transformer.arch);
   return arrange(transformer);
 }
 
-std::vector<std::string> model_types() {
-  std::vector<std::string> types;
+std::vector<std::string_view> model_types() {
+  std::vector<std::string_view> types;
   for (const auto& [type, reader] : all_readers()) types.emplace_back(type);
   return types;
 }

@@ -13,9 +13,9 @@ struct ConfigChoices {
 };
 
 // Refuses a model_type that has no reader.
-Architecture read_config(const Value& config, const std::string& name, const ConfigChoices& choices = {});
+Architecture read_config(const Value& config, const ConfigChoices& choices = {});
 
 // They are sorted.
-std::vector<std::string> model_types();
+std::vector<std::string_view> model_types();
 
 }  // namespace meshplan

@@ -42,9 +42,7 @@ void read_experts(const Fields& fields, Shape& shape) {
 Shape read_shape(const Value& value, Count seq_len) {
   const ModelKind kind = read_kind(value);
   const Fields fields(value, {kShapeKeys.begin(), kShapeKeys.end()});
-  Shape shape;
-  shape.name = fields.maybe_string("name").value_or("custom model");
-  shape.kind = kind;
+  Shape shape{.name = fields.maybe_string("name").value_or("custom model"), .kind = kind};
   shape.layers = fields.count("layers", kLayerRange);
   shape.hidden = fields.count("hidden", kWidthRange);
   shape.heads = fields.count("heads", kHeadRange);

@@ -66,7 +66,7 @@ Model read_named(const Value& name, const ConfigChoices& choices) {
   if (network && (choices.assume || choices.labels))
     name.refuse(msg::model_has_no_config, msg::model_give_shape);
   Architecture model =
-      network ? architecture_of(read_network(located.document)) : read_config(located.document, "", choices);
+      network ? architecture_of(read_network(located.document)) : read_config(located.document, choices);
   model.name = located.title;
   if (!located.note.empty()) model.notes.push_back(located.note);
   return {NamedModel{located.reference, choices}, std::make_shared<Architecture>(std::move(model))};
@@ -89,8 +89,8 @@ Model read_model(const Value& value, Count seq_len) {
   const Fields fields(value, {"config", "assume", "labels"});
   ConfigChoices choices{.labels = fields.maybe_count("labels", kVocabRange)};
   if (const Value* assume = fields.find("assume")) {
-    const std::vector<std::string> types = model_types();
-    choices.assume = types[read_choice(*assume, std::vector<std::string_view>(types.begin(), types.end()))];
+    const std::vector<std::string_view> types = model_types();
+    choices.assume = types[read_choice(*assume, types)];
   }
   return read_named(fields.at("config"), choices);
 }

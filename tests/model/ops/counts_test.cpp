@@ -63,7 +63,7 @@ Architecture config(const std::string& keys) {
   const std::string sizes =
       "hidden_size: 64, num_hidden_layers: 4, num_attention_heads: 4, num_key_value_heads: 2, "
       "intermediate_size: 128, vocab_size: 100";
-  return read_config(parse_yaml("{" + sizes + ", " + keys + "}", "config.json"), "test");
+  return read_config(parse_yaml("{" + sizes + ", " + keys + "}", "config.json"));
 }
 
 const Block& layer(const Architecture& model, int index) {
