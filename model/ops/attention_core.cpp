@@ -20,11 +20,9 @@ constexpr KernelCount kFusedCausalSoftmax = reads_writes(0.5, 1);
 
 // The attention that one rank computes. Ulysses trades heads for the whole sequence; a ring does not.
 struct LocalAttention {
-  double sequences = 0;
   double heads = 0;
   double kv_heads = 0;
   double queries = 0;
-  double seq_len = 0;
   Bytes q;
   Bytes out;
   Bytes kv;  // It holds both keys and values.
@@ -35,13 +33,11 @@ LocalAttention local_attention(const OpContext& context, const Attention& attent
   const BlockLayout& layout = context.layout;
   const bool ulysses = layout.cp_kind == ContextKind::ulysses;
   const Count head_shards = layout.tp * (ulysses ? layout.cp : 1);
-  LocalAttention core{.sequences = context.sequences,
-                      .heads = real(ceil_div(attention.heads, head_shards)),
+  LocalAttention core{.heads = real(ceil_div(attention.heads, head_shards)),
                       .kv_heads = real(ceil_div(attention.kv_heads, head_shards)),
-                      .seq_len = context.seq_len,
                       .ring = ulysses ? 1 : layout.cp};
-  core.queries = core.seq_len / real(core.ring);
-  const Bytes head = core.sequences * core.queries * real(attention.head_dim) * context.storage.activation;
+  core.queries = context.seq_len / real(core.ring);
+  const Bytes head = context.sequences * core.queries * real(attention.head_dim) * context.storage.activation;
   core.q = core.heads * head;
   const double narrower = real(attention.value_dim()) / real(attention.head_dim);
   core.out = narrower * core.q;
@@ -57,9 +53,9 @@ double visible_keys(const Attention& attention, double seq_len) {
 }
 
 Operation flash(const OpContext& context, const Attention& attention, const LocalAttention& core) {
-  FlashAttention kernel{.heads = core.sequences * core.heads,
+  FlashAttention kernel{.heads = context.sequences * core.heads,
                         .queries = core.queries,
-                        .keys = visible_keys(attention, core.seq_len) / real(core.ring),
+                        .keys = visible_keys(attention, context.seq_len) / real(core.ring),
                         .head_dim = (attention.head_dim + attention.value_dim()) / 2,
                         .kind = context.stack.attention,
                         .dtype = working_dtype(context.precision),
@@ -78,18 +74,18 @@ Operation flash(const OpContext& context, const Attention& attention, const Loca
 
 Operation eager(const OpContext& context, const Attention& attention, const LocalAttention& core) {
   const Bytes activation = context.storage.activation;
-  const double batch = core.sequences * core.heads;
+  const double batch = context.sequences * core.heads;
   const double dim = real(attention.head_dim);
   const Dtype dtype = working_dtype(context.precision);
-  const Gemm scores{core.queries, core.seq_len, dim, dtype, activation, batch};
-  const Gemm values{core.queries, real(attention.value_dim()), core.seq_len, dtype, activation, batch};
-  const Gemm weights{core.queries, core.seq_len, real(attention.value_dim()), dtype, activation, batch};
-  const Gemm queries{core.queries, dim, core.seq_len, dtype, activation, batch};
+  const Gemm scores{core.queries, context.seq_len, dim, dtype, activation, batch};
+  const Gemm values{core.queries, real(attention.value_dim()), context.seq_len, dtype, activation, batch};
+  const Gemm weights{core.queries, context.seq_len, real(attention.value_dim()), dtype, activation, batch};
+  const Gemm queries{core.queries, dim, context.seq_len, dtype, activation, batch};
   const auto transposed = [](Gemm gemm) {
     std::swap(gemm.m, gemm.k);
     return gemm;
   };
-  const double count = batch * core.queries * core.seq_len;
+  const double count = batch * core.queries * context.seq_len;
   const Bytes square = count * activation;
   // Autocast runs any softmax in fp32.
   const Bytes wide = count * (attention.fp32_softmax || context.storage.casts_weights ? kFp32 : activation);
