@@ -7,12 +7,6 @@
 #include "model/ops/block_work.hpp"
 
 namespace meshplan {
-namespace {
-
-// Counts are summed as doubles, which are exact up to 2^53.
-constexpr double kMostParameters = 1e15;
-
-}  // namespace
 
 Bytes checkpoint_size(Workload workload) {
   const Storage storage = storage_of(workload);
@@ -42,6 +36,8 @@ ModelCounts count_model(Workload workload) {
     saved += block.footprint.kept.total();
     flops += useful_flops(block.forward) + useful_flops(block.backward);
   }
+  // Counts are summed as doubles, which are exact up to 2^53.
+  constexpr double kMostParameters = 1e15;
   if (parameters > kMostParameters) {
     throw InputError(
         {}, {.key = "model", .reason = msg::too_many_parameters_to_count, .hint = msg::check_model_sizes});

@@ -2,14 +2,10 @@
 #include "model/ops/parts.hpp"
 
 namespace meshplan {
-namespace {
-
-// Both kernels save their output. The mask's traffic is left out.
-constexpr Elementwise kReluDropout{.forward = 2 * kUnary, .backward = kBinary + kUnary, .saved = 2};
-
-}  // namespace
 
 void add_part(Operations& operations, const OpContext& context, const Dense& dense) {
+  // Both kernels save their output. The mask's traffic is left out.
+  constexpr Elementwise kReluDropout{.forward = 2 * kUnary, .backward = kBinary + kUnary, .saved = 2};
   const bool drops = context.drops(dense.dropout);
   for (Count copy = 0; copy < dense.copies; ++copy) {
     add_linear(operations, context,
