@@ -2,16 +2,63 @@
 
 #include "base/messages/run.hpp"
 #include "base/text.hpp"
+#include "exec/driver/probe_series.hpp"
+#include "exec/driver/supervise.hpp"
 #include "planner/calibration/measurement_reader.hpp"
 
 namespace meshplan {
 namespace {
 
-void add_probes(const ProbeResults& results, Measurements& measurements) {
+// A collective needs at least two.
+constexpr Count kUsualProcesses = 2;
+
+// A rank may go this long without progress.
+constexpr Seconds kProbeTimeout = 2 * kMinute;
+
+void check_launch(const Launch& launch, std::optional<Count> ranks) {
+  if (ranks && ranks != launch.ranks) {
+    throw InputError({"--gpus"}, {"", *ranks, msg::ranks_differ_from_flag(launch.ranks, launch.launcher),
+                                  msg::ranks_leave_flag_out});
+  }
+  // Otherwise a group that is taken to lie inside a node would cross the network.
+  if (launch.ranks % launch.ranks_per_node != 0 || launch.local_rank != launch.rank % launch.ranks_per_node)
+    throw InputError({"the environment"},
+                     {.reason = msg::ranks_uneven(launch.launcher), .hint = msg::ranks_spread_evenly});
+}
+
+Node node_to_probe(const Catalogue& catalogue, const ProbeOptions& options,
+                   const std::optional<Launch>& launch) {
+  // A launcher has placed the ranks itself, and may show each only its own GPU.
+  if (launch) return local_node(catalogue, launch->ranks_per_node, {options.device, true});
+  Node node = local_node(catalogue, options.ranks, {options.device});
+  return node.gpu.is_cpu && !options.ranks ? local_node(catalogue, kUsualProcesses, {DeviceKind::cpu}) : node;
+}
+
+// Times kernels and collectives through the worker. Each timing is of one rank while all the others do the
+// same, and only rank 0 gets any.
+void add_probes(const Node& node, const ProbeOptions& options, const std::optional<Launch>& launch,
+                const ProbeProgress& on_progress, Measurements& measurements) {
+  const Count ranks = launch ? launch->ranks : node.gpus;
+  const ProbePlan plan = plan_probes(node, ranks / node.gpus);
+  const ProbeRequest request{.series = plan.series,
+                             .device = node.gpu.is_cpu ? DeviceKind::cpu : DeviceKind::cuda,
+                             .transport = node.gpu.is_cpu ? Transport::gloo : Transport::nccl,
+                             .ranks = ranks,
+                             .ranks_per_node = node.gpus,
+                             .budget = options.budget,
+                             .timeout = kProbeTimeout};
   const char* source = "this machine";
-  for (const Timing& timing : results.timings) measurements.timings.push_back({source, timing});
+  Versions versions;
+  const auto on_event = [&](const Event& event) {
+    if (event.kind != Event::Kind::probed) return;
+    measurements.timings.push_back({source, event.probe.timing});
+    versions = event.probe.versions;
+    if (on_progress) on_progress(event.probe.done, plan.titles.at(event.message));
+  };
+  if (const std::optional<Message> failure =
+          supervise(request, local_ranks(node, launch), on_event, options.stop))
+    throw Error(msg::probe_failed(*failure));
   measurements.sources.emplace_back(source);
-  const Versions& versions = results.versions;
   for (const auto& [name, version] :
        {std::pair{"torch ", versions.torch}, {"CUDA ", versions.cuda}, {"NCCL ", versions.nccl}}) {
     if (!version.empty()) measurements.versions.push_back(name + version);
@@ -36,11 +83,11 @@ std::optional<Calibration> run_calibration(const CalibrationRequest& request, co
   const Gpu here = local_node(catalogue, 1, {request.probes.device, true}).gpu;
   if (base && request.node && base->gpu.name != here.name)
     request.node->refuse(msg::probe_other_gpu(base->gpu.title, here.title), msg::probe_leave_node_out);
-  const ProbeResults results = run_probes(catalogue, request.probes, launch, on_progress);
-  if (results.failure) throw Error(msg::probe_failed(*results.failure));
-  if (!results.reports) return std::nullopt;
-  add_probes(results, measurements);
-  return calibrate(base && !here.is_cpu ? *base : results.node, measurements);
+  if (launch) check_launch(*launch, request.probes.ranks);
+  const Node probed = node_to_probe(catalogue, request.probes, launch);
+  add_probes(probed, request.probes, launch, on_progress, measurements);
+  if (launch && launch->rank != 0) return std::nullopt;
+  return calibrate(base && !here.is_cpu ? *base : probed, measurements);
 }
 
 }  // namespace meshplan
