@@ -20,11 +20,21 @@ struct RunReport {
   [[nodiscard]] bool is_rehearsal() const { return request.transport == Transport::rehearsal; }
 
   // The forecast's parts for the stage that was measured.
-  [[nodiscard]] const TimeParts& predicted_parts() const;
+  [[nodiscard]] const TimeParts& predicted_parts() const {
+    const StepTime& time = forecast.prediction.time;
+    return is_rehearsal() ? time.stages[request.workload.mesh().pipeline().index_of(rehearsed_rank)]
+                          : time.parts;
+  }
 
   // In a rehearsal, the rank's own work as measured and its waits for others as simulated.
-  [[nodiscard]] bool is_simulated(TimePart part) const;
-  [[nodiscard]] TimeParts parts() const;
+  [[nodiscard]] bool is_simulated(TimePart part) const { return is_rehearsal() && waits_for_others(part); }
+  [[nodiscard]] TimeParts parts() const {
+    TimeParts parts = measured.parts();
+    for (const TimePart part : all_of<TimePart>()) {
+      if (is_simulated(part)) parts[part] = predicted_parts()[part];
+    }
+    return parts;
+  }
 };
 
 }  // namespace meshplan
