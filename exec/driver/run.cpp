@@ -9,7 +9,6 @@
 #include "exec/driver/runnable.hpp"
 #include "exec/driver/supervise.hpp"
 #include "model/lowering/lower.hpp"
-#include "model/training/rules.hpp"
 #include "planner/forecast/explain.hpp"
 #include "planner/job/job_edit.hpp"
 #include "planner/job/job_file.hpp"

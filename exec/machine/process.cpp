@@ -9,7 +9,6 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <utility>
 
 #include "base/environment.hpp"
 #include "base/error.hpp"

@@ -12,7 +12,6 @@ enum class Link : std::uint8_t { intra_node, network, to_host, to_device };
 constexpr auto enum_names(Link /*tag*/) { return names("intra-node", "network", "to-host", "to-device"); }
 
 enum class Algorithm : std::uint8_t { direct, ring, tree, nvls };
-constexpr auto enum_names(Algorithm /*tag*/) { return names("direct", "ring", "tree", "nvls"); }
 
 struct CommCost {
   Seconds duration;
