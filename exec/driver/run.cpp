@@ -192,14 +192,12 @@ Job job_on_this_machine(Value document, const ProfileFolders& folders, const Mac
 RunReport execute(Run run, const std::function<void(const Measurement&)>& on_step,
                   const std::stop_token& stop) {
   RunReport& report = run.report;
-  report.failure = supervise(
-      report.request, run.ranks,
-      [&](const Event& event) {
-        if (event.step.ranks.empty()) return;
-        report.measured.add(event.step);
-        on_step(report.measured);
-      },
-      stop);
+  const auto on_event = [&](const Event& event) {
+    if (event.step.ranks.empty()) return;
+    report.measured.add(event.step);
+    on_step(report.measured);
+  };
+  report.failure = supervise(report.request, run.ranks, on_event, stop);
   return std::move(report);
 }
 

@@ -45,7 +45,7 @@ ScriptRun::ScriptRun(Value document, const ProfileFolders& folders, const RunOpt
 int ScriptRun::start() const {
   write_export(files_, false);
   std::string shell = "bash";
-  std::string script = (scratch_.path() / "launch.sh").string();
+  std::string script = scratch_.file("launch.sh");
   const std::array<char*, 3> arguments{shell.data(), script.data(), nullptr};
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) static_cast<void>(std::signal(signal, pass_on));
   static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
