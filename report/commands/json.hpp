@@ -20,7 +20,4 @@ struct FilledKey {
 // Every key, dotted.
 std::vector<FilledKey> resolved_keys(const Job& job, const Scenario& scenario);
 
-// The keys of one section of the resolved job that the job itself left out.
-std::vector<FilledKey> filled_in(const Job& job, const Scenario& scenario, const std::string& section);
-
 }  // namespace meshplan

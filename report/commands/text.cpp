@@ -20,6 +20,16 @@ constexpr int kWideBar = 20;
 // Parts smaller than this share are left to the JSON.
 constexpr double kVisibleShare = 0.0005;
 
+// The keys of one section of the resolved job that the job itself left out.
+std::vector<FilledKey> filled_in(const Job& job, const Scenario& scenario, const std::string& section) {
+  std::vector<FilledKey> keys;
+  for (const auto& [path, value] : resolved_keys(job, scenario)) {
+    if (path.starts_with(section + ".") && job.document.nearest(path).path != path)
+      keys.push_back({path.substr(section.size() + 1), value});
+  }
+  return keys;
+}
+
 std::string assumptions(const Job& job, const Scenario& scenario) {
   std::vector<std::string> settings;
   for (const FilledKey& filled : filled_in(job, scenario, "training"))
