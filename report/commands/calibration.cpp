@@ -6,7 +6,6 @@
 
 #include "base/text.hpp"
 #include "report/charts/chart.hpp"
-#include "report/commands/json.hpp"
 #include "report/commands/json_value.hpp"
 #include "report/format/labels.hpp"
 

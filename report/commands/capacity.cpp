@@ -6,7 +6,6 @@
 #include "planner/export/template.hpp"
 #include "planner/forecast/explain.hpp"
 #include "planner/job/prices.hpp"
-#include "report/commands/json.hpp"
 #include "report/commands/json_value.hpp"
 #include "report/commands/text.hpp"
 #include "report/format/phrases.hpp"

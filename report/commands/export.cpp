@@ -6,7 +6,6 @@
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "planner/forecast/explain.hpp"
-#include "report/commands/json.hpp"
 #include "report/commands/json_value.hpp"
 #include "report/commands/text.hpp"
 #include "report/format/phrases.hpp"

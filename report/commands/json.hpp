@@ -7,8 +7,6 @@
 
 namespace meshplan {
 
-inline constexpr int kSchema = 1;
-
 std::string to_json(const Job& job, const Forecast& forecast);
 
 // A key of the resolved job, with its value as `--set` takes it.

@@ -11,6 +11,8 @@ namespace meshplan {
 
 using Json = nlohmann::ordered_json;
 
+inline constexpr int kSchema = 1;
+
 // The library finds this by itself, so that a message is written as its English words.
 inline void to_json(Json& json, const Message& message) { json = wording(message); }
 
@@ -35,8 +37,8 @@ Json parts_json(const EnumMap<E, Q>& parts, Q unit) {
 }
 
 // Text that is not UTF-8, such as a file name, is written with replacement characters.
-inline std::string dump(const Json& json, int indent = 2) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+inline std::string dump(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace meshplan

@@ -4,7 +4,6 @@
 
 #include "base/text.hpp"
 #include "planner/export/target.hpp"
-#include "report/commands/json.hpp"
 #include "report/commands/json_value.hpp"
 
 namespace meshplan {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "planner/forecast/explain.hpp"
-#include "report/commands/json.hpp"
 #include "report/commands/json_value.hpp"
 #include "report/format/phrases.hpp"
 
