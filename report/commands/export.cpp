@@ -7,7 +7,6 @@
 #include "base/wording.hpp"
 #include "planner/forecast/explain.hpp"
 #include "report/commands/json_value.hpp"
-#include "report/commands/text.hpp"
 #include "report/format/phrases.hpp"
 
 namespace meshplan {
@@ -19,16 +18,16 @@ std::string to_json(const Export& result) {
                {"targets", result.targets},
                {"files", files},
                {"command", result.command},
-               {"notes", wordings(result.notes)},
+               {"notes", result.notes},
                {"predicted", forecast_json(result.job, result.forecast)}});
 }
 
 std::string to_json(const Imported& imported) {
   return dump({{"schema", kSchema},
                {"job", Json::parse(to_json_text(imported.job))},
-               {"assumed", wordings(imported.assumed)},
-               {"ignored", wordings(imported.ignored)},
-               {"missing", wordings(imported.missing)}});
+               {"assumed", imported.assumed},
+               {"ignored", imported.ignored},
+               {"missing", imported.missing}});
 }
 
 std::string to_text(const Imported& imported) {
@@ -58,8 +57,8 @@ std::string to_text(const Export& result, Colour colour) {
   text += line(describe_export(result), Tone::strong, colour) + "\n";
   for (const LaunchFile& file : result.files) text += line("Wrote " + file.name, Tone::plain, colour);
   if (!result.notes.empty()) text += "\n";
-  for (const Message& note : result.notes) text += line("Note: " + wording(note), Tone::warning, colour);
-  return text + "\nStart it with:\n" + line("  " + result.command, Tone::strong, colour);
+  return text + note_lines(result.notes, colour) + "\nStart it with:\n" +
+         line("  " + result.command, Tone::strong, colour);
 }
 
 }  // namespace meshplan
