@@ -16,30 +16,6 @@ namespace {
 // The frontier is thinned to this many rows; the JSON has them all.
 constexpr std::size_t kMostRows = 8;
 
-Json cluster_plan_json(const ClusterPlan& plan) {
-  const Job& job = *plan.job;
-  const std::optional<Price>& price = job.price();
-  return {{"node", plan.node().name},
-          {"gpu", plan.node().gpu.name},
-          {"nodes", plan.nodes},
-          {"gpus_per_trial", job.cluster->gpus},
-          {"at_once", plan.at_once},
-          {"rounds", plan.rounds},
-          {"layout", describe_layout(plan.found.scenario.workload)},
-          {"step_seconds", plan.found.step / kSecond},
-          {"tight", plan.found.tight},
-          {"hours", plan.time / kHour},
-          {"usd", optional_json(plan.cost, Usd(1))},
-          {"price_date", price && !price->date.empty() ? Json(price->date) : Json()},
-          {"job", job_json(job, plan.found.scenario)}};
-}
-
-Json cluster_plans_json(const std::vector<ClusterPlan>& plans) {
-  Json list = Json::array();
-  for (const ClusterPlan& plan : plans) list.push_back(cluster_plan_json(plan));
-  return list;
-}
-
 std::vector<ClusterPlan> thinned(const Capacity& capacity) {
   const std::vector<ClusterPlan>& all = capacity.frontier;
   if (all.size() <= kMostRows) return all;
@@ -94,6 +70,25 @@ std::vector<Row> cluster_plan_rows(const Capacity& capacity, const std::vector<C
   return rows;
 }
 
+// The library finds this by itself, also for a list of plans.
+static void to_json(Json& json, const ClusterPlan& plan) {
+  const Job& job = *plan.job;
+  const std::optional<Price>& price = job.price();
+  json = {{"node", plan.node().name},
+          {"gpu", plan.node().gpu.name},
+          {"nodes", plan.nodes},
+          {"gpus_per_trial", job.cluster->gpus},
+          {"at_once", plan.at_once},
+          {"rounds", plan.rounds},
+          {"layout", describe_layout(plan.found.scenario.workload)},
+          {"step_seconds", plan.found.step / kSecond},
+          {"tight", plan.found.tight},
+          {"hours", plan.time / kHour},
+          {"usd", optional_json(plan.cost, Usd(1))},
+          {"price_date", price && !price->date.empty() ? Json(price->date) : Json()},
+          {"job", job_json(job, plan.found.scenario)}};
+}
+
 std::string to_json(const Capacity& capacity) {
   Json json = plan_json(capacity.job, capacity.plan);
   if (capacity.clusters == 0) return dump(json);
@@ -105,11 +100,11 @@ std::string to_json(const Capacity& capacity) {
     for (const Message& sentence : describe_nearest(capacity)) shortfall = msg::space(shortfall, sentence);
     json["shortfall"] = shortfall;
   }
-  json.update({{"chosen", capacity.chosen ? cluster_plan_json(*capacity.chosen) : Json()},
-               {"frontier", cluster_plans_json(capacity.frontier)},
-               {"by_gpu", cluster_plans_json(capacity.by_gpu)},
-               {"nearest", cluster_plans_json(capacity.nearest)},
-               {"widths", cluster_plans_json(capacity.widths)}});
+  json.update({{"chosen", capacity.chosen ? Json(*capacity.chosen) : Json()},
+               {"frontier", capacity.frontier},
+               {"by_gpu", capacity.by_gpu},
+               {"nearest", capacity.nearest},
+               {"widths", capacity.widths}});
   return dump(json);
 }
 
