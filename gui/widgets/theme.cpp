@@ -13,8 +13,7 @@ chart::Theme current_theme = chart::Theme::light;
 // The words with an @ stand for the theme's colours.
 constexpr const char* kStyleSheet = R"(
 QLabel[role="title"] { font-size: 19px; font-weight: 600; }
-QLabel[role="strong"], QLabel[role="section"] { font-weight: 600; }
-QLabel[role="section"] { color: @accent; padding-top: 8px; }
+QLabel[role="section"] { font-weight: 600; color: @accent; padding-top: 8px; }
 QLabel[role="figure"] { font-size: 21px; font-weight: 600; }
 QLabel[role="faint"] { color: @faint; }
 QLabel[role="warning"] { color: @alarm; }

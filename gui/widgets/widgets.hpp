@@ -14,9 +14,9 @@
 namespace meshplan::gui {
 
 // The style sheet in theme.cpp knows each by its name.
-enum class Role : std::uint8_t { plain, title, strong, section, figure, faint, warning, banner };
+enum class Role : std::uint8_t { plain, title, section, figure, faint, warning, banner };
 constexpr auto enum_names(Role /*tag*/) {
-  return names("plain", "title", "strong", "section", "figure", "faint", "warning", "banner");
+  return names("plain", "title", "section", "figure", "faint", "warning", "banner");
 }
 
 // The label never reads its text as markup, since users' names end up in it.

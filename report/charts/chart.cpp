@@ -276,7 +276,6 @@ Message tick_label(double value, Unit unit) {
                                                          : fmt::format("{:.9g}", figure);
   };
   if (unit == Unit::usd) return msg::verbatim("$" + plain(value));
-  if (unit == Unit::share) return msg::verbatim(plain(100 * value) + "%");
   if (unit != Unit::seconds || value == 0) return msg::verbatim(plain(value));
   for (const auto& [size, name] :
        {std::pair{kDay, "d"}, {kHour, "h"}, {kMinute, "min"}, {kSecond, "s"}, {kMillisecond, "ms"}}) {

@@ -8,7 +8,7 @@
 
 namespace meshplan::chart {
 
-enum class Unit : std::uint8_t { number, count, seconds, usd, share };
+enum class Unit : std::uint8_t { number, count, seconds, usd };
 
 struct Scale {
   Message title;
