@@ -6,7 +6,7 @@
 namespace meshplan::gui {
 
 CompareView::CompareView(std::vector<Case>& pinned) : pinned_(pinned) {
-  QHBoxLayout* row = add_row();
+  QHBoxLayout* row = make_row(column());
   make_button(row, App::tr("Pin this scenario"), "pin", [this] { pin(); });
   unpin_ = make_button(row, App::tr("Remove the last pin"), "unpin", [this] {
     pinned_.pop_back();

@@ -53,8 +53,7 @@ ExportDialog::ExportDialog(QWidget* parent, Value document, Catalogue catalogue,
   column->addWidget(text_, 1);
   summary_ = make_label(column, Role::plain, {}, "export summary");
   notes_ = make_label(column, Role::warning, {}, "export notes");
-  auto* buttons = new QHBoxLayout;
-  column->addLayout(buttons);
+  QHBoxLayout* buttons = make_row(column);
   buttons->addStretch(1);
   make_button(buttons, App::tr("Close"), "close", [this] { reject(); });
   write_ = make_button(buttons, App::tr("Write the files"), "write", [this] { write(); });

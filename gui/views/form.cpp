@@ -222,8 +222,7 @@ void Form::add(const std::string& key, const std::vector<QWidget*>& beside) {
   editor->setFocusPolicy(Qt::StrongFocus);
   editor->installEventFilter(this);
   auto* cell = new QVBoxLayout;
-  auto* row = new QHBoxLayout;
-  cell->addLayout(row);
+  QHBoxLayout* row = make_row(cell);
   row->addWidget(editor);
   for (QWidget* helper : beside) row->addWidget(helper);
   field.problem = make_label(cell, Role::warning, {}, (key + " problem").c_str());

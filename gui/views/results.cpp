@@ -29,8 +29,7 @@ Results::Results(const Apply& apply, std::vector<Case>& pinned)
   question_ = make_label(column, Role::faint, {}, "question");
   answer_ = make_label(column, Role::title, App::tr("Planning…"), "answer");
   more_ = make_label(column, Role::plain, {}, "more");
-  auto* row = new QHBoxLayout;
-  column->addLayout(row);
+  QHBoxLayout* row = make_row(column);
   for (Card& card : cards_) {
     auto* inside = new QVBoxLayout(card.frame = new QFrame);
     card.frame->setProperty("role", "card");

@@ -50,7 +50,7 @@ std::vector<Row> error_rows(const Calibration& calibration) {
 }  // namespace
 
 RunView::RunView(Apply apply) : apply_(std::move(apply)), steps_(new QSpinBox), progress_(new QProgressBar) {
-  QHBoxLayout* row = add_row();
+  QHBoxLayout* row = make_row(column());
   starters_ = {make_button(row, App::tr("Run here"), "run", [this] { run(false); }),
                make_button(row, App::tr("Rehearse one rank"), "rehearse", [this] { run(true); }),
                make_button(row, App::tr("Calibrate…"), "calibrate", [this] { calibrate(); })};
@@ -79,7 +79,7 @@ RunView::RunView(Apply apply) : apply_(std::move(apply)), steps_(new QSpinBox), 
                                "rehearsal runs one rank of a plan of any size."),
                        "run status");
   problem_ = make_label(column(), Role::warning, {}, "run problem");
-  row = add_row();
+  row = make_row(column());
   figures_ = new Table(row, "measured");
   row->setAlignment(figures_, Qt::AlignTop);
   loss_ = new Picture(row, "loss");

@@ -25,7 +25,7 @@ Value on_any_cluster(const Outcome& outcome) {
 }  // namespace
 
 ScalingView::ScalingView(Apply apply) : apply_(std::move(apply)), status_(make_label(column(), Role::faint)) {
-  QHBoxLayout* row = add_row();
+  QHBoxLayout* row = make_row(column());
   scaling_ = new Picture(row, "scaling");
   frontier_ = new Picture(row, "frontier");
   row->setStretch(0, 2);

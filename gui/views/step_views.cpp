@@ -81,7 +81,7 @@ void StepView::refresh() {
 }
 
 ClusterView::ClusterView() : grouping_(new QComboBox) {
-  QHBoxLayout* row = add_row();
+  QHBoxLayout* row = make_row(column());
   QLabel* label = make_label(row, Role::faint, App::tr("Colour and number by"));
 
   label->setBuddy(grouping_);

@@ -44,6 +44,12 @@ QPushButton* make_button(QBoxLayout* row, const QString& text, const char* name,
   return button;
 }
 
+QHBoxLayout* make_row(QBoxLayout* column) {
+  auto* row = new QHBoxLayout;
+  column->addLayout(row);
+  return row;
+}
+
 Sheet::Sheet() : column_(new QVBoxLayout) {
   auto* content = new QWidget;
   auto* outer = new QVBoxLayout(content);
@@ -54,12 +60,6 @@ Sheet::Sheet() : column_(new QVBoxLayout) {
   setWidget(content);
   setWidgetResizable(true);
   setFrameShape(QFrame::NoFrame);
-}
-
-QHBoxLayout* Sheet::add_row() const {
-  auto* row = new QHBoxLayout;
-  column_->addLayout(row);
-  return row;
 }
 
 Table::Table(QBoxLayout* column, const char* name) {

@@ -29,13 +29,13 @@ void set_sentences(QLabel* label, const Messages& sentences);
 
 QPushButton* make_button(QBoxLayout* row, const QString& text, const char* name,
                          const std::function<void()>& on_click);
+QHBoxLayout* make_row(QBoxLayout* column);
 
 // A column that scrolls, on the charts' background.
 class Sheet : public QScrollArea {
  public:
   Sheet();
   [[nodiscard]] QVBoxLayout* column() const { return column_; }
-  [[nodiscard]] QHBoxLayout* add_row() const;
 
  private:
   QVBoxLayout* column_;
