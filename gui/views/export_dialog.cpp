@@ -14,14 +14,7 @@ ExportDialog::ExportDialog(QWidget* parent, Value document, Catalogue catalogue,
     : QDialog(parent),
       document_(std::move(document)),
       catalogue_(std::move(catalogue)),
-      folder_(std::move(folder)),
-      trainer_(new QComboBox),
-      launcher_(new QComboBox),
-      script_(new QLineEdit),
-      data_(new QLineEdit),
-      output_(new QLineEdit("launch")),
-      files_(new QTabBar),
-      text_(new QPlainTextEdit) {
+      folder_(std::move(folder)) {
   setWindowTitle(App::tr("Export launch files"));
   resize(900, 640);
   trainer_->addItem(App::tr("Auto"), "");

@@ -46,8 +46,7 @@ std::vector<FigureItem*> items_of(const Job& job, const Choice& choice, double r
 PlansView::PlansView(Apply apply, const std::function<void(std::size_t)>& select)
     : apply_(std::move(apply)),
       table_(new Table(column(), "plans")),
-      lost_(make_label(column(), Role::faint, {}, "lost")),
-      remedies_(new QVBoxLayout) {
+      lost_(make_label(column(), Role::faint, {}, "lost")) {
   column()->addLayout(remedies_);
   steps_ = new Picture(column(), "steps");
   details_ = make_label(column());

@@ -21,7 +21,7 @@ class PlansView : public View {
   std::shared_ptr<const Outcome> shown_;
   Table* table_;
   QLabel* lost_;
-  QVBoxLayout* remedies_;
+  QVBoxLayout* remedies_ = new QVBoxLayout;
   Picture* steps_;
   QLabel* details_;
   QLabel* notes_;

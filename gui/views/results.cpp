@@ -10,7 +10,7 @@
 namespace meshplan::gui {
 
 Results::Results(const Apply& apply, std::vector<Case>& pinned)
-    : tabs_(new QTabWidget), compare_(new CompareView(pinned)), run_(new RunView(apply)) {
+    : compare_(new CompareView(pinned)), run_(new RunView(apply)) {
   setBackgroundRole(QPalette::Base);
   setAutoFillBackground(true);
   auto* outer = new QVBoxLayout(this);

@@ -52,7 +52,7 @@ class Results : public QWidget {
   QLabel* answer_;
   QLabel* more_;
   std::array<Card, 4> cards_{};
-  QTabWidget* tabs_;
+  QTabWidget* tabs_ = new QTabWidget;
   std::vector<View*> views_;
   CompareView* compare_;
   RunView* run_;

@@ -49,7 +49,7 @@ std::vector<Row> error_rows(const Calibration& calibration) {
 
 }  // namespace
 
-RunView::RunView(Apply apply) : apply_(std::move(apply)), steps_(new QSpinBox), progress_(new QProgressBar) {
+RunView::RunView(Apply apply) : apply_(std::move(apply)) {
   QHBoxLayout* row = make_row(column());
   starters_ = {make_button(row, App::tr("Run here"), "run", [this] { run(false); }),
                make_button(row, App::tr("Rehearse one rank"), "rehearse", [this] { run(true); }),

@@ -16,9 +16,6 @@ class RunView : public View {
 
   [[nodiscard]] bool is_running() const { return cancel_->isEnabled(); }
 
- protected:
-  void refresh() override {}
-
  private:
   void run(bool rehearse);
   void calibrate();
@@ -33,8 +30,8 @@ class RunView : public View {
   QPushButton* cancel_;
   QPushButton* save_;
   QPushButton* use_profile_;
-  QSpinBox* steps_;
-  QProgressBar* progress_;
+  QSpinBox* steps_ = new QSpinBox;
+  QProgressBar* progress_ = new QProgressBar;
   QLabel* status_;
   QLabel* problem_;
   Table* figures_;

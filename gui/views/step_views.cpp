@@ -7,8 +7,7 @@
 
 namespace meshplan::gui {
 
-MemoryView::MemoryView()
-    : stages_(new Picture(column(), "memory")), chooser_(new QWidget), stage_(new QSpinBox) {
+MemoryView::MemoryView() : stages_(new Picture(column(), "memory")) {
   auto* row = new QHBoxLayout(chooser_);
   row->setContentsMargins(12, 0, 0, 0);
   make_label(row, Role::faint, App::tr("Stage"))->setBuddy(stage_);
@@ -80,7 +79,7 @@ void StepView::refresh() {
       [this](const InputError& error) { set_text(summary_, say(error.message())); });
 }
 
-ClusterView::ClusterView() : grouping_(new QComboBox) {
+ClusterView::ClusterView() {
   QHBoxLayout* row = make_row(column());
   QLabel* label = make_label(row, Role::faint, App::tr("Colour and number by"));
 

@@ -21,8 +21,8 @@ class MemoryView : public View {
   void show_stage();
 
   Picture* stages_;
-  QWidget* chooser_;
-  QSpinBox* stage_;
+  QWidget* chooser_ = new QWidget;
+  QSpinBox* stage_ = new QSpinBox;
   Picture* over_step_;
   Picture* host_;
   QLabel* problem_;
@@ -49,7 +49,7 @@ class ClusterView : public View {
   void refresh() override;
 
  private:
-  QComboBox* grouping_;
+  QComboBox* grouping_ = new QComboBox;
   Picture* picture_;
 };
 

@@ -23,7 +23,7 @@ class View : public Sheet {
   [[nodiscard]] bool is_busy() const { return background_.is_busy(); }
 
  protected:
-  virtual void refresh() = 0;
+  virtual void refresh() {}
 
   [[nodiscard]] const Selection& selection() const { return selection_; }
   Background& background() { return background_; }
