@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "planner/capacity/capacity.hpp"
 #include "planner/capacity/what_if.hpp"

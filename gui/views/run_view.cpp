@@ -8,7 +8,7 @@
 #include "exec/driver/run.hpp"
 #include "gui/i18n/words.hpp"
 #include "report/commands/run.hpp"
-#include "report/format/phrases.hpp"
+#include "report/format/labels.hpp"
 
 namespace meshplan::gui {
 namespace {

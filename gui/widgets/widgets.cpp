@@ -6,7 +6,6 @@
 #include <QScrollBar>
 
 #include "gui/i18n/words.hpp"
-#include "gui/widgets/theme.hpp"
 
 namespace meshplan::gui {
 

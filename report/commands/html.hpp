@@ -2,7 +2,6 @@
 #pragma once
 
 #include "planner/capacity/capacity.hpp"
-#include "planner/capacity/scaling.hpp"
 
 namespace meshplan {
 
