@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/documents/csv.hpp"
+#include "base/text.hpp"
 #include "planner/forecast/explain.hpp"
 #include "planner/job/prices.hpp"
 #include "report/commands/json.hpp"
