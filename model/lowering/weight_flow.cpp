@@ -7,8 +7,7 @@ namespace meshplan {
 WeightFlow::WeightFlow(const StageWriter& out)
     : out_(out),
       sharded_(out.rules.sharding().weights),
-      prefetch_(out.workload.stack.overlap ? out.workload.stack.prefetch : 0),
-      buckets_of_(out.buckets_by_block()) {
+      prefetch_(out.workload.stack.overlap ? out.workload.stack.prefetch : 0) {
   for (int i = 0; i < out.buckets(); ++i) {
     const Bucket& bucket = out.stage.buckets[i];
     const CommSequence comms = gather_comms(out.rules, bucket.group, bucket.shard);
@@ -16,6 +15,7 @@ WeightFlow::WeightFlow(const StageWriter& out)
     transfers_.push_back(out.define({Purpose::gather, i, comms}));
   }
   missing_ = std::ranges::count(states_, State::absent);
+  if (missing_ > 0) buckets_of_ = out.buckets_by_block();
 }
 
 void WeightFlow::begin_step() {
@@ -39,7 +39,7 @@ void WeightFlow::before(Pass pass, int block, Chunk chunk, const PhaseWork& phas
 
 void WeightFlow::after(Pass pass, int block, const PhaseWork& phase) {
   const Sharding& sharding = out_.rules.sharding();
-  if (!sharded_ || sharding.once_per_step) return;
+  if (!sharded_ || sharding.once_per_step || buckets_of_.empty()) return;
   // Weights stay for backward unless they are resharded. The head's always do, since its backward comes next.
   const bool trains = phase.phase.kind == PhaseKind::train;
   if (pass == Pass::forward && trains && (!sharding.reshards || block == phase.end - 1)) return;

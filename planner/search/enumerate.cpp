@@ -217,12 +217,11 @@ Count Space::count(const Layout& mesh) const {
   for (Layout layout : sequences) {
     layout.recompute = pins_.recompute.value_or(Recompute::none);
     layout.offload = pins_.offload.value_or(Offload::none);
+    if (!any_runs(layout) || valid++ > 0) continue;
     Layouts others{layout};
     split_batch(others);
     split_pipeline(others);
-    const auto is_valid = [&](const Layout& each) { return runs(each); };
-    if (std::ranges::none_of(others, is_valid)) continue;
-    if (valid++ == 0) batches = std::ranges::count_if(others, is_valid);
+    batches = std::ranges::count_if(others, [&](const Layout& each) { return runs(each); });
   }
   std::erase_if(memories, [&](const Layout& layout) {
     return layout.offload != Offload::none && job_.recipe.relaxed.of_gradients();

@@ -32,10 +32,9 @@ std::vector<FilledKey> filled_in(const Job& job, const Scenario& scenario, const
 
 std::string assumptions(const Job& job, const Scenario& scenario) {
   std::vector<std::string> settings;
-  for (const FilledKey& filled : filled_in(job, scenario, "training"))
-    settings.push_back(filled.key + " " + filled.value);
-  for (const FilledKey& filled : filled_in(job, scenario, "cluster")) {
-    if (filled.key == "node") settings.push_back(filled.key + " " + filled.value);
+  for (const auto& [path, value] : resolved_keys(job, scenario)) {
+    if ((path.starts_with("training.") || path == "cluster.node") && job.document.nearest(path).path != path)
+      settings.push_back(fmt::format("{} {}", path.substr(path.find('.') + 1), value));
   }
   return settings.empty() ? "" : fmt::format("Assumed: {}.", fmt::join(settings, ", "));
 }

@@ -14,8 +14,8 @@ namespace {
 constexpr std::size_t kGutter = 3;
 
 // Counts characters, since UTF-8's continuation bytes take no column.
-std::size_t width_of(const Cell& cell) {
-  return std::ranges::count_if(wording(cell.text),
+std::size_t width_of(std::string_view words) {
+  return std::ranges::count_if(words,
                                [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80U; });
 }
 
@@ -47,18 +47,22 @@ Row row_of(Tone tone, std::initializer_list<Argument> texts) {
 }
 
 std::string render(const std::vector<Row>& rows, Colour colour) {
+  std::vector<std::vector<std::string>> words;
   std::vector<std::size_t> widths;
   for (const Row& row : rows) {
+    std::vector<std::string>& cells = words.emplace_back();
+    for (const Cell& cell : row) cells.push_back(wording(cell.text));
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i + 1 < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+    for (std::size_t i = 0; i + 1 < row.size(); ++i) widths[i] = std::max(widths[i], width_of(cells[i]));
   }
   std::string text;
-  for (const Row& row : rows) {
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    const std::vector<std::string>& cells = words[at];
     std::size_t padding = 0;
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      if (!wording(row[i].text).empty())
-        text += std::string(std::exchange(padding, 0), ' ') + paint(row[i].text, row[i].tone, colour);
-      if (i + 1 < row.size() && widths[i] > 0) padding += widths[i] - width_of(row[i]) + kGutter;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (!cells[i].empty())
+        text += std::string(std::exchange(padding, 0), ' ') + paint(cells[i], rows[at][i].tone, colour);
+      if (i + 1 < cells.size() && widths[i] > 0) padding += widths[i] - width_of(cells[i]) + kGutter;
     }
     text += '\n';
   }

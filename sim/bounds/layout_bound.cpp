@@ -110,13 +110,16 @@ LayoutBound::LayoutBound(const Scenario& scenario, ByteRate network_rate,
   whole_ = totals(Chunk{0, runs_.back().end});
 }
 
+void LayoutBound::for_each_run(Chunk chunk, auto visit) const {
+  auto run = std::ranges::upper_bound(runs_, chunk.first, {}, &Run::end);
+  for (int first = chunk.first; first < chunk.end; first = run++->end)
+    visit(run->each, std::min(run->end, chunk.end) - first);
+}
+
 BlockTotals LayoutBound::totals(std::span<const Chunk> chunks) const {
   BlockTotals sum;
-  for (const Chunk chunk : chunks) {
-    auto run = std::ranges::upper_bound(runs_, chunk.first, {}, &Run::end);
-    for (int first = chunk.first; first < chunk.end; first = run++->end)
-      sum.add(run->each, std::min(run->end, chunk.end) - first);
-  }
+  for (const Chunk chunk : chunks)
+    for_each_run(chunk, [&](const BlockTotals& each, double count) { sum.add(each, count); });
   return sum;
 }
 
@@ -144,14 +147,17 @@ Bound LayoutBound::bound(const Scenario& scenario) const {
     BlockTotals stage;
     Bytes lightest = whole_.kept;
     for (Count held = 0; held < pipeline.virtual_stages; ++held) {
-      const BlockTotals more = totals(chunks[pipeline.chunk_at(index, held)]);
-      stage.add(more, 1);
-      lightest = std::min(lightest, more.kept);
+      const Bytes earlier = stage.kept;
+      for (const Chunk chunk : chunks[pipeline.chunk_at(index, held)])
+        for_each_run(chunk, [&](const BlockTotals& each, double count) { stage.add(each, count); });
+      lightest = std::min(lightest, stage.kept - earlier);
     }
     if (index == 0) first.all = stage;
     // The first micro-batch has to come down to this stage, and the last has to go back.
-    const Chunk before{trained.first, chunks[pipeline.chunk_at(index, 0)].back().first};
-    passes = std::max(passes, totals(before).time.total() + micro_batches * stage.time.total() +
+    Seconds ramp;
+    for_each_run({trained.first, chunks[pipeline.chunk_at(index, 0)].back().first},
+                 [&](const BlockTotals& each, double count) { ramp += count * each.time.total(); });
+    passes = std::max(passes, ramp + micro_batches * stage.time.total() +
                                   (micro_batches - 1) * costs.gradient_copies(stage.shards));
     host = std::max(
         host, micro_batches * (stage.host.total() + costs.on_host(micro_batch_overhead(workload.stack))));

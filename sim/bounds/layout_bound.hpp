@@ -50,6 +50,9 @@ class LayoutBound {
     BlockTotals each;
   };
 
+  // Calls `visit(totals, count)` for each run of equal blocks in a chunk.
+  void for_each_run(Chunk chunk, auto visit) const;
+
   ByteRate network_rate_;
   std::shared_ptr<const ModelWork> work_;
   ModelCosts costs_;
