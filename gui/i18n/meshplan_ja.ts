@@ -153,10 +153,13 @@
     <!-- base/messages/common.yaml -->
     <message><source>verbatim</source><translation>%1</translation></message>
     <message><source>verbatim.The ranks are CPU processes. Nothing here says how a GPU would do.</source><translation>ランクは CPU プロセスです。GPU での性能を示すものではありません。</translation></message>
-    <message><source>verbatim.The forecast needs EFA in use, through aws-ofi-nccl 1.7 or later. NCCL_DEBUG=INFO shows which network NCCL took.</source><translation>予測は aws-ofi-nccl 1.7 以降による EFA の使用が前提です。NCCL_DEBUG=INFO で NCCL が使うネットワークを確認できます。</translation></message>
-    <message><source>verbatim.The forecast needs RDMA in use. NCCL_IB_HCA, NCCL_SOCKET_IFNAME depend on the site, and are not set.</source><translation>予測は RDMA の使用が前提です。NCCL_IB_HCA、NCCL_SOCKET_IFNAME は環境ごとに異なるため設定していません。</translation></message>
-    <message><source>verbatim.The forecast needs RDMA in use. NCCL_IB_HCA, NCCL_SOCKET_IFNAME, NCCL_IB_GID_INDEX depend on the site, and are not set.</source><translation>予測は RDMA の使用が前提です。NCCL_IB_HCA、NCCL_SOCKET_IFNAME、NCCL_IB_GID_INDEX は環境ごとに異なるため設定していません。</translation></message>
-    <message><source>verbatim.The files start train.py. --script names another.</source><translation>train.py を起動します。「スクリプト」で変更できます。</translation></message>
+    <message><source>note_run_on_each_node</source><translation>%1 台の各ノードで、NODE_RANK をそのノードの番号に、HOST をノード 0 のアドレスにして実行してください。</translation></message>
+    <message><source>note_needs_efa</source><translation>予測は aws-ofi-nccl 1.7 以降による EFA の使用が前提です。NCCL_DEBUG=INFO で NCCL が使うネットワークを確認できます。</translation></message>
+    <message><source>note_needs_rdma</source><translation>予測は RDMA の使用が前提です。%1 は環境ごとに異なるため設定していません。</translation></message>
+    <message><source>note_starts_train_py</source><translation>train.py を起動します。「スクリプト」で変更できます。</translation></message>
+    <message><source>note_use_batch</source><translation>%1 はバッチサイズ %2 を使う必要があります。Trainer なら $MESHPLAN_TRAINING_ARGUMENTS のファイルから読み込めます。</translation></message>
+    <message><source>note_load_model</source><translation>モデルは %1、アテンションは %2 で読み込んでください。</translation></message>
+    <message><source>note_trainer_shares_sequences</source><translation>Trainer は各系列をグループ内の %1 ランクで分担します。独自のループでは自分で分割する必要があります。</translation></message>
     <message><source>quoted</source><translation>'%1'</translation></message>
     <message><source>comma</source><translation>%1、%2</translation></message>
     <message><source>list_and</source><translation>%1、%2</translation></message>

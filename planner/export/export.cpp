@@ -20,6 +20,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// A note is a template or, so that the app can translate it, one of these kinds with templates for its
+// arguments.
+Message note_of(const Fields& note, const TemplateContext& context, const Partials& partials) {
+  static constexpr auto kKinds = std::to_array<const MessageKind*>(
+      {&msg::note_run_on_each_node, &msg::note_needs_efa, &msg::note_needs_rdma, &msg::note_starts_train_py,
+       &msg::note_use_batch, &msg::note_load_model, &msg::note_trainer_shares_sequences});
+  const auto words = [&](const std::string& text) {
+    return std::string(trim(fill(text, context, partials, Syntax::prose)));
+  };
+  if (!note.has("message")) return msg::verbatim(words(note.at("text").text));
+  const auto* const kind = std::ranges::find(kKinds, note.string("message"), &MessageKind::id);
+  if (kind == kKinds.end()) throw std::logic_error("no note has the kind " + note.string("message"));
+  std::vector<std::string> arguments = note.strings("arguments");
+  arguments.resize(2);  // None has more, and a kind ignores those that it does not name.
+  return {**kind, {words(arguments[0]), words(arguments[1])}};
+}
+
 bool is_utf8(std::string_view text) {
   int owed = 0;
   for (const unsigned char c : text) {
@@ -131,9 +148,6 @@ Export render_export(const Job& job, const ExportRequest& request) {
   const TemplateContext context = export_context(chosen, request, output);
   Partials partials;
   for (const Value* partial : pairing.all("partials")) partials[partial->key] = partial->text;
-  const auto render = [&](const Value& entry, Syntax syntax) {
-    return fill(Fields(entry).at("text").text, context, partials, syntax);
-  };
 
   Export result{.job = std::move(chosen.job),
                 .forecast = std::move(chosen.forecast),
@@ -144,12 +158,12 @@ Export render_export(const Job& job, const ExportRequest& request) {
   }
   for (const Value* file : pairing.all("files")) {
     if (!applies(*file, context)) continue;
-    const std::string text = render(*file, syntax_of(*file));
+    const std::string text = fill(Fields(*file).at("text").text, context, partials, syntax_of(*file));
     result.files.push_back(
         {output.folder / file->key, output.name_of(file->key), text, text.starts_with("#!")});
   }
   for (const Value* note : pairing.all("notes")) {
-    if (applies(*note, context)) result.notes.push_back(msg::verbatim(trim(render(*note, Syntax::prose))));
+    if (applies(*note, context)) result.notes.push_back(note_of(Fields(*note), context, partials));
   }
   return result;
 }

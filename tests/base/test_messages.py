@@ -59,11 +59,7 @@ def test_every_translation_names_a_kind_and_keeps_its_placeholders(path):
 
 
 @pytest.mark.parametrize("path", TRANSLATIONS, ids=lambda path: path.name)
-def test_a_translated_note_of_a_data_file_is_still_there(path):
-    files = [*(ROOT / "hwprofiles/data").rglob("*.yaml"), *(ROOT / "planner/export").rglob("*.yaml")]
-    data = " ".join(" ".join(file.read_text("utf-8").split()) for file in files)
-    # A note comes with or without the optional sections of its template.
-    section = r"\{\{#([\w.]+)\}\}([^{]*)\{\{/\1\}\}"
-    forms = re.sub(section, "", data) + re.sub(section, r"\2", data)
+def test_a_translated_note_of_a_profile_is_still_there(path):
+    data = " ".join(" ".join(file.read_text("utf-8").split()) for file in (ROOT / "hwprofiles/data").rglob("*.yaml"))
     sources = [source.text.partition(".") for source in ElementTree.parse(path).iter("source")]
-    assert [note for kind, _, note in sources if kind == "verbatim" and note not in forms] == []
+    assert [note for kind, _, note in sources if kind == "verbatim" and note not in data] == []

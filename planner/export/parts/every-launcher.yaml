@@ -37,4 +37,5 @@ files:
 command: "{{#multi_node}}NODE_RANK=0 MASTER_ADDR=HOST {{/multi_node}}bash {{path.launch.sh}}"
 notes:
   - when: nodes>1 launcher=by-hand,torchrun
-    text: Run the command on each of the {{nodes}} nodes, with its own NODE_RANK, and the address of node 0 for HOST.
+    message: note_run_on_each_node
+    arguments: ["{{nodes}}"]

@@ -86,10 +86,9 @@ notes:
   - when: own_script !takes_script
     text: "{{trainer}} has its own program, so {{script}} is not used."
   - when: nccl_between_nodes network=efa
-    text: The forecast needs EFA in use, through aws-ofi-nccl 1.7 or later. NCCL_DEBUG=INFO shows which network NCCL took.
+    message: note_needs_efa
   - when: nccl_between_nodes rdma
-    text: >-
-      The forecast needs RDMA in use. NCCL_IB_HCA, NCCL_SOCKET_IFNAME{{#network.roce}}, NCCL_IB_GID_INDEX{{/network.roce}} depend on
-      the site, and are not set.
+    message: note_needs_rdma
+    arguments: ["NCCL_IB_HCA, NCCL_SOCKET_IFNAME{{#network.roce}}, NCCL_IB_GID_INDEX{{/network.roce}}"]
   - when: nccl_between_nodes network=tcpx,tcpxo
     text: The forecast needs Google's NCCL plugin for {{network}}, with the variables that its installer gives.

@@ -1,4 +1,4 @@
 script: train.py
 notes:
   - when: "!own_script"
-    text: The files start train.py. --script names another.
+    message: note_starts_train_py

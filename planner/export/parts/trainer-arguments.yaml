@@ -9,6 +9,7 @@ conditions:
   fp32_on_gpus: precision=fp32,tf32 !cpu
   cpu_with_zero: cpu zero
   has_attention: heads>0
+  plain_loading: heads>0 method=full
 refuses:
   - {when: "!optim", reason: has no such optimizer}
 partials:

@@ -22,9 +22,13 @@ files:
       {{>training_arguments}}
       {{>liger_arguments}}
 notes:
-  - text: >-
-      {{script}} has to use a batch of {{micro_batch}}{{#model_checkpoints}}, with gradient checkpointing{{/model_checkpoints}}.
+  - {when: "!model_checkpoints", message: note_use_batch, arguments: ["{{script}}", "{{micro_batch}}"]}
+  - when: model_checkpoints
+    text: >-
+      {{script}} has to use a batch of {{micro_batch}}, with gradient checkpointing.
       A Trainer gets that from the file in $MESHPLAN_TRAINING_ARGUMENTS.
-  - text: "{{>loading_note}}"
+  - {when: plain_loading, message: note_load_model, arguments: ["{{weights_dtype}}", "{{attn_implementation}}"]}
+  - {when: "!plain_loading", text: "{{>loading_note}}"}
   - when: cp>1
-    text: A Trainer shares each sequence among the {{cp}} ranks of a group. A loop of your own has to do that itself.
+    message: note_trainer_shares_sequences
+    arguments: ["{{cp}}"]

@@ -33,7 +33,8 @@ notes:
   - when: framework=transformers
     text: |
       The files are for a Trainer, whose arguments must match those in $MESHPLAN_TRAINING_ARGUMENTS. For a script that calls deepspeed.initialize, give --framework pytorch.
-  - text: "{{>loading_note}}"
+  - {when: plain_loading, message: note_load_model, arguments: ["{{weights_dtype}}", "{{attn_implementation}}"]}
+  - {when: "!plain_loading", text: "{{>loading_note}}"}
   - when: recompute=full !framework=transformers
     text: "{{script}} has to checkpoint every layer: DeepSpeed's config cannot turn that on."
   - when: strategy=ddp
