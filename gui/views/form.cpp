@@ -38,7 +38,8 @@ void set_wrong(QWidget* editor, bool wrong) {
 }  // namespace
 
 // The lists here only order the fields. A key with a label that none of them names ends its section.
-Form::Form(JobDocument& document, const Catalogue& catalogue) : document_(document), catalogue_(catalogue) {
+Form::Form(JobDocument& document, Catalogue catalogue)
+    : document_(document), catalogue_(std::move(catalogue)) {
   auto* content = new QWidget;
   column_ = new QVBoxLayout(content);
   column_->setSpacing(4);

@@ -19,7 +19,7 @@ namespace meshplan::gui {
 
 class Form : public QScrollArea {
  public:
-  Form(JobDocument& document, const Catalogue& catalogue);
+  Form(JobDocument& document, Catalogue catalogue);
 
   void show_document();
 

@@ -165,7 +165,8 @@ void drop_outliers(const Node& base, std::vector<Point>& points, Messages& left_
     if (group.size() < kFewestToJudge) continue;
     const double usual = median_error(group, [&](std::size_t i) { return errors[i]; });
     for (const std::size_t i : group) {
-      if (std::abs(errors[i]) <= std::max(std::log(kOutlierRatio), kOutlierOverMedian * usual)) continue;
+      if (std::exp(std::abs(errors[i])) <= kOutlierRatio || std::abs(errors[i]) <= kOutlierOverMedian * usual)
+        continue;
       outliers.insert(i);
       left_out.push_back(msg::left_out_outlier(points[i].name, format_number(std::exp(-errors[i]))));
     }

@@ -77,7 +77,7 @@ struct KeyCodec {
     return kIsWhole ? T(read_count(value, key.range)) : T(read_number(value, key.range));
   }
   static JobEdit::Typed write(const JobKey& key, T value) {
-    const double number = value / T(1);
+    const double number = (1.0 * value) / T(1);  // A quantity comes out in its base unit.
     if (key.type == JobKey::Type::text) return duration_text(Seconds(number));
     if (key.unit != 0) return in_unit(number, key.unit);
     return kIsWhole ? JobEdit::Typed(static_cast<Count>(number)) : number;
