@@ -27,5 +27,8 @@ function(meshplan_embed target function folder)
             -P "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
     DEPENDS ${files} "${output}.list" "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
     VERBATIM)
+  # Without a target of its own, the command would wait for every library that TARGET links, and leave cores idle.
+  add_custom_target(meshplan_${function} DEPENDS "${output}")
+  add_dependencies(${target} meshplan_${function})
   target_sources(${target} PRIVATE "${output}")
 endfunction()

@@ -3,3 +3,5 @@ meshplan_library(exec FOLDERS "machine driver tracking" PUBLIC meshplan::report 
 if(MESHPLAN_WORKER)
   add_subdirectory(worker)
 endif()
+# The driver mostly waits for workers, so optimising it fully would only slow the build.
+target_compile_options(meshplan_exec PRIVATE $<$<CONFIG:Release>:-O1>)
