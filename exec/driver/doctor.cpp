@@ -4,11 +4,11 @@
 
 #include "base/messages/common.hpp"
 #include "base/messages/run.hpp"
+#include "base/process.hpp"
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "exec/driver/supervise.hpp"
 #include "exec/machine/machine.hpp"
-#include "exec/machine/process.hpp"
 
 namespace meshplan {
 namespace {

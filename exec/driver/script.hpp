@@ -1,8 +1,8 @@
 // Starts the user's own script on this machine, from the files that `meshplan export` would write.
 #pragma once
 
+#include "base/process.hpp"
 #include "exec/driver/run.hpp"
-#include "exec/machine/process.hpp"
 #include "planner/export/export.hpp"
 
 namespace meshplan {

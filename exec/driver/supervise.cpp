@@ -16,9 +16,9 @@
 #include "base/files.hpp"
 #include "base/messages/common.hpp"
 #include "base/messages/run.hpp"
+#include "base/process.hpp"
 #include "base/text.hpp"
 #include "exec/machine/machine.hpp"
-#include "exec/machine/process.hpp"
 
 namespace meshplan {
 namespace {

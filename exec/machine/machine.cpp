@@ -12,8 +12,8 @@
 #include "base/environment.hpp"
 #include "base/messages/common.hpp"
 #include "base/messages/run.hpp"
+#include "base/process.hpp"
 #include "base/text.hpp"
-#include "exec/machine/process.hpp"
 
 namespace meshplan {
 namespace {

@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "base/documents/csv.hpp"
-#include "exec/machine/process.hpp"
+#include "base/process.hpp"
 #include "planner/calibration/measurement_reader.hpp"
 #include "planner/calibration/measurements.hpp"
 #include "planner/capacity/cluster_space.hpp"

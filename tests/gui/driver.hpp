@@ -12,8 +12,8 @@
 #include <stdexcept>
 
 #include "base/files.hpp"
+#include "base/process.hpp"
 #include "exec/machine/machine.hpp"
-#include "exec/machine/process.hpp"
 #include "gui/views/window.hpp"
 
 namespace meshplan::gui {

@@ -2,7 +2,7 @@
 
 #include <QApplication>
 
-#include "exec/machine/process.hpp"
+#include "base/process.hpp"
 #include "gui/widgets/theme.hpp"
 
 int main(int argc, char** argv) {

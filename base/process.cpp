@@ -1,4 +1,4 @@
-#include "exec/machine/process.hpp"
+#include "base/process.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
