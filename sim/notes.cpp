@@ -2,6 +2,8 @@
 
 #include "base/messages/common.hpp"
 #include "base/messages/forecast.hpp"
+#include "base/messages/model.hpp"
+#include "model/ops/parts.hpp"
 #include "model/training/rules.hpp"
 #include "sim/cost/kernels.hpp"
 
@@ -40,23 +42,37 @@ void note_hardware(Messages& notes, const Scenario& scenario) {
     notes.push_back(msg::note_attention_stand_in(node.gpu.title, wanted, available));
 }
 
-void note_architecture(Messages& notes, const Workload& workload) {
+void note_mixers(Messages& notes, const Workload& workload) {
   const Architecture& model = workload.model();
-  const Recipe& recipe = workload.recipe;
   const bool eager = workload.stack.attention == AttentionKind::eager;
-  notes.insert(notes.end(), model.notes.begin(), model.notes.end());
-  if (model.max_positions && recipe.seq_len > *model.max_positions)
-    notes.push_back(msg::note_sequence_too_long(*model.max_positions));
-  if (model.splits.window.value_or(recipe.seq_len) < recipe.seq_len && !eager)
-    notes.push_back(msg::note_sliding_window);
+  const bool has_kernels = has_model_kernels(workload.stack);
+  const Attention* attention = model.find<Attention>();
+  if (attention != nullptr && (attention->selection || attention->compressed)) {
+    notes.push_back(has_kernels ? msg::note_sparse_kernels : msg::note_sparse_masked);
+  } else if (model.splits.window.value_or(workload.recipe.seq_len) < workload.recipe.seq_len && !eager) {
+    const bool masks = attention != nullptr && attention->needs_sdpa && !has_kernels;
+    notes.push_back(masks ? msg::note_masked_window : msg::note_sliding_window);
+  }
   if (model.lacks_sdpa) notes.push_back(eager ? msg::note_no_sdpa_so_eager : msg::note_needs_flash_kernel);
   if (model.splits.recurrent_heads > 0) {
     const std::string_view kernels = model.find<Mamba>() != nullptr ? "mamba-ssm" : "flash-linear-attention";
-    notes.push_back(eager ? msg::note_recurrent_plain(kernels) : msg::note_recurrent_kernels(kernels));
+    notes.push_back(has_kernels ? msg::note_recurrent_kernels(kernels) : msg::note_recurrent_plain(kernels));
   }
+  if (workload.layout.pp > 1 && model.find<LayerEmbeddings>() != nullptr)
+    notes.push_back(msg::note_stages_share_more);
+}
+
+void note_architecture(Messages& notes, const Workload& workload) {
+  const Architecture& model = workload.model();
+  const Recipe& recipe = workload.recipe;
+  notes.insert(notes.end(), model.notes.begin(), model.notes.end());
+  if (model.max_positions && recipe.seq_len > *model.max_positions)
+    notes.push_back(msg::note_sequence_too_long(*model.max_positions));
+  note_mixers(notes, workload);
   if (model.mxfp4_experts)
     notes.push_back(recipe.method == Method::qlora ? msg::note_mxfp4_kept : msg::note_mxfp4_unpacked);
   if (model.has_tower() && recipe.images == 0) notes.push_back(msg::note_idle_vision_tower);
+  if (model.has_audio_tower()) notes.push_back(msg::note_idle_audio_tower);
   if (model.find<Tables>() != nullptr) notes.push_back(msg::note_even_lookups);
 }
 

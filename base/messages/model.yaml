@@ -15,7 +15,7 @@ model_preset_stands_in: "%1 %2; the preset %3 stands in."
 
 # Reading a config.json.
 model_unknown_type: "is not a model type that meshplan reads"
-model_assume_or_give_shape: "If it is built like one that is, say so, as with --assume llama; or give its shape in the job."
+model_trace_or_assume: "Trace it with meshplan dry-run -o FILE -- SCRIPT ARGS..., and name FILE as the model. If it is built like a type that is read, say so instead, as with --assume llama."
 model_assumed_lacks_experts: "asks for experts, and the assumed family has none"
 model_assume_experts: "Assume one that has, such as mixtral, qwen3_moe or deepseek_v3."
 model_key_unsupported: "is not supported"
@@ -28,6 +28,8 @@ model_bad_layer_count: "does not name %1 to %2 layers"
 model_check_config: "Check the config."
 model_pooling_head: "has a pooling head, which is not supported"
 model_turn_off_pooling_head: "Set vision_use_head to false."
+model_unknown_tower: "is not a tower that meshplan reads"
+model_trace_it: "Trace it with meshplan dry-run -o FILE -- SCRIPT ARGS..., and name FILE as the model."
 
 # Notes on how a config was read.
 model_read_as: "The config is read as %1, as asked; whatever %2 does differently is not counted. Compare the parameter count with the checkpoint's."
@@ -38,6 +40,22 @@ model_other_head: "The config names %1; it is planned with a head of kind %2."
 model_checkpoint_quantised: "The checkpoint is quantised; the forecast holds its weights at the training precision."
 model_mtp_left_out: "Multi-token-prediction layers are left out, as transformers leaves them."
 model_encoder_decoder_lengths: "The encoder's input and the decoder's target are each taken as seq_len tokens."
+model_audio_encoder: "Each sample is a clip that the encoder pads to %1 positions; seq_len is the length of its transcript."
+
+# Notes on how a model's own layers are priced.
+note_sparse_masked: "Sparse attention is priced as transformers runs it: every score is made and then masked, so it saves nothing and its indexer needs memory that grows with the square of seq_len."
+note_sparse_kernels: "Sparse attention is priced with kernels that read only the chosen keys. Its indexer is not trained."
+note_masked_window: "transformers has no flash kernel for this model, so SDPA applies the sliding window as a mask, and makes every score."
+note_idle_audio_tower: "Samples are taken to hold no sound, with the audio tower held but idle."
+note_stages_share_more: "Layers of this model also read what earlier ones made, and a pipeline's messages are counted without that."
+
+# Parts that the worker cannot train.
+worker_lacks_sparse_attention: "sparse or compressed attention"
+worker_lacks_value_norm: "a norm of attention's values"
+worker_lacks_gated_conv: "gated convolutions"
+worker_lacks_streams: "several residual streams"
+worker_lacks_layer_embeddings: "embeddings for each layer"
+worker_lacks_encoder: "an encoder of sound or pixels"
 
 # Reading a shape.
 shape_needs_experts: "means nothing without experts"

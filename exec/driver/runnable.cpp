@@ -1,5 +1,6 @@
 #include "exec/driver/runnable.hpp"
 #include "base/messages/common.hpp"
+#include "base/messages/model.hpp"
 #include "base/messages/run.hpp"
 
 namespace meshplan {
@@ -28,6 +29,8 @@ struct MissingFeature {
 
   Message operator()(const Attention& attention) const {
     if (attention.cross) return msg::worker_lacks_cross_attention;
+    if (attention.selection || attention.compressed) return msg::worker_lacks_sparse_attention;
+    if (attention.value_norm) return msg::worker_lacks_value_norm;
     if (attention.latent) return msg::worker_lacks_latent_attention;
     // An encoder's window lies half on each side of a token.
     if (attention.window && (attention.causal ? *attention.window : *attention.window / 2 + 1) < seq_len)
@@ -68,6 +71,19 @@ struct MissingFeature {
   Message operator()(const Mamba& /*part*/) const { return msg::worker_lacks_mamba; }
   Message operator()(const DeltaNet& /*part*/) const { return msg::worker_lacks_delta_net; }
   Message operator()(const Pyramid& /*part*/) const { return msg::worker_lacks_pyramid; }
+
+  Message operator()(const GatedConv& /*part*/) const { return msg::worker_lacks_gated_conv; }
+  Message operator()(const StreamStep& /*part*/) const { return msg::worker_lacks_streams; }
+
+  template <OneOf<LayerEmbeddings, NarrowBranch> P>
+  Message operator()(const P& /*part*/) const {
+    return msg::worker_lacks_layer_embeddings;
+  }
+
+  template <OneOf<ConvLayer, MapAttention, BlockAttention, LayerScale, RowTable> P>
+  Message operator()(const P& /*part*/) const {
+    return msg::worker_lacks_encoder;
+  }
 
   template <OneOf<Norm, Dense, Stem, ResidualUnit, Tables, Interaction, Similarity> P>
   Message operator()(const P& /*part*/) const {

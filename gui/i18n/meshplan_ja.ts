@@ -597,7 +597,7 @@
     <message><source>model_give_shape</source><translation>代わりにジョブで形状を指定してください。</translation></message>
     <message><source>model_preset_stands_in</source><translation>%1 %2。代わりにプリセット %3 を使います。</translation></message>
     <message><source>model_unknown_type</source><translation>は meshplan が読めるモデルタイプではありません</translation></message>
-    <message><source>model_assume_or_give_shape</source><translation>読めるモデルと同じ構造なら --assume llama のように指定するか、ジョブで形状を指定してください。</translation></message>
+    <message><source>model_trace_or_assume</source><translation>meshplan dry-run -o FILE -- SCRIPT ARGS... でトレースし、FILE をモデルに指定してください。読めるモデルと同じ構造なら --assume llama のように指定することもできます。</translation></message>
     <message><source>model_assumed_lacks_experts</source><translation>はエキスパートの指定ですが、仮定したファミリーにはエキスパートがありません</translation></message>
     <message><source>model_assume_experts</source><translation>mixtral、qwen3_moe、deepseek_v3 など、エキスパートのあるものを仮定してください。</translation></message>
     <message><source>model_key_unsupported</source><translation>には対応していません</translation></message>

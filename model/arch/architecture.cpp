@@ -42,6 +42,11 @@ void Architecture::add(Block block) {
   blocks.push_back(static_cast<int>(kind - kinds.begin()));
 }
 
+bool Architecture::has_audio_tower() const {
+  return std::ranges::any_of(
+      kinds, [](const Block& block) { return block.stream && block.stream->kind == Stream::Kind::audio; });
+}
+
 bool Architecture::is_tied() const {
   const auto* embedding = find<Embedding>();
   return embedding != nullptr && embedding->tied;

@@ -15,11 +15,16 @@ struct Stream {
     tower,    // The patches of a language model's images flow in.
     pixels,   // A feature map flows in.
     samples,  // One vector flows in for each sample.
+    audio,    // The frames of a language model's sound flow in. Its grid is over hundredths of a second.
+    encoder,  // Each sample has a fixed number of positions, which are its grid's `extra`.
   };
   Kind kind = Kind::samples;
   Count width = 0;
   Grid grid;
   Norm norm;
+  bool clamps = false;  // Its linear layers clamp their inputs and outputs.
+
+  [[nodiscard]] bool is_tower() const { return kind == Kind::tower || kind == Kind::audio; }
   bool operator==(const Stream&) const = default;
 };
 
@@ -63,6 +68,7 @@ struct Architecture {
   int tower_blocks = 0;        // They stay on the stage of the embedding.
   Splits splits;
   std::vector<Message> notes;
+  Count streams = 1;  // This many residual streams pass from layer to layer.
 
   // Appends a block, and keeps the members above in step.
   void add(Block block);
@@ -70,7 +76,8 @@ struct Architecture {
   // The embedding and the head are no layers.
   [[nodiscard]] Count layers() const { return std::ssize(blocks) - tower_blocks - 2; }
   [[nodiscard]] bool is_transformer() const { return splits.heads > 0; }
-  [[nodiscard]] bool has_tower() const { return tower_blocks > 0; }
+  [[nodiscard]] bool has_tower() const { return tower_blocks > 0 && vision; }
+  [[nodiscard]] bool has_audio_tower() const;
   [[nodiscard]] bool is_tied() const;
 
   // The first part of a type outside the tower, or null.
@@ -85,9 +92,7 @@ struct Architecture {
     return nullptr;
   }
 
-  static bool is_in_tower(const Block& block) {
-    return block.stream && block.stream->kind == Stream::Kind::tower;
-  }
+  static bool is_in_tower(const Block& block) { return block.stream && block.stream->is_tower(); }
 };
 
 }  // namespace meshplan

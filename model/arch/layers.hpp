@@ -7,6 +7,8 @@
 
 #include "base/enums.hpp"
 #include "base/units.hpp"
+#include "model/arch/stream_layers.hpp"
+#include "model/arch/tower_layers.hpp"
 
 namespace meshplan {
 
@@ -32,6 +34,7 @@ struct Norm {
   bool bias = false;
   double epsilon = 1e-5;  // This is the default of torch.nn.LayerNorm.
   bool scales_in_fp32 = false;
+  bool scaled = true;  // It has a learned scale.
   bool operator==(const Norm&) const = default;
 };
 
@@ -66,7 +69,32 @@ struct Latent {
   bool operator==(const Latent&) const = default;
 };
 
-// It is a residual branch, as are Mlp, Experts, Mamba and DeltaNet.
+// Sparse attention: a small indexer scores every key, and a query attends to the best (DeepSeek-AI, 2025).
+struct KeySelection {
+  Count keys = 0;
+  Count heads = 0;
+  Count head_dim = 0;
+  bool borrowed = false;  // An earlier layer's choice is used, so this one has no indexer.
+  bool operator==(const KeySelection&) const = default;
+};
+
+// One vector is the key and the value of all heads. Beyond the window, `ratio` tokens are pooled into each.
+struct CompressedKeys {
+  std::optional<Count> ratio;
+  Count q_rank = 0;
+  Count rope_dim = 0;
+  Count out_groups = 0;  // Each group of heads is projected to `out_rank` before the output's projection.
+  Count out_rank = 0;
+  bool operator==(const CompressedKeys&) const = default;
+};
+
+enum class KeyValues : std::uint8_t {
+  projected,
+  joined,    // One projection gives both.
+  borrowed,  // They are an earlier layer's.
+};
+
+// It is a residual branch, as are Mlp, Experts, Mamba, DeltaNet and GatedConv.
 struct Attention {
   Count heads = 0;
   Count kv_heads = 0;
@@ -86,9 +114,18 @@ struct Attention {
   bool sinks = false;
   bool softcap = false;
   bool fp32_softmax = true;  // It applies to eager attention.
-  bool cross = false;        // Keys and values come from an encoder's output, as long as the stream.
+  bool cross = false;        // Keys and values come from an encoder's output.
   std::optional<Latent> latent;
+  std::optional<Count> encoder_len;  // That output has this length, if not the stream's.
+  KeyValues key_values = KeyValues::projected;
+  bool value_norm = false;
+  bool key_bias = true;     // `qkv_bias` covers the keys too.
+  bool needs_sdpa = false;  // transformers cannot give it to flash-attn, so SDPA applies its masks.
+  std::optional<KeySelection> selection;
+  std::optional<CompressedKeys> compressed;
 
+  // The elements that generation keeps for one sequence of this length.
+  [[nodiscard]] double cached(double tokens) const;
   [[nodiscard]] Count value_dim() const { return latent ? latent->value_dim : head_dim; }
   bool operator==(const Attention&) const = default;
 };
@@ -97,6 +134,8 @@ enum class Activation : std::uint8_t {
   kernel,   // It is one kernel, which saves its input.
   formula,  // It is spelled out in many operations.
   relu,     // It saves its output.
+  clamped,  // Both factors of a gate are clamped first.
+  top_k,    // A gate's values below a quantile are zeroed first.
 };
 
 struct Mlp {
@@ -123,6 +162,8 @@ struct Experts {
   bool plain_runs_all = false;  // transformers' module runs every expert on every token.
   bool router_adapted = false;  // The router is a linear module, which LoRA finds.
   std::optional<Count> latent;  // Tokens are narrowed to this before they are routed.
+  bool fp32_router = false;     // The router raises its input and its matrix to fp32.
+  bool normed_apart = false;    // The router, the experts and the shared network each have their own norms.
   bool operator==(const Experts&) const = default;
 };
 
@@ -146,7 +187,20 @@ struct DeltaNet {
   Count key_dim = 0;
   Count value_dim = 0;
   Count kernel = 0;
+  bool joint = false;  // Its four projections are two modules.
   bool operator==(const DeltaNet&) const = default;
+};
+
+// A short depthwise convolution along the sequence, between a gated projection and a plain one.
+struct GatedConv {
+  enum class Kind : std::uint8_t {
+    two_gates,  // There is a gate on each side of the convolution, as in LFM2.
+    conformer,  // A GLU comes before it, and a norm and an activation after.
+  };
+  Kind kind = Kind::two_gates;
+  Count kernel = 0;
+  bool bias = false;
+  bool operator==(const GatedConv&) const = default;
 };
 
 // Joins a tower's patches into tokens, and takes them through linear layers to the language model's width.
@@ -155,6 +209,7 @@ struct Projector {
   std::vector<Count> widths;  // The first is the input's.
   bool bias = false;
   bool adapted = true;
+  std::optional<Norm> norm;  // It normalises the tokens once they are joined.
   bool operator==(const Projector&) const = default;
 };
 
@@ -234,6 +289,8 @@ struct Similarity {
 };
 
 using Part = std::variant<Embedding, Attention, Mlp, Experts, Head, Norm, Patches, Mamba, DeltaNet, Projector,
-                          Dense, Stem, ResidualUnit, Pyramid, Tables, Interaction, Similarity>;
+                          Dense, Stem, ResidualUnit, Pyramid, Tables, Interaction, Similarity, GatedConv,
+                          StreamStep, LayerEmbeddings, NarrowBranch, ConvLayer, MapAttention, BlockAttention,
+                          LayerScale, RowTable>;
 
 }  // namespace meshplan

@@ -1,5 +1,7 @@
 #include "model/arch/transformer.hpp"
 
+#include <algorithm>
+
 #include "base/messages/common.hpp"
 #include "base/messages/model.hpp"
 #include "model/arch/divisors.hpp"
@@ -42,8 +44,7 @@ void Transformer::classify(Count labels) {
 }
 
 void Transformer::keep_dense(Count count) {
-  std::fill_n(layers.begin(), std::min(count, std::ssize(layers)),
-              LayerChoice{.feed_forward = FeedForward::dense});
+  for (Count i = 0; i < std::min(count, std::ssize(layers)); ++i) layers[i].feed_forward = FeedForward::dense;
 }
 
 Architecture arrange(const Transformer& transformer) {
@@ -55,10 +56,17 @@ Architecture arrange(const Transformer& transformer) {
   Architecture model = transformer.arch;
   Block first{{transformer.patches ? Part(*transformer.patches) : Part(embedding)}};
   if (transformer.embedding_norm) first.parts.emplace_back(model.norm);
+  std::ranges::copy(transformer.after_embedding, std::back_inserter(first.parts));
   model.add(std::move(first));
   for (const Block& block : transformer.front) model.add(block);
-  for (const LayerChoice choice : transformer.layers) model.add(layer(transformer, choice));
-  model.add({{head}});
+  for (Count i = 0; i < std::ssize(transformer.layers); ++i) {
+    Block block = layer(transformer, transformer.layers[i]);
+    if (transformer.refine) transformer.refine(block.parts, i);
+    model.add(std::move(block));
+  }
+  Block last{transformer.before_head};
+  last.parts.emplace_back(head);
+  model.add(std::move(last));
   return model;
 }
 

@@ -1,6 +1,8 @@
 // The arrangement that the readers of transformers share.
 #pragma once
 
+#include <functional>
+
 #include "base/documents/document.hpp"
 #include "model/arch/architecture.hpp"
 
@@ -26,6 +28,7 @@ struct Transformer {
   Embedding embedding;
   std::optional<Patches> patches;  // They replace the embedding.
   bool embedding_norm = false;
+  std::vector<Part> after_embedding;
   std::vector<Block> front;  // A vision tower or an encoder comes before the layers.
   Attention attention;
   std::optional<Attention> cross_attention;
@@ -33,6 +36,9 @@ struct Transformer {
   Mlp mlp;
   std::optional<Experts> experts;
   std::vector<LayerChoice> layers;
+  // Where layers differ in more than their choices, this changes the parts of each.
+  std::function<void(std::vector<Part>& parts, Count layer)> refine;
+  std::vector<Part> before_head;
   Head head;        // A language model's takes its vocabulary and tie from the embedding.
   Head classifier;  // classify() makes this the head, and fills in its kind and labels.
 

@@ -1,5 +1,6 @@
 // The attention branch: its projections, norms and rotary positions.
 #include <algorithm>
+#include <span>
 
 #include "model/ops/parts.hpp"
 
@@ -53,6 +54,8 @@ void add_projections(Operations& operations, const OpContext& context, const Att
     const bool adapted = std::ranges::any_of(linear.projections, &Projection::adapted);
     linear.projections = {{"qkv", q + 2 * kv, tp, adapted, std::ssize(linear.projections)}};
   }
+  if (attention.key_values != KeyValues::projected)
+    linear.projections.resize(attention.key_values == KeyValues::joined ? 2 : 1);
   if (attention.cross) {
     Linear queries = linear;
     queries.projections.resize(1);
@@ -60,19 +63,28 @@ void add_projections(Operations& operations, const OpContext& context, const Att
     linear.projections.erase(linear.projections.begin());
     // Every layer reads the one output of the encoder, unless autocast makes it a copy.
     if (!context.storage.casts_weights) linear.input = Input::saved;
+    if (attention.encoder_len) linear.tokens = context.sequences * real(*attention.encoder_len);
   }
-  add_linear(operations, context, linear);
+  const auto first = std::ssize(operations);
+  add_clamped_linear(operations, context, linear);
+  if (attention.key_bias) return;
+  for (Operation& operation : std::span(operations).subspan(first))
+    std::erase_if(operation.parameters,
+                  [](const Parameter& each) { return each.module == "k" && each.role == Role::bias; });
 }
 
-void add_qk_norms(Operations& operations, const OpContext& context, const Attention& attention) {
-  for (const auto& [name, heads] : {std::pair{"q_norm", attention.heads}, {"k_norm", attention.kv_heads}}) {
+void add_head_norms(Operations& operations, const OpContext& context, const Attention& attention) {
+  const auto add = [&](std::string_view name, Count heads, bool scaled) {
     const Count width = attention.head_dim * (attention.qk_norm == QkNorm::all_heads ? heads : 1);
     OpContext own = context;
-    own.trains_weights = context.trains_weights && attention.qk_norm != QkNorm::unscaled;
+    own.norm.scaled = scaled;
     const double elements = context.tokens * context.tp_share(heads) * real(attention.head_dim);
     operations.push_back(norm(own, name, width, elements, context.storage.activation));
-    if (attention.qk_norm == QkNorm::unscaled) operations.back().parameters.clear();
-  }
+  };
+  add("q_norm", attention.heads, attention.qk_norm != QkNorm::unscaled);
+  if (attention.key_values == KeyValues::borrowed) return;
+  add("k_norm", attention.kv_heads, attention.qk_norm != QkNorm::unscaled);
+  if (attention.value_norm) add("v_norm", attention.kv_heads, false);
 }
 
 // The way down is on every rank, and the way up is split by heads.
@@ -108,20 +120,72 @@ void add_latent(Operations& operations, const OpContext& context, const Attentio
   // The values are a view that keeps the keys' unrotated part alive.
   if (!context.fused)
     operations.back().saved = head_bytes(context, attention.heads, attention.head_dim - latent.rope_dim);
+  if (attention.selection)
+    add_indexer(operations, context, attention, latent.q_rank.value_or(context.hidden));
+}
+
+// Only the end of each head is rotated, and is then joined to the rest again.
+void add_partial_rope(Operations& operations, const OpContext& context, const Attention& attention) {
+  operations.push_back(rope(context, head_bytes(context, attention.heads, attention.compressed->rope_dim)));
+  operations.push_back(kJoinHeads.over("join", head_bytes(context, attention.heads, attention.head_dim)));
+}
+
+void add_compressed(Operations& operations, const OpContext& context, const Attention& attention,
+                    const CompressedKeys& compressed) {
+  const auto& targets = context.lora.targets;
+  const Bytes activation = context.storage.activation;
+  const Projection q{"q", attention.heads * attention.head_dim, context.layout.tp, targets[LoraTarget::q]};
+  const Projection kv{"kv", attention.head_dim, 1, targets[LoraTarget::k] || targets[LoraTarget::v]};
+  const Projection q_down{"q_down", compressed.q_rank, 1, q.adapted};
+  add_linear(operations, context,
+             {{kv, q_down}, context.hidden, context.stream_tokens, Split::none, Input::normed});
+  for (const auto& [name, width] : {std::pair{"kv_norm", kv.outputs}, {"q_norm", q_down.outputs}})
+    operations.push_back(norm(context, name, width, context.stream_tokens * real(width), activation));
+  add_linear(operations, context, {{q}, compressed.q_rank, context.tokens, Split::rows});
+  OpContext unscaled = context;
+  unscaled.norm.scaled = false;
+  const Bytes queries = head_bytes(context, attention.heads, attention.head_dim);
+  operations.push_back(norm(unscaled, "head_norm", attention.head_dim, queries / activation, activation));
+  // This norm takes only its mean in fp32, so it saves its input in both dtypes.
+  if (!context.fused) operations.back().saved += queries;
+  add_partial_rope(operations, context, attention);
+  if (compressed.ratio)
+    add_compressor(operations, context, attention.head_dim, *compressed.ratio,
+                   attention.selection.has_value());
+  if (attention.selection) add_indexer(operations, context, attention, compressed.q_rank);
+}
+
+// The values were rotated with the keys, so the output is rotated back. Then each group of heads is narrowed.
+void add_grouped_output(Operations& operations, const OpContext& context, const Attention& attention,
+                        const CompressedKeys& compressed) {
+  add_partial_rope(operations, context, attention);
+  const Projection groups{"o_down", compressed.out_groups * compressed.out_rank, context.layout.tp,
+                          context.lora.targets[LoraTarget::o]};
+  // A product for each group does the work of one whose input is a single group's, and saves all of theirs.
+  add_linear(operations, context,
+             {{groups},
+              attention.heads * attention.head_dim / compressed.out_groups,
+              context.tokens,
+              Split::none,
+              Input::saved});
 }
 
 }  // namespace
 
 void add_part(Operations& operations, const OpContext& context, const Attention& attention) {
   const Bytes q = head_bytes(context, attention.heads, attention.head_dim);
-  const Bytes k = head_bytes(context, attention.kv_heads, attention.head_dim);
+  const Bytes k = attention.key_values == KeyValues::borrowed
+                      ? Bytes()
+                      : head_bytes(context, attention.kv_heads, attention.head_dim);
 
   open_branch(operations, context, attention.norms, "attention_norm");
   if (attention.latent) {
     add_latent(operations, context, attention, *attention.latent);
+  } else if (attention.compressed) {
+    add_compressed(operations, context, attention, *attention.compressed);
   } else {
     add_projections(operations, context, attention);
-    if (attention.qk_norm != QkNorm::none) add_qk_norms(operations, context, attention);
+    if (attention.qk_norm != QkNorm::none) add_head_norms(operations, context, attention);
     if (attention.rope_theta) operations.push_back(rope(context, q + k));
     // The values are a view of the joint projection, which keeps the unrotated queries and keys alive.
     const bool views =
@@ -132,13 +196,17 @@ void add_part(Operations& operations, const OpContext& context, const Attention&
   if (attention.sinks)
     operations.back().parameters.push_back(context.split_parameter("sinks", Role::bias, attention.heads));
   if (attention.gated) operations.push_back(kOutputGate.over("gate", q));
-  add_linear(operations, context,
-             {.projections = {{"o", context.hidden, context.layout.tp, context.lora.targets[LoraTarget::o]}},
-              .inputs = attention.heads * attention.value_dim(),
-              .tokens = context.tokens,
-              .split = Split::columns,
-              .input = Input::saved,
-              .bias = attention.out_bias});
+  const auto& compressed = attention.compressed;
+  if (compressed) add_grouped_output(operations, context, attention, *compressed);
+  add_clamped_linear(
+      operations, context,
+      {.projections = {{"o", context.hidden, context.layout.tp, context.lora.targets[LoraTarget::o]}},
+       .inputs = compressed ? compressed->out_groups * compressed->out_rank
+                            : attention.heads * attention.value_dim(),
+       .tokens = context.tokens,
+       .split = Split::columns,
+       .input = compressed || attention.gated ? Input::unsaved : Input::saved,
+       .bias = attention.out_bias});
   close_branch(operations, context, attention.norms, "attention_output_norm", attention.dropout);
 }
 

@@ -17,17 +17,32 @@ constexpr KernelCount kHeadCopies = (kQkvTensors + 1) * kUnary;
 constexpr KernelCount kPackedHeadCopies{kHeadCopies.accesses / 2, kHeadCopies.launches};
 // One kernel scales, masks and takes the softmax. It does not read the half that a causal mask hides.
 constexpr KernelCount kFusedCausalSoftmax = reads_writes(0.5, 1);
+// No flash kernel takes a wider head.
+constexpr Count kWidestFlashHead = 256;
 
 // The attention that one rank computes. Ulysses trades heads for the whole sequence; a ring does not.
 struct LocalAttention {
   double heads = 0;
   double kv_heads = 0;
   double queries = 0;
+  double keys = 0;  // A whole sequence has this many, before any mask.
   Bytes q;
   Bytes out;
   Bytes kv;  // It holds both keys and values.
   Count ring = 1;
 };
+
+// SDPA is handed the mask as a tensor, and then makes every score.
+bool is_masked(const OpContext& context, const Attention& attention) {
+  if (!attention.needs_sdpa || context.has_model_kernels()) return false;
+  return attention.selection || !attention.causal ||
+         (attention.window && real(*attention.window) <= context.seq_len);
+}
+
+double pooled_keys(const Attention& attention, double seq_len) {
+  return attention.compressed && attention.compressed->ratio ? seq_len / real(*attention.compressed->ratio)
+                                                             : 0;
+}
 
 LocalAttention local_attention(const OpContext& context, const Attention& attention) {
   const BlockLayout& layout = context.layout;
@@ -37,38 +52,65 @@ LocalAttention local_attention(const OpContext& context, const Attention& attent
                       .kv_heads = real(ceil_div(attention.kv_heads, head_shards)),
                       .ring = ulysses ? 1 : layout.cp};
   core.queries = context.seq_len / real(core.ring);
+  core.keys = attention.encoder_len ? real(*attention.encoder_len)
+                                    : context.seq_len + pooled_keys(attention, context.seq_len);
   const Bytes head = context.sequences * core.queries * real(attention.head_dim) * context.storage.activation;
   core.q = core.heads * head;
   const double narrower = real(attention.value_dim()) / real(attention.head_dim);
   core.out = narrower * core.q;
-  core.kv = (1 + narrower) * core.kv_heads * head;
+  core.kv = (attention.compressed ? 1 : 1 + narrower) * core.kv_heads * head * (core.keys / context.seq_len);
   return core;
 }
 
 // The mean over queries of the keys that the mask leaves.
 double visible_keys(const Attention& attention, double seq_len) {
+  if (attention.encoder_len) return real(*attention.encoder_len);
+  const auto at_most = [](double most, double keys, bool chunked) {
+    const double seen = std::min(keys, most);
+    return seen - seen * (seen - 1) / (2 * (chunked ? seen : keys));
+  };
   const double window = std::min(seq_len, attention.window ? real(*attention.window) : seq_len);
   if (!attention.causal) return window;
-  return window - window * (window - 1) / (2 * (attention.chunked ? window : seq_len));
+  const double chosen = attention.selection ? real(attention.selection->keys) : seq_len;
+  const double pooled = pooled_keys(attention, seq_len);
+  if (pooled > 0) return at_most(window, seq_len, false) + at_most(chosen, pooled, false);
+  return at_most(std::min(window, chosen), seq_len, attention.chunked);
 }
 
 Operation flash(const OpContext& context, const Attention& attention, const LocalAttention& core) {
-  FlashAttention kernel{.heads = context.sequences * core.heads,
-                        .queries = core.queries,
-                        .keys = visible_keys(attention, context.seq_len) / real(core.ring),
-                        .head_dim = (attention.head_dim + attention.value_dim()) / 2,
-                        .kind = context.stack.attention,
-                        .dtype = working_dtype(context.precision),
-                        .launches = core.ring};
+  const bool masked = is_masked(context, attention);
+  const bool too_wide = attention.head_dim > kWidestFlashHead && !context.has_model_kernels();
+  FlashAttention kernel{
+      .heads = context.sequences * core.heads,
+      .queries = core.queries,
+      .keys = (masked ? core.keys : visible_keys(attention, context.seq_len)) / real(core.ring),
+      .head_dim = (attention.head_dim + attention.value_dim()) / 2,
+      .kind = context.stack.attention,
+      .dtype = working_dtype(context.precision),
+      .launches = core.ring};
+  // SDPA falls back on its memory-efficient kernel, which is assumed to run as the first FlashAttention does.
+  // Where cuDNN stands for the third, it takes a mask itself.
+  if (too_wide || (masked && kernel.kind != AttentionKind::flash3)) kernel.kind = AttentionKind::flash1;
+  // That kernel needs shared keys and values repeated for each head, and saves the mask as numbers.
+  const bool repeats = (masked || too_wide) && core.heads > core.kv_heads;
+  const Bytes kv = repeats ? core.kv * (core.heads / core.kv_heads) : core.kv;
+  const bool borrows = attention.key_values == KeyValues::borrowed && !repeats;
+  const Bytes mask =
+      masked ? context.sequences * core.queries * core.keys * context.storage.activation : Bytes();
   const Bytes log_sums = kernel.heads * core.queries * kFp32;
   const Bytes wide_q = core.q * (kFp32 / context.storage.activation);
   Operation operation{.forward = {kernel},
-                      .saved = core.q + core.out + core.kv + log_sums,
+                      .saved = core.q + core.out + (borrows ? Bytes() : kv) + log_sums + mask,
                       .output = core.out + log_sums,
                       // The query's gradient is summed in fp32, and those of shared keys once for each head.
-                      .backward_scratch = kFlashBackwardScratch * core.q + wide_q + core.kv};
+                      .backward_scratch = kFlashBackwardScratch * core.q + wide_q + kv};
   kernel.backward = true;
-  operation.backward = {kernel, kFlashBackwardExtra.over(core.q + core.kv)};
+  operation.backward = {kernel, kFlashBackwardExtra.over(core.q + kv)};
+  if (masked) operation.forward.emplace_back(kUnary.over(mask));
+  if (repeats) {
+    operation.forward.emplace_back(kFill.over(kv, 2));
+    operation.backward.emplace_back(kReduce.over(kv, 2));
+  }
   return operation;
 }
 
@@ -77,15 +119,15 @@ Operation eager(const OpContext& context, const Attention& attention, const Loca
   const double batch = context.sequences * core.heads;
   const double dim = real(attention.head_dim);
   const Dtype dtype = working_dtype(context.precision);
-  const Gemm scores{core.queries, context.seq_len, dim, dtype, activation, batch};
-  const Gemm values{core.queries, real(attention.value_dim()), context.seq_len, dtype, activation, batch};
-  const Gemm weights{core.queries, context.seq_len, real(attention.value_dim()), dtype, activation, batch};
-  const Gemm queries{core.queries, dim, context.seq_len, dtype, activation, batch};
+  const Gemm scores{core.queries, core.keys, dim, dtype, activation, batch};
+  const Gemm values{core.queries, real(attention.value_dim()), core.keys, dtype, activation, batch};
+  const Gemm weights{core.queries, core.keys, real(attention.value_dim()), dtype, activation, batch};
+  const Gemm queries{core.queries, dim, core.keys, dtype, activation, batch};
   const auto transposed = [](Gemm gemm) {
     std::swap(gemm.m, gemm.k);
     return gemm;
   };
-  const double count = batch * core.queries * context.seq_len;
+  const double count = batch * core.queries * core.keys;
   const Bytes square = count * activation;
   // Autocast runs any softmax in fp32.
   const Bytes wide = count * (attention.fp32_softmax || context.storage.casts_weights ? kFp32 : activation);
@@ -110,10 +152,14 @@ Operation eager(const OpContext& context, const Attention& attention, const Loca
     inner += count * kMaskElement + (inner > wide ? Bytes() : square);
   }
   const Pointwise copies = (context.stack.packs_projections ? kPackedHeadCopies : kHeadCopies).over(core.q);
+  // Keys and values are repeated for each head, unless one sequence has a single head of them.
+  const bool broadcasts = attention.compressed && context.sequences <= 1;
+  const Bytes kv =
+      broadcasts ? core.kv : (core.q + core.out) * real(core.ring) * (core.keys / context.seq_len);
   // Backward holds the gradients of q, k and v, and unless it is fused, both of the softmax's.
   return {.forward = {scores, softmax, values, copies},
           .backward = {copies, weights, transposed(values), softmax_backward, queries, transposed(queries)},
-          .saved = (core.q + core.out) * real(1 + core.ring) + inner,
+          .saved = core.q + core.out + kv + inner,
           .inner = inner,
           .output = core.out,
           .forward_scratch = square,

@@ -58,9 +58,14 @@ Bytes gradient_bytes(const Operation& operation, const Storage& storage) {
 MemoryParts backward_peak(const Operations& operations, const std::vector<RecomputeDecision>& decisions,
                           const OpContext& context, GradientWrite write) {
   MemoryParts live;
-  live[MemoryPart::temporaries] = context.stream_elements() * context.storage.residual;
-  for (const RecomputeDecision& decision : decisions) live[MemoryPart::activations] += decision.restored;
+  live[MemoryPart::temporaries] = context.carried();
   MemoryParts peak = live;
+  for (std::size_t i = 0; i < operations.size(); ++i) {
+    live[MemoryPart::activations] += decisions[i].restored;
+    // An operation that has no backward peaks as it runs again.
+    if (decisions[i].reruns && operations[i].backward.empty())
+      peak = larger(peak, with_scratch(live, operations[i], operations[i].forward_scratch));
+  }
   for (std::size_t i = operations.size(); i-- > 0;) {
     const Operation& operation = operations[i];
     const Bytes gradients = gradient_bytes(operation, context.storage);
@@ -108,13 +113,6 @@ void add_parameters(BlockWork& work, const Operation& operation, const OpContext
   }
 }
 
-// Under torch.no_grad(), what an operation would save lives only while it runs.
-void drop_backward(Operation& operation) {
-  operation.forward_scratch += operation.saved;
-  operation.backward.clear();
-  operation.saved = operation.inner = operation.output = operation.backward_scratch = {};
-}
-
 BlockWork work_of(const Block& block, const OpContext& context, PhaseKind phase, bool is_layer) {
   Operations operations;
   constexpr std::size_t kUsualOperations = 24;
@@ -123,11 +121,13 @@ BlockWork work_of(const Block& block, const OpContext& context, PhaseKind phase,
     std::visit([&](const auto& each) { add_part(operations, context, each); }, part);
   }
   const bool in_tower = Architecture::is_in_tower(block);
-  // A frozen tower has nothing before it that needs a gradient, and a tower runs only where there are images.
+  // A frozen tower has nothing before it that needs a gradient, and a tower runs only on samples that have
+  // its input.
   const bool has_backward = phase == PhaseKind::train && !(in_tower && context.freeze_vision);
   for (Operation& operation : operations) {
-    if (in_tower && context.batch.images == 0) {
+    if (in_tower && context.sequences == 0) {
       operation = {.kind = operation.kind, .parameters = std::move(operation.parameters)};
+      leave_unused(operation, context);
     } else if (!has_backward) {
       drop_backward(operation);
     }
@@ -146,7 +146,7 @@ BlockWork work_of(const Block& block, const OpContext& context, PhaseKind phase,
     append(work.backward, operations[operations.size() - 1 - i].backward);
   }
   const bool checkpoints = traits_of(policy).checkpoints_layers;
-  const Bytes checkpoint = checkpoints ? context.stream_elements() * context.storage.residual : Bytes();
+  const Bytes checkpoint = checkpoints ? context.carried() : Bytes();
   // A norm of one kernel saves only its input, which is the checkpoint itself.
   if (decisions.front().restored == checkpoint) decisions.front().restored = {};
   work.footprint = footprint_of(operations, decisions, context, checkpoint);
@@ -196,7 +196,7 @@ Bytes stream_bytes(const Workload& workload, Pass pass) {
   for (const Phase& phase : workload.task->phases) {
     if (pass == Pass::backward && phase.kind != PhaseKind::train) continue;
     const OpContext context(BlockInputs(workload), workload.task->modules[phase.module], phase);
-    bytes += context.stream_elements() * context.storage.residual;
+    bytes += context.carried();
   }
   return bytes;
 }

@@ -31,7 +31,7 @@ ModelCounts count_model(Workload workload) {
       if (parameter.tie == Tie::borrowed || index < work.trained().first) continue;
       if (parameter.role != Role::lora_a && parameter.role != Role::lora_b)
         parameters += parameter.elements();
-      if (parameter.trainable) trainable += parameter.elements();
+      if (parameter.trainable || parameter.unused) trainable += parameter.elements();
     }
     saved += block.footprint.kept.total();
     flops += useful_flops(block.forward) + useful_flops(block.backward);

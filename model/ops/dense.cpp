@@ -39,6 +39,12 @@ void add_part(Operations& operations, const OpContext& context, const Patches& p
 
 void add_part(Operations& operations, const OpContext& context, const Projector& projector) {
   const double tokens = context.tokens / real(projector.merged);
+  if (projector.norm) {
+    OpContext own = context;
+    own.norm = *projector.norm;
+    const Count width = projector.widths.front();
+    operations.push_back(norm(own, "projector_norm", width, tokens * real(width), context.storage.residual));
+  }
   for (std::size_t i = 1; i < projector.widths.size(); ++i) {
     const Count inputs = projector.widths[i - 1];
     if (i > 1)

@@ -18,6 +18,12 @@ constexpr double kGateFactors = 2;
 constexpr Elementwise kEagerSwiglu = eager_gate(kGateFactors + 1);
 constexpr Elementwise kFusedSwiglu{
     .forward = kBinary, .backward = reads_writes(3, 2), .saved = kGateFactors, .backward_scratch = 3};
+// Both factors are clamped, and each clamp saves its input.
+constexpr Elementwise kClampedFactors{.forward = 2 * kUnary, .backward = 2 * (kUnary + kBinary), .saved = 2};
+// relu(x - mean(x) - c std(x)). The deviation saves x, and the ReLU's output is the activation's input.
+constexpr Elementwise kGaussianTopK{.forward = 2 * kReduce + 2 * kUnary + 2 * kTinyKernel,
+                                    .backward = kBinary + kReduce + 2 * (kUnary + kBinary),
+                                    .saved = 1};
 
 // Assumed: the softmax, top-k and counts of routing, over the router's scores, of which it saves two tensors.
 constexpr KernelCount kRouting{.accesses = 8, .launches = 12};
@@ -80,15 +86,19 @@ void add_mlp_layers(Operations& operations, const OpContext& context, const Mlp&
 
   const Count stack = std::max<Count>(1, placement.experts / context.layout.ep);
   const double elements = placement.tokens * real(stack) * real(ceil_div(mlp.width, placement.shards));
-  add_linear(operations, context, up);
-  operations.push_back(
-      activation(context, mlp, elements * context.storage.activation, context.fused ? 1 : stack));
+  const Bytes inner = elements * context.storage.activation;
+  const Count loops = context.fused ? 1 : stack;
+  add_clamped_linear(operations, context, up);
+  if (mlp.activation == Activation::top_k) operations.push_back(kGaussianTopK.over("top_k", inner));
+  if (mlp.activation == Activation::clamped && !context.fuses(Fusion::gate))
+    operations.push_back(kClampedFactors.over("clamp", inner, loops));
+  operations.push_back(activation(context, mlp, inner, loops));
   if (drops) {
     const Pointwise dropout = dropout_kernel(elements, context.storage.activation);
     operations.push_back(
         {.name = "dropout", .forward = {dropout}, .backward = {dropout}, .saved = elements * kMaskElement});
   }
-  add_linear(operations, context, down);
+  add_clamped_linear(operations, context, down);
 }
 
 // Each token goes to its experts' ranks, and then to every rank that holds a piece of those experts. The way
@@ -147,6 +157,15 @@ Operation combine(const OpContext& context, const Experts& experts, Bytes routed
   return operation;
 }
 
+// The router casts its input, and saves that copy.
+void raise_router(Operation& router, const OpContext& context, double tokens) {
+  const double elements = tokens * real(context.hidden);
+  const Bytes narrow = elements * context.storage.activation;
+  for (StreamOps* pass : {&router.forward, &router.backward})
+    pass->emplace_back(cast_kernel(narrow, elements * kFp32));
+  if (context.trains_weights) router.saved = elements * kFp32;
+}
+
 }  // namespace
 
 void add_part(Operations& operations, const OpContext& context, const Mlp& mlp) {
@@ -168,8 +187,14 @@ void add_part(Operations& operations, const OpContext& context, const Experts& e
   };
 
   open_branch(operations, context, experts.expert.norms, "mlp_norm");
+  if (experts.normed_apart) {
+    for (const std::string_view name : {"router_norm", "experts_norm"})
+      operations.push_back(stream_norm(context, name));
+  }
   add_unsplit({"router", experts.count, 1, experts.router_adapted && all_linear}, context.hidden,
               Input::normed, experts.router_bias);
+  if (experts.fp32_router && !context.fused && !context.storage.casts_weights)
+    raise_router(operations.back(), context, tokens);
   if (experts.latent)
     add_unsplit({"narrow", width, 1, all_linear}, context.hidden, Input::saved, experts.expert.bias);
   operations.push_back(dispatch(context, experts, tokens, routed));
@@ -183,6 +208,13 @@ void add_part(Operations& operations, const OpContext& context, const Experts& e
     Mlp shared = experts.expert;
     shared.width = experts.shared_width;
     add_mlp_layers(operations, context, shared, {context.tokens, layout.tp});
+  }
+  if (experts.normed_apart) {
+    for (const std::string_view name : {"experts_output_norm", "shared_output_norm"})
+      operations.push_back(
+          norm(context, name, context.hidden, context.stream_elements(), context.storage.activation));
+    operations.back().parameters.push_back(
+        context.whole_parameter("expert_scales", Role::scale, experts.count));
   }
   if (experts.shared_gate) {
     add_unsplit({"shared_gate", 1, 1, all_linear}, context.hidden, Input::saved, false);

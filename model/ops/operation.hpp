@@ -146,6 +146,7 @@ struct Parameter {
   Count sections = 1;   // Each section of rows is split on its own, as q, k and v in one matrix are.
   bool packed = false;  // It shares a tensor with the parameter before it.
   bool sparse = false;  // It is a rank's own rows of embedding tables, which their backward updates.
+  bool unused = false;  // It would train, but no gradient reaches it, so it has no optimizer state either.
 
   [[nodiscard]] Count local_rows() const { return split == Split::rows ? ceil_div(rows, shards) : rows; }
   [[nodiscard]] Count local_columns() const {

@@ -1,5 +1,7 @@
 #include "model/ops/parts.hpp"
 
+#include <utility>
+
 namespace meshplan {
 namespace {
 
@@ -18,6 +20,7 @@ OpContext::OpContext(const BlockInputs& inputs, const Module& module, const Phas
       model(module.architecture.get()),
       hidden(model->hidden),
       norm(model->norm),
+      streams(model->streams),
       fused(stack.fused_kernels),
       trains_weights(module.trained && method == Method::full),
       adapts(module.trained && !trains_weights),
@@ -36,14 +39,18 @@ OpContext OpContext::on(const Stream& stream) const {
   other.hidden = stream.width;
   other.norm = stream.norm;
   other.grid = stream.grid;
-  other.seq_len = stream.kind == Stream::Kind::samples ? 1 : real(stream.grid.positions(batch.image));
-  if (stream.kind == Stream::Kind::tower) {
-    other.sequences *= real(batch.images);
-    if (freeze_vision) other.trains_weights = other.adapts = false;
-  } else {
+  other.streams = 1;
+  other.clamps = stream.clamps;
+  other.seq_len = real(stream.grid.positions(batch.image));
+  switch (stream.kind) {
+    case Stream::Kind::tower: other.sequences *= real(batch.images); break;
+    case Stream::Kind::audio: other.sequences = 0; break;
+    case Stream::Kind::encoder: other.seq_len = real(stream.grid.extra); break;
+    case Stream::Kind::samples: other.seq_len = 1; [[fallthrough]];
     // No fp32 embedding starts this stream, so autocast leaves it in 16 bits.
-    other.storage.residual = storage.activation;
+    case Stream::Kind::pixels: other.storage.residual = storage.activation;
   }
+  if (freeze_vision && stream.is_tower()) other.trains_weights = other.adapts = false;
   other.tokens = other.stream_tokens = other.sequences * other.seq_len;
   return other;
 }
@@ -63,12 +70,47 @@ Parameter OpContext::split_parameter(std::string_view name, Role role, Count row
   return parameter;
 }
 
+void add_clamped_linear(Operations& operations, const OpContext& context, const Linear& linear) {
+  if (!context.clamps) return add_linear(operations, context, linear);
+  // A clamp saves its input. Each projection has its own, and so its own copy of what they share.
+  const Bytes column = linear.tokens * context.storage.activation;
+  Linear single = linear;
+  single.input = Input::unsaved;
+  bool input_saved = linear.input == Input::saved;
+  for (const Projection& projection : linear.projections) {
+    operations.push_back(kActivation.over("clamp", real(linear.inputs) * column));
+    if (std::exchange(input_saved, true)) operations.back().saved = {};
+    single.projections = {projection};
+    add_linear(operations, context, single);
+    operations.push_back(kActivation.over("clamp", real(projection.outputs) * column));
+  }
+}
+
+void add_side_linear(Operations& operations, const OpContext& context, std::string_view name, Count inputs,
+                     Count outputs, Input input) {
+  const Projection projection{name, outputs, 1, context.lora.is_all_linear()};
+  add_clamped_linear(operations, context, {{projection}, inputs, context.stream_tokens, Split::none, input});
+}
+
+void drop_backward(Operation& operation) {
+  operation.forward_scratch += operation.saved;
+  operation.backward.clear();
+  operation.saved = operation.inner = operation.output = operation.backward_scratch = {};
+}
+
+void leave_unused(Operation& operation, const OpContext& context) {
+  // An optimizer with flat copies of the weights has state for all of them from the start.
+  if (context.stack.master == MasterWeights::copy) return;
+  for (Parameter& parameter : operation.parameters)
+    parameter.unused = std::exchange(parameter.trainable, false);
+}
+
 Operation norm(const OpContext& context, std::string_view name, Count width, double elements, Bytes dtype) {
   const Norm& kind = context.norm;
   const Bytes tensor = elements * dtype;
-  const Bytes for_scale = context.trains_weights ? tensor : Bytes();
+  const Bytes for_scale = context.trains_weights && kind.scaled ? tensor : Bytes();
   Operation operation{.name = std::string(name), .output = tensor};
-  operation.parameters.push_back(context.whole_parameter(name, Role::scale, width));
+  if (kind.scaled) operation.parameters.push_back(context.whole_parameter(name, Role::scale, width));
   if (kind.bias) operation.parameters.push_back(context.whole_parameter(name, Role::bias, width));
   if (context.fused || kind.kind == NormKind::layernorm) {
     // The scale's gradient reads the input and the output's gradient again.

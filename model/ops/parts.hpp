@@ -7,6 +7,11 @@
 
 namespace meshplan {
 
+// Whether recurrent layers and sparse attention have kernels of their own, or run in plain PyTorch.
+inline bool has_model_kernels(const Stack& stack) {
+  return stack.fused_kernels && stack.attention != AttentionKind::eager;
+}
+
 // What every part needs to know.
 struct OpContext : BlockInputs {
   OpContext(const BlockInputs& inputs, const Module& module, const Phase& phase);
@@ -18,6 +23,8 @@ struct OpContext : BlockInputs {
   Count hidden;
   Norm norm;
   Grid grid;
+  Count streams;
+  bool clamps = false;
   bool fused;
   bool trains_weights;
   bool adapts;
@@ -28,6 +35,9 @@ struct OpContext : BlockInputs {
   double stream_tokens;  // Between linear layers, sequence parallelism shares them out.
 
   [[nodiscard]] double stream_elements() const { return stream_tokens * real(hidden); }
+  // What passes from one block to the next.
+  [[nodiscard]] Bytes carried() const { return real(streams) * stream_elements() * storage.residual; }
+  [[nodiscard]] bool has_model_kernels() const { return meshplan::has_model_kernels(stack); }
   [[nodiscard]] Bytes activations(double width) const { return tokens * width * storage.activation; }
   [[nodiscard]] double tp_share(Count whole) const { return real(ceil_div(whole, layout.tp)); }
   [[nodiscard]] bool drops(bool dropout) const { return dropout && !stack.skips_dropout; }
@@ -69,6 +79,17 @@ struct Linear {
 
 void add_linear(Operations& operations, const OpContext& context, const Linear& linear);
 
+// The same, between clamps if the stream's layers have them.
+void add_clamped_linear(Operations& operations, const OpContext& context, const Linear& linear);
+// One projection that is whole on every rank, and that LoRA adapts only under `all-linear`.
+void add_side_linear(Operations& operations, const OpContext& context, std::string_view name, Count inputs,
+                     Count outputs, Input input = Input::unsaved);
+
+// Under torch.no_grad(), what an operation would save lives only while it runs.
+void drop_backward(Operation& operation);
+// No gradient reaches the operation's parameters.
+void leave_unused(Operation& operation, const OpContext& context);
+
 // A norm over `elements` in rows of `width`, of `dtype` bytes each.
 Operation norm(const OpContext& context, std::string_view name, Count width, double elements, Bytes dtype);
 Operation stream_norm(const OpContext& context, std::string_view name);
@@ -81,6 +102,12 @@ void close_branch(Operations& operations, const OpContext& context, Norms norms,
 
 // Scores, softmax and values, with the collectives of context parallelism.
 Operation attention_core(const OpContext& context, const Attention& attention);
+
+// The indexer of sparse attention, whose queries come from a vector of `q_rank`.
+void add_indexer(Operations& operations, const OpContext& context, const Attention& attention, Count q_rank);
+// Projects the stream to `width`, and pools each `ratio` tokens into one.
+void add_compressor(Operations& operations, const OpContext& context, Count width, Count ratio,
+                    bool overlaps);
 
 // Appends a blocking collective, or nothing in a group of one.
 void add_comm(StreamOps& ops, const CommOp& comm, Count ranks);
@@ -105,5 +132,14 @@ void add_part(Operations& operations, const OpContext& context, const Pyramid& p
 void add_part(Operations& operations, const OpContext& context, const Tables& tables);
 void add_part(Operations& operations, const OpContext& context, const Interaction& interaction);
 void add_part(Operations& operations, const OpContext& context, const Similarity& similarity);
+void add_part(Operations& operations, const OpContext& context, const GatedConv& conv);
+void add_part(Operations& operations, const OpContext& context, const StreamStep& step);
+void add_part(Operations& operations, const OpContext& context, const LayerEmbeddings& embeddings);
+void add_part(Operations& operations, const OpContext& context, const NarrowBranch& branch);
+void add_part(Operations& operations, const OpContext& context, const ConvLayer& conv);
+void add_part(Operations& operations, const OpContext& context, const MapAttention& attention);
+void add_part(Operations& operations, const OpContext& context, const BlockAttention& attention);
+void add_part(Operations& operations, const OpContext& context, const LayerScale& scale);
+void add_part(Operations& operations, const OpContext& context, const RowTable& rows);
 
 }  // namespace meshplan

@@ -66,7 +66,7 @@ struct Scan {
   bool loops = false;  // The fallback loops over the chunks in Python.
 };
 
-bool runs_fallback(const OpContext& context) { return context.stack.attention == AttentionKind::eager; }
+bool runs_fallback(const OpContext& context) { return !context.has_model_kernels(); }
 
 Operation scan_of(const OpContext& context, const Scan& scan,
                   std::initializer_list<std::string_view> scales) {
@@ -127,8 +127,9 @@ void add_mixer_input(Operations& operations, const OpContext& context, std::vect
     projection.shards = context.layout.tp;
     projection.adapted = context.lora.is_all_linear();
   }
-  add_linear(operations, context,
-             {std::move(projections), context.hidden, context.tokens, Split::rows, Input::normed, bias});
+  add_clamped_linear(
+      operations, context,
+      {std::move(projections), context.hidden, context.tokens, Split::rows, Input::normed, bias});
 }
 
 // The scan's output goes through an RMSNorm with a SiLU gate, and is projected back into the stream.
@@ -175,9 +176,10 @@ void add_part(Operations& operations, const OpContext& context, const Mamba& mam
 void add_part(Operations& operations, const OpContext& context, const DeltaNet& net) {
   const Count inner = net.value_heads * net.value_dim;
   const Count mixed = inner + 2 * net.key_heads * net.key_dim;  // The convolution mixes v, q and k.
-  add_mixer_input(operations, context,
-                  {{"qkv", mixed}, {"z", inner}, {"beta", net.value_heads}, {"decay", net.value_heads}},
-                  false);
+  std::vector<Projection> projections{
+      {"qkv", mixed}, {"z", inner}, {"beta", net.value_heads}, {"decay", net.value_heads}};
+  if (net.joint) projections = {{"qkvz", mixed + inner}, {"beta_decay", 2 * net.value_heads}};
+  add_mixer_input(operations, context, std::move(projections), false);
   operations.push_back(convolution(context, mixed, net.kernel, false));
 
   const double k = real(net.key_dim);
@@ -195,6 +197,33 @@ void add_part(Operations& operations, const OpContext& context, const DeltaNet& 
   operations.push_back(scan_of(context, scan, {"dt_bias", "a_log"}));
   add_mixer_output(operations, context, net.value_heads, net.value_dim,
                    context.whole_parameter("gated_norm", Role::scale, net.value_dim), false);
+}
+
+void add_part(Operations& operations, const OpContext& context, const GatedConv& conv) {
+  // A product of two tensors saves both. The convolution saves its input, and no activation follows it.
+  constexpr Elementwise kProduct{
+      .forward = kBinary, .backward = 2 * kBinary, .saved = 2, .backward_scratch = 3};
+  constexpr Elementwise kDepthwise{.forward = 2 * kUnary, .backward = kFill + 3 * kUnary, .saved = 1};
+  const bool conformer = conv.kind == GatedConv::Kind::conformer;
+  const Count hidden = context.hidden;
+  const Bytes tensor = context.activations(context.tp_share(hidden));
+  add_mixer_input(operations, context, {{"in", (conformer ? 2 : 3) * hidden}}, conv.bias);
+  operations.push_back(kProduct.over("gate", tensor));
+  Operation& depthwise = operations.emplace_back(kDepthwise.over("conv", tensor));
+  if (!context.trains_weights) depthwise.saved = {};
+  depthwise.parameters.push_back(context.split_parameter("conv", Role::scale, hidden, conv.kernel));
+  if (conv.bias) depthwise.parameters.push_back(context.split_parameter("conv", Role::bias, hidden));
+  if (conformer) {
+    operations.push_back(
+        norm(context, "conv_norm", hidden, context.stream_elements(), context.storage.activation));
+    operations.push_back(kActivation.over("activation", tensor));
+  } else {
+    operations.push_back(kProduct.over("output_gate", tensor));
+  }
+  const Projection out{"out", hidden, context.layout.tp, context.lora.is_all_linear()};
+  add_clamped_linear(operations, context,
+                     {{out}, hidden, context.tokens, Split::columns, Input::unsaved, conv.bias});
+  operations.push_back(residual(context, false));
 }
 
 }  // namespace meshplan

@@ -9,8 +9,8 @@ const families::Readers& all_readers() {
   static const families::Readers kAll = [] {
     using namespace families;
     Readers all;
-    for (const auto readers :
-         {dense_readers, expert_readers, layernorm_readers, encoder_readers, hybrid_readers, vision_readers})
+    for (const auto readers : {dense_readers, expert_readers, layernorm_readers, encoder_readers,
+                               hybrid_readers, vision_readers, sparse_readers, gemma_readers})
       all.merge(readers());
     return all;
   }();
@@ -49,8 +49,7 @@ Transformer read_family(const Fields& config, const std::optional<std::string>& 
         msg::model_read_as(reader->first, type.empty() ? Argument(msg::model_without_type) : Argument(type)));
     return model;
   }
-  if (nested == nullptr)
-    config.at("model_type").refuse(msg::model_unknown_type, msg::model_assume_or_give_shape);
+  if (nested == nullptr) config.at("model_type").refuse(msg::model_unknown_type, msg::model_trace_or_assume);
   Transformer model = read_family(Fields(*nested), assume);
   const Message note = msg::model_only_language_model(nested->key, type);
   model.arch.notes.push_back(nested->key == "llm_config" ? msg::model_form_untested(note) : note);
@@ -89,6 +88,18 @@ void read_checkpoint(const Fields& config, Architecture& model) {
 Transformer families::read_language_model(const Fields& config, std::string_view usual_type) {
   Transformer model = all_readers().at(usual_type)(language_config(config));
   model.embedding.tied = flag_of(config, "tie_word_embeddings", model.embedding.tied);
+  return model;
+}
+
+Transformer families::read_any_language_model(const Fields& config, std::string_view usual_type) {
+  const Fields text(config.at("text_config"));
+  const std::string type = text.maybe_string("model_type").value_or(std::string(usual_type));
+  if (!all_readers().contains(type))
+    text.at("model_type").refuse(msg::model_unknown_type, msg::model_trace_or_assume);
+  Transformer model = all_readers().at(type)(text);
+  // These classes tie the head unless the outer config says otherwise, but loading a checkpoint that has its
+  // own head unties it again. The inner config says which it has.
+  model.embedding.tied = flag_of(config, "tie_word_embeddings", flag_of(text, "tie_word_embeddings", true));
   return model;
 }
 

@@ -32,6 +32,28 @@ Transformer qwen3(const Fields& config) {
   return model;
 }
 
+Transformer ministral3(const Fields& config) {
+  Transformer model = like_llama(config, {.kv_heads = 8, .head_dim = 128, .epsilon = 1e-5});
+  model.attention.window = window_of(config, std::nullopt);
+  return model;
+}
+
+Transformer smollm3(const Fields& config) {
+  Transformer model = like_llama(config, {.kv_heads = 4, .tied = true});
+  read_attention_bias(config, model.attention);
+  model.mlp.bias = flag_of(config, "mlp_bias", false);
+  if (flag_of(config, "use_sliding_window", false)) model.attention.window = window_of(config, std::nullopt);
+  const std::span<const Value> rotates = layer_list(config, "no_rope_layers", model);
+  const Count period = layers_of(config, "no_rope_layer_interval", 4);
+  for (Count i = 0; i < std::ssize(model.layers); ++i) {
+    LayerChoice& layer = model.layers[i];
+    layer.rotary = rotates.empty() ? (i + 1) % period != 0 : read_count(rotates[i], {0, 1}) == 1;
+    layer.windowed = !layer.rotary;
+  }
+  if (config.has("layer_types")) read_layer_types(config, model, {});
+  return model;
+}
+
 Transformer phi3(const Fields& config) {
   Transformer model = like_llama(config, {.epsilon = 1e-5});
   model.attention.window = window_of(config, std::nullopt);
@@ -100,10 +122,11 @@ Transformer gemma3(const Fields& config) {
 }  // namespace
 
 Readers dense_readers() {
-  return {{"gemma", gemma},   {"gemma2", gemma2}, {"gemma3_text", gemma3}, {"glm4", glm4},
-          {"granite", llama}, {"llama", llama},   {"mistral", mistral},    {"olmo2", olmo2},
-          {"olmo3", olmo3},   {"phi3", phi3},     {"qwen2", qwen2},        {"qwen2_5_vl_text", qwen2},
-          {"qwen3", qwen3}};
+  return {
+      {"gemma", gemma},   {"gemma2", gemma2},       {"gemma3_text", gemma3},    {"glm4", glm4},
+      {"granite", llama}, {"llama", llama},         {"mistral", mistral},       {"olmo2", olmo2},
+      {"olmo3", olmo3},   {"phi3", phi3},           {"qwen2", qwen2},           {"qwen2_5_vl_text", qwen2},
+      {"qwen3", qwen3},   {"qwen3_vl_text", qwen3}, {"ministral3", ministral3}, {"smollm3", smollm3}};
 }
 
 }  // namespace meshplan::families

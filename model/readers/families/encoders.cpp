@@ -1,4 +1,4 @@
-// Encoders of text and of images, and the encoder-decoder.
+// Encoders of text and of images, and the encoder-decoders.
 #include "model/readers/families/keys.hpp"
 
 namespace meshplan::families {
@@ -135,11 +135,65 @@ Transformer t5(const Fields& config) {
   return model;
 }
 
+Transformer whisper(const Fields& config) {
+  const Count hidden = width_of(config, "d_model");
+  const Count frames = config.count("max_source_positions", kSequenceRange);
+  const Count positions = config.count("max_target_positions", kSequenceRange);
+  const bool dropout = drops(config, "dropout", 0);
+  const auto attention = [&](std::string_view heads_key, bool causal) {
+    Attention own = plain_attention(hidden, config.at(heads_key), /*bias=*/true);
+    own.causal = causal;
+    own.key_bias = own.fp32_softmax = false;
+    own.dropout = dropout;
+    own.score_dropout = drops(config, "attention_dropout", 0);
+    return own;
+  };
+  const auto mlp = [&](std::string_view width_key) {
+    return Mlp{.kind = MlpKind::gelu,
+               .width = width_of(config, width_key),
+               .bias = true,
+               .dropout = dropout,
+               .activation = activation_of(config, "activation_function", "gelu"),
+               .inner_dropout = drops(config, "activation_dropout", 0)};
+  };
+  Transformer model{.arch = {.hidden = hidden,
+                             .norm = {NormKind::layernorm, true},
+                             .max_positions = positions,
+                             .notes = {msg::model_audio_encoder(frames)}},
+                    .embedding = {.vocab = config.count("vocab_size", kVocabRange),
+                                  .positions = positions,
+                                  .tied = flag_of(config, "tie_word_embeddings", true),
+                                  .dropout = dropout},
+                    .attention = attention("decoder_attention_heads", true),
+                    .cross_attention = attention("decoder_attention_heads", false),
+                    .mlp = mlp("decoder_ffn_dim"),
+                    .layers = std::vector<LayerChoice>(config.count("decoder_layers", kLayerRange))};
+  model.cross_attention->cross = true;
+  model.cross_attention->encoder_len = frames;
+
+  // Two convolutions take the spectrogram to half as many positions.
+  const Stream stream{Stream::Kind::encoder, hidden, {.extra = frames}, model.arch.norm};
+  const ConvLayer first{.inputs = width_of(config, "num_mel_bins", 80),
+                        .outputs = hidden,
+                        .taps = 3,
+                        .positions = 2,
+                        .bias = true,
+                        .activated = true,
+                        .raw = true};
+  const ConvLayer second{
+      .inputs = hidden, .outputs = hidden, .taps = 3, .shrink = 2, .bias = true, .activated = true};
+  model.front.push_back({{first, second, RowTable{frames, /*fixed=*/true}}, stream});
+  model.front.insert(model.front.end(), config.count("encoder_layers", kLayerRange),
+                     {{attention("encoder_attention_heads", false), mlp("encoder_ffn_dim")}, stream});
+  model.front.back().parts.emplace_back(model.arch.norm);
+  return model;
+}
+
 }  // namespace
 
 Readers encoder_readers() {
-  return {{"bert", bert}, {"modernbert", modernbert}, {"roberta", roberta}, {"t5", t5},
-          {"vit", vit},   {"xlm-roberta", roberta}};
+  return {{"bert", bert}, {"modernbert", modernbert}, {"roberta", roberta},    {"t5", t5},
+          {"vit", vit},   {"whisper", whisper},       {"xlm-roberta", roberta}};
 }
 
 }  // namespace meshplan::families

@@ -24,14 +24,6 @@ void thin_out(Transformer& model, Count step) {
   }
 }
 
-Experts& add_qwen_experts(const Fields& config, Transformer& model) {
-  Experts& experts = add_experts(config, model, width_of(config, "moe_intermediate_size"));
-  experts.normalised_weights = flag_of(config, "norm_topk_prob", false);
-  thin_out(model, layers_of(config, "decoder_sparse_step", 1));
-  if (const Value* dense = config.find("mlp_only_layers")) set_layers(*dense, model, FeedForward::dense);
-  return experts;
-}
-
 Transformer qwen2_moe(const Fields& config) {
   Transformer model = like_llama(config, {.kv_heads = 16});
   model.attention.qkv_bias = flag_of(config, "qkv_bias", true);
@@ -54,18 +46,20 @@ Transformer qwen3_moe(const Fields& config) {
   return model;
 }
 
-struct DeepSeekDefaults {
-  Count shared_experts = 0;
-  Count dense_layers = 0;
-};
-
 Transformer with_deepseek_experts(const Fields& config, Transformer model, DeepSeekDefaults usual) {
   Experts& experts = add_experts(config, model, width_of(config, "moe_intermediate_size"));
   const Count shared =
       config.maybe_count("n_shared_experts", or_zero(kExpertRange)).value_or(usual.shared_experts);
   experts.shared_width = shared * experts.expert.width;
-  model.keep_dense(
-      config.maybe_count("first_k_dense_replace", or_zero(kLayerRange)).value_or(usual.dense_layers));
+  experts.fp32_router = true;
+  const std::span<const Value> types = layer_list(config, "mlp_layer_types", model);
+  if (types.empty())
+    model.keep_dense(
+        config.maybe_count("first_k_dense_replace", or_zero(kLayerRange)).value_or(usual.dense_layers));
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    if (read_choice(types[i], names("dense", "sparse")) == 0)
+      model.layers[i].feed_forward = FeedForward::dense;
+  }
   return model;
 }
 
@@ -84,12 +78,27 @@ Transformer with_latent_attention(const Fields& config) {
 
 Transformer deepseek_v2(const Fields& config) {
   require_flag(config, "mlp_bias", false);
-  return with_deepseek_experts(config, with_latent_attention(config), {.shared_experts = 2});
+  return like_deepseek(config, {.shared_experts = 2});
 }
 
-Transformer deepseek_v3(const Fields& config) {
-  return with_deepseek_experts(config, with_latent_attention(config),
-                               {.shared_experts = 1, .dense_layers = 3});
+Transformer deepseek_v3(const Fields& config) { return like_deepseek(config, {.dense_layers = 3}); }
+
+Transformer glm4_moe_lite(const Fields& config) {
+  Transformer model = like_deepseek(config, {});
+  if (config.has("mlp_layer_types")) return model;
+  // Its class ignores first_k_dense_replace.
+  model.layers.assign(model.layers.size(), {});
+  model.keep_dense(1);
+  return model;
+}
+
+Transformer mistral4(const Fields& config) { return like_deepseek(config, {}); }
+
+Transformer minimax_m2(const Fields& config) {
+  Transformer model = like_llama(config, {.kv_heads = 8, .head_dim = 128});
+  model.attention.qk_norm = QkNorm::all_heads;
+  add_experts(config, model, model.mlp.width);
+  return model;
 }
 
 Transformer glm4_moe(const Fields& config) {
@@ -140,10 +149,32 @@ Transformer llama4(const Fields& config) {
 
 }  // namespace
 
+Experts& add_qwen_experts(const Fields& config, Transformer& model) {
+  Experts& experts = add_experts(config, model, width_of(config, "moe_intermediate_size"));
+  experts.normalised_weights = flag_of(config, "norm_topk_prob", false);
+  thin_out(model, layers_of(config, "decoder_sparse_step", 1));
+  if (const Value* dense = config.find("mlp_only_layers")) set_layers(*dense, model, FeedForward::dense);
+  return experts;
+}
+
+Transformer like_deepseek(const Fields& config, DeepSeekDefaults usual) {
+  return with_deepseek_experts(config, with_latent_attention(config), usual);
+}
+
 Readers expert_readers() {
-  return {{"deepseek_v2", deepseek_v2}, {"deepseek_v3", deepseek_v3}, {"glm4_moe", glm4_moe},
-          {"gpt_oss", gpt_oss},         {"llama4_text", llama4},      {"mixtral", mixtral},
-          {"qwen2_moe", qwen2_moe},     {"qwen3_moe", qwen3_moe}};
+  return {{"deepseek_v2", deepseek_v2},
+          {"deepseek_v3", deepseek_v3},
+          {"glm4_moe", glm4_moe},
+          {"gpt_oss", gpt_oss},
+          {"llama4_text", llama4},
+          {"mixtral", mixtral},
+          {"qwen2_moe", qwen2_moe},
+          {"qwen3_moe", qwen3_moe},
+          {"qwen3_vl_moe_text", qwen3_moe},
+          {"glm4_moe_lite", glm4_moe_lite},
+          {"kimi_k2", deepseek_v3},
+          {"minimax_m2", minimax_m2},
+          {"mistral4", mistral4}};
 }
 
 }  // namespace meshplan::families

@@ -111,15 +111,21 @@ void read_attention_bias(const Fields& config, Attention& attention, bool usual)
   attention.qkv_bias = attention.out_bias = flag_of(config, "attention_bias", usual);
 }
 
+std::span<const Value> layer_list(const Fields& config, std::string_view key, const Transformer& model) {
+  const Value* list = config.find(key);
+  if (list == nullptr) return {};
+  if (read_list(*list).size() != model.layers.size())
+    list->refuse(msg::model_not_one_entry_a_layer, msg::model_match_layer_count);
+  return list->items;
+}
+
 void read_layer_types(const Fields& config, Transformer& model, LayerPattern usual) {
-  const Value* types = config.find("layer_types");
-  if (types != nullptr && read_list(*types).size() != model.layers.size())
-    types->refuse(msg::model_not_one_entry_a_layer, msg::model_match_layer_count);
+  const std::span<const Value> types = layer_list(config, "layer_types", model);
   const std::string_view windowed = model.attention.chunked ? "chunked_attention" : "sliding_attention";
   const auto known = names("full_attention", model.recurrent ? "linear_attention" : windowed);
   for (Count i = 0; i < std::ssize(model.layers); ++i) {
-    const bool full = types != nullptr ? read_choice(read_list(*types)[i], known) == 0
-                                       : i % usual.period == usual.first_full;
+    const bool full =
+        !types.empty() ? read_choice(types[i], known) == 0 : i % usual.period == usual.first_full;
     model.layers[i].windowed = !full;
     if (!full && model.recurrent) model.layers[i].mixer = Mixer::recurrent;
   }
@@ -140,7 +146,9 @@ Experts& add_experts(const Fields& config, Transformer& model, Count width) {
   const Count count =
       read_count(any_of(config, {"num_local_experts", "num_experts", "n_routed_experts"}), kExpertRange);
   return model.experts.emplace(
-      Experts{{.width = width}, count, config.count("num_experts_per_tok", {1, real(count)})});
+      Experts{{.width = width},
+              count,
+              read_count(any_of(config, {"num_experts_per_tok", "top_k_experts"}), {1, real(count)})});
 }
 
 }  // namespace meshplan::families

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 
 #include "base/messages/model.hpp"
 #include "model/arch/limits.hpp"
@@ -20,9 +21,13 @@ Readers layernorm_readers();
 Readers encoder_readers();
 Readers hybrid_readers();
 Readers vision_readers();
+Readers sparse_readers();
+Readers gemma_readers();
 
 // Reads the language model of a nested config, or of a flat one.
 Transformer read_language_model(const Fields& config, std::string_view usual_type);
+// The same, where the nested config may be of any type.
+Transformer read_any_language_model(const Fields& config, std::string_view usual_type);
 
 inline constexpr Range kProbability{0, 1};
 
@@ -68,11 +73,24 @@ struct LayerPattern {
   Count first_full = period - 1;
 };
 
+// The list under `key`, which must have an entry for each layer. It is empty where the key is absent.
+std::span<const Value> layer_list(const Fields& config, std::string_view key, const Transformer& model);
 // Reads `layer_types`, or else follows the pattern.
 void read_layer_types(const Fields& config, Transformer& model, LayerPattern usual);
 // Qwen states a window even where it is off. Its dense models give their first layers full attention.
 void read_qwen_window(const Fields& config, Transformer& model, bool starts_full);
 // Gives the model routed experts of this width, and returns them.
 Experts& add_experts(const Fields& config, Transformer& model, Count width);
+// The same for Qwen's keys, which may also keep some layers dense.
+Experts& add_qwen_experts(const Fields& config, Transformer& model);
+
+// What DeepSeek's config classes differ in.
+struct DeepSeekDefaults {
+  Count shared_experts = 1;
+  Count dense_layers = 0;
+};
+
+// A model of DeepSeek's latent attention and experts.
+Transformer like_deepseek(const Fields& config, DeepSeekDefaults usual);
 
 }  // namespace meshplan::families

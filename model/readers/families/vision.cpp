@@ -2,50 +2,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/readers/families/keys.hpp"
+#include "model/readers/families/towers.hpp"
 
 namespace meshplan::families {
 namespace {
 
 // Assumed for a tower that takes any size, where the job gives none. Qwen's merged patches divide it.
 constexpr ImageSize kUsualImage{448, 448};
-
-// Builds a tower's patches and layers. The reader adds its end.
-class Tower {
- public:
-  Tower(const Fields& config, Transformer& model, const Norm& norm, Count class_tokens)
-      : stream{Stream::Kind::tower,
-               width_of(config, "hidden_size"),
-               {config.count("patch_size", kPixelRange), class_tokens},
-               norm},
-        attention(plain_attention(stream.width, any_of(config, {"num_attention_heads", "num_heads"}), true)),
-        mlp{.kind = MlpKind::gelu, .width = width_of(config, "intermediate_size"), .bias = true},
-        depth(read_count(any_of(config, {"num_hidden_layers", "depth"}), kLayerRange)),
-        model_(model) {
-    attention.causal = false;
-    const char* key = config.has("in_channels") ? "in_channels" : "in_chans";
-    const Count channels = width_of(config, config.has("num_channels") ? "num_channels" : key, kColours);
-    patch_values = channels * stream.grid.stride * stream.grid.stride;
-  }
-
-  void add(std::vector<Part> parts) const { model_.front.push_back({std::move(parts), stream}); }
-  void add_layers() const {
-    for (Count i = 0; i < depth; ++i) add({attention, mlp});
-  }
-  // `merge` patches along each side make a token.
-  void set_image(ImageSize size, Count merge, bool fixed) const {
-    model_.arch.vision = {size, {stream.grid.stride * merge}, fixed};
-  }
-
-  Stream stream;
-  Attention attention;
-  Mlp mlp;
-  Count depth;
-  Count patch_values = 0;
-
- private:
-  Transformer& model_;
-};
 
 Transformer gemma3_vl(const Fields& config) {
   Transformer model = read_language_model(config, "gemma3_text");
@@ -125,7 +88,7 @@ Transformer qwen2_5_vl(const Fields& config) {
   return model;
 }
 
-Transformer with_qwen3_5_tower(const Fields& config, std::string_view language_type) {
+Transformer with_qwen3_tower(const Fields& config, std::string_view language_type) {
   Transformer model = read_language_model(config, language_type);
   if (!config.has("vision_config")) return model;
   const Fields vision(config.at("vision_config"));
@@ -136,16 +99,99 @@ Transformer with_qwen3_5_tower(const Fields& config, std::string_view language_t
   return model;
 }
 
-Transformer qwen3_5_vl(const Fields& config) { return with_qwen3_5_tower(config, "qwen3_5_text"); }
-Transformer qwen3_5_moe_vl(const Fields& config) { return with_qwen3_5_tower(config, "qwen3_5_moe_text"); }
+Transformer qwen3_5_vl(const Fields& config) { return with_qwen3_tower(config, "qwen3_5_text"); }
+Transformer qwen3_5_moe_vl(const Fields& config) { return with_qwen3_tower(config, "qwen3_5_moe_text"); }
+
+// Some of the tower's layers have a merger of their own, whose tokens are added into the first language
+// layers.
+Transformer with_deep_stack(const Fields& config, std::string_view language_type) {
+  Transformer model = with_qwen3_tower(config, language_type);
+  model.embedding.tied = flag_of(config, "tie_word_embeddings", false);
+  const Value* listed = Fields(config.at("vision_config")).find("deepstack_visual_indexes");
+  Block merger = model.front.back();
+  auto projector = std::get<Projector>(merger.parts.back());
+  projector.norm = merger.stream->norm;
+  merger.parts = {projector};
+  model.front.insert(model.front.end() - 1, listed != nullptr ? read_list(*listed).size() : 3, merger);
+  return model;
+}
+
+Transformer qwen3_vl(const Fields& config) { return with_deep_stack(config, "qwen3_vl_text"); }
+Transformer qwen3_vl_moe(const Fields& config) { return with_deep_stack(config, "qwen3_vl_moe_text"); }
+
+Transformer kimi_k25(const Fields& config) {
+  Transformer model = read_any_language_model(config, "deepseek_v3");
+  const Fields vision(config.at("vision_config"));
+  Tower tower(vision, model, {NormKind::layernorm, true}, /*class_tokens=*/0);
+  tower.attention.rope_theta = kRopeTheta;
+  const auto side = [&](const std::string& key) {
+    return width_of(vision, key, width_of(vision, "init_" + key, 64));
+  };
+  tower.add({Patches{tower.patch_values, true, side("pos_emb_height") * side("pos_emb_width")}});
+  tower.add_layers();
+  const Value* kernel = vision.find("merge_kernel_size");
+  const Count merge = kernel != nullptr ? read_image_size(*kernel).height : 2;
+  const Count joined = merge * merge * tower.stream.width;
+  tower.add({tower.stream.norm, tower.stream.norm,
+             Projector{merge * merge, {joined, joined, model.arch.hidden}, true}});
+  tower.set_image(kUsualImage, merge, /*fixed=*/false);
+  return model;
+}
+
+Transformer mistral3(const Fields& config) {
+  Transformer model = read_any_language_model(config, "mistral");
+  const Fields vision(config.at("vision_config"));
+  if (vision.maybe_string("model_type").value_or("pixtral") != "pixtral")
+    vision.at("model_type").refuse(msg::model_unknown_tower, msg::model_trace_it);
+  Tower tower(vision, model, {}, /*class_tokens=*/0);
+  tower.make_like_llama();
+  tower.add({Patches{tower.patch_values}, tower.stream.norm});
+  tower.add_layers();
+  const Count merge = config.maybe_count("spatial_merge_size", kFactorRange).value_or(2);
+  const Count width = tower.stream.width;
+  const Count hidden = model.arch.hidden;
+  tower.add(
+      {tower.stream.norm, Projector{merge * merge, {merge * merge * width, width}},
+       Projector{
+           merge * merge, {width, hidden, hidden}, flag_of(config, "multimodal_projector_bias", false)}});
+  tower.set_image(kUsualImage, merge, /*fixed=*/false);
+  return model;
+}
+
+Transformer internvl(const Fields& config) {
+  Transformer model = read_any_language_model(config, "qwen2");
+  const Fields vision(config.at("vision_config"));
+  const Norm layer_norm{NormKind::layernorm, true};
+  const bool is_rms = vision.maybe_string("norm_type") == "rms_norm";
+  Tower tower(vision, model, is_rms ? Norm{} : layer_norm, /*class_tokens=*/1);
+  tower.attention.qkv_bias = flag_of(vision, "attention_bias", false);
+  if (flag_of(vision, "use_qk_norm", false)) {
+    if (!is_rms) vision.at("use_qk_norm").refuse(msg::model_key_unsupported, msg::model_trace_it);
+    tower.attention.qk_norm = QkNorm::all_heads;
+  }
+  const ImageSize size = read_image_size(vision.at("image_size"));
+  const Count positions =
+      flag_of(vision, "use_absolute_position_embeddings", true) ? tower.stream.grid.positions(size) : 0;
+  // The class token has a row of its own, as a mask token does.
+  tower.add(
+      {Patches{tower.patch_values, true, positions + (flag_of(vision, "use_mask_token", false) ? 2 : 1)}});
+  const LayerScale scale{tower.stream.width};
+  for (Count i = 0; i < tower.depth; ++i) tower.add({tower.attention, scale, tower.mlp, scale});
+  if (!flag_of(vision, "use_mean_pooling", true)) tower.add({layer_norm});
+  const Count merge = std::llround(1 / config.maybe_number("downsample_ratio", {0.01, 1}).value_or(0.5));
+  const Count hidden = model.arch.hidden;
+  tower.add({Projector{
+      merge * merge, {merge * merge * tower.stream.width, hidden, hidden}, true, true, layer_norm}});
+  tower.set_image(size, merge, /*fixed=*/true);
+  return model;
+}
 
 }  // namespace
 
 Readers vision_readers() {
-  return {{"gemma3", gemma3_vl},
-          {"llama4", llama4_vl},
-          {"qwen2_5_vl", qwen2_5_vl},
-          {"qwen3_5", qwen3_5_vl},
+  return {{"gemma3", gemma3_vl},          {"internvl", internvl},     {"kimi_k25", kimi_k25},
+          {"llama4", llama4_vl},          {"mistral3", mistral3},     {"qwen3_vl", qwen3_vl},
+          {"qwen3_vl_moe", qwen3_vl_moe}, {"qwen2_5_vl", qwen2_5_vl}, {"qwen3_5", qwen3_5_vl},
           {"qwen3_5_moe", qwen3_5_moe_vl}};
 }
 

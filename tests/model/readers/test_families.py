@@ -69,6 +69,89 @@ class Draw(random.Random):
             self.grouped() | mixer | self.experts("n_routed_experts") | shared | layers | {"tie_word_embeddings": False}
         )
 
+    def indexed(self):
+        config = self.deepseek() | {"q_lora_rank": 48, "index_topk": 32, "index_n_heads": self.of(2, 4)}
+        return config | {"index_head_dim": self.of(16, 32), "index_topk_freq": self.of(1, 2, 3)}
+
+    def deepseek_v4(self):
+        config = self.plain() | self.experts("n_routed_experts") | {"head_dim": 64, "qk_rope_head_dim": 8}
+        del config["intermediate_size"]  # It is another name for the experts' width.
+        ranks = {"q_lora_rank": self.width(), "o_lora_rank": self.width(), "o_groups": self.of(1, 2)}
+        indexer = {"index_topk": 8, "index_n_heads": self.of(2, 4), "index_head_dim": self.of(16, 32)}
+        ratios = {"compress_ratios": self.choices([0, 4, 128], k=8)} if self.flag() else {}
+        return config | ranks | indexer | ratios | {"hc_mult": self.of(2, 4), "sliding_window": 16}
+
+    def mixers(self, config, *names):
+        return config | {"layer_types": [names[i % 2] for i in range(config["num_hidden_layers"])]}
+
+    def granite_hybrid(self):
+        mixer = {"mamba_n_heads": self.of(4, 8), "mamba_n_groups": self.of(1, 2), "mamba_d_state": self.of(16, 32)}
+        mixer |= {"mamba_chunk_size": 32, "mamba_proj_bias": self.flag(), "shared_intermediate_size": self.width()}
+        experts = {"num_local_experts": self.of(0, 4, 6), "num_experts_per_tok": 2}
+        return self.mixers(self.grouped(), "mamba", "attention") | mixer | experts
+
+    def lfm2(self):
+        widths = {"block_auto_adjust_ff_dim": self.flag(), "block_ffn_dim_multiplier": self.of(None, 1.0, 1.5)}
+        conv = {"conv_bias": self.flag(), "conv_L_cache": self.of(3, 4), "block_multiple_of": 16}
+        return self.mixers(self.grouped(), "conv", "full_attention") | widths | conv
+
+    def shared_keys(self):
+        config = self.llama() | {"num_hidden_layers": self.randint(4, 7), "num_kv_shared_layers": self.of(0, 2)}
+        inputs = {"hidden_size_per_layer_input": self.of(16, 32), "vocab_size_per_layer_input": 400}
+        return self.mixers(config, "sliding_attention", "full_attention") | inputs | {"sliding_window": 256}
+
+    def gemma3n(self):
+        config = self.shared_keys() | {"altup_num_inputs": self.of(2, 4), "laurel_rank": self.of(8, 16)}
+        layers = range(config["num_hidden_layers"])
+        sparsity = {"activation_sparsity_pattern": [self.of(0.0, 0.95) for _ in layers]}
+        return config | sparsity | {"intermediate_size": [self.width() for _ in layers]}
+
+    def gemma4(self):
+        heads = {"global_head_dim": 64, "num_global_key_value_heads": 1, "attention_k_eq_v": self.flag()}
+        experts = self.experts("num_experts") | {"top_k_experts": 2, "enable_moe_block": self.flag()}
+        del experts["num_experts_per_tok"]
+        return self.shared_keys() | heads | experts | {"use_double_wide_mlp": self.flag()}
+
+    def conformer(self, prefix=""):
+        sizes = {"num_hidden_layers": self.of(1, 2), "num_attention_heads": 2, "conv_kernel_size": self.of(3, 5)}
+        sizes |= {"attention_chunk_size": 12, "attention_context_left": 13, "attention_context_right": 0}
+        return {prefix + key: size for key, size in sizes.items()} | {"hidden_size": self.width()}
+
+    def gemma4_towers(self):
+        vision = self.core() | {"num_key_value_heads": 2, "head_dim": 32, "patch_size": 8}
+        audio = self.conformer() | {"subsampling_conv_channels": [self.of(16, 32), 8], "output_proj_dims": 48}
+        return self.nested(self.gemma4(), vision) | {"audio_config": self.of(audio, audio, None)}
+
+    def nested(self, text, vision):
+        return {"text_config": text, "vision_config": vision, "tie_word_embeddings": text["tie_word_embeddings"]}
+
+    def deep_stack(self, text):
+        config = self.qwen_tower(text)
+        config["vision_config"]["deepstack_visual_indexes"] = self.of([0], [0, 1])
+        return config
+
+    def internvl(self):
+        vision = self.core() | {"image_size": [56, 56], "patch_size": [14, 14], "attention_bias": self.flag()}
+        vision |= self.of({}, {"norm_type": "rms_norm", "use_qk_norm": True}, {"use_mean_pooling": False})
+        return self.nested(self.grouped() | {"model_type": self.of("qwen2", "llama")}, vision)
+
+    def kimi_k25(self):
+        vision = self.core() | {"patch_size": 14, "pos_emb_height": 8, "pos_emb_width": self.of(4, 8)}
+        return self.nested(self.deepseek(), vision) | {"projection_hidden_size": vision["hidden_size"]}
+
+    def mistral3(self):
+        text = self.of(self.llama() | {"model_type": "ministral3"}, self.deepseek() | {"model_type": "mistral4"})
+        vision = self.core() | {"model_type": "pixtral", "patch_size": 14}
+        return self.nested(text, vision) | {"multimodal_projector_bias": self.flag()}
+
+    def whisper(self):
+        config = {"d_model": 64, "num_mel_bins": self.of(80, 128), "vocab_size": self.randint(200, 400)}
+        for side in ("encoder", "decoder"):
+            config |= {f"{side}_layers": self.randint(1, 3), f"{side}_attention_heads": self.of(2, 4)}
+            config |= {f"{side}_ffn_dim": self.width()}
+        tokens = {f"{name}_token_id": 1 for name in ("pad", "bos", "eos", "decoder_start")}
+        return config | tokens | {"max_source_positions": self.randint(150, 200), "max_target_positions": 128}
+
     def renamed(self, **names):
         core = self.plain()
         kept = {key: core[key] for key in ("vocab_size", "tie_word_embeddings")}
@@ -112,20 +195,31 @@ DECODERS = {
     "bloom": lambda d: d.renamed(hidden_size="hidden_size", **GPT2),
     "deepseek_v2": Draw.deepseek,
     "deepseek_v3": Draw.deepseek,
+    "deepseek_v32": Draw.indexed,
+    "deepseek_v4": Draw.deepseek_v4,
     "falcon": lambda d: (
         d.plain() | {"new_decoder_architecture": d.flag(), "num_kv_heads": 2, "bias": d.flag(), "multi_query": True}
     ),
     "gemma": Draw.llama,
     "gemma2": Draw.llama,
     "gemma3_text": Draw.llama,
+    "gemma3n_text": Draw.gemma3n,
+    "gemma4_text": Draw.gemma4,
     "glm4": Draw.llama,
     "glm4_moe": lambda d: d.llama() | d.deepseek_experts() | {"use_qk_norm": d.flag()},
+    "glm4_moe_lite": Draw.deepseek,
+    "glm_moe_dsa": Draw.indexed,
     "gpt2": lambda d: d.renamed(n_embd="hidden_size", n_positions="max_position_embeddings", **GPT2),
     "gpt_neox": lambda d: d.plain() | {"attention_bias": d.flag()},
     "gpt_oss": lambda d: d.llama() | d.experts("num_local_experts"),
     "granite": lambda d: d.grouped() | {"mlp_bias": d.flag()},
+    "granitemoehybrid": Draw.granite_hybrid,
+    "lfm2": Draw.lfm2,
+    "lfm2_moe": lambda d: d.lfm2() | d.experts("num_experts") | {"num_dense_layers": d.of(0, 1)},
     "llama": lambda d: d.llama() | {"mlp_bias": d.flag()},
     "llama4_text": Draw.llama4,
+    "minimax_m2": lambda d: d.llama() | d.experts("num_local_experts"),
+    "ministral3": Draw.llama,
     "mistral": Draw.grouped,
     "mixtral": lambda d: d.grouped() | d.experts("num_local_experts"),
     "mpt": lambda d: d.renamed(d_model="hidden_size", n_layers="num_hidden_layers", n_heads="num_attention_heads"),
@@ -140,8 +234,16 @@ DECODERS = {
     "qwen3_5_moe_text": lambda d: d.delta_net() | d.experts("num_experts") | {QWEN_EXPERTS: d.width()},
     "qwen3_5_text": Draw.delta_net,
     "qwen3_moe": lambda d: d.llama() | d.experts("num_experts") | {"decoder_sparse_step": d.of(1, 2)},
+    "qwen3_next": lambda d: d.delta_net() | d.experts("num_experts") | {QWEN_EXPERTS: d.width()},
+    "smollm3": lambda d: d.grouped() | {"mlp_bias": d.flag(), "no_rope_layer_interval": 2},
 }
 WITH_TOWER = {
+    "gemma4": Draw.gemma4_towers,
+    "internvl": Draw.internvl,
+    "kimi_k25": Draw.kimi_k25,
+    "mistral3": Draw.mistral3,
+    "qwen3_vl": lambda d: d.deep_stack(d.llama()),
+    "qwen3_vl_moe": lambda d: d.deep_stack(d.llama() | d.experts("num_experts")),
     "gemma3": Draw.gemma3,
     "llama4": Draw.llama4_vision,
     "qwen2_5_vl": lambda d: d.qwen_tower(d.grouped()),
@@ -154,6 +256,7 @@ FAMILIES = {
     **{name: (draw, transformers.AutoModelForImageTextToText) for name, draw in WITH_TOWER.items()},
     **{name: (draw, transformers.AutoModelForMaskedLM) for name, draw in ENCODERS.items()},
     "t5": (Draw.t5, transformers.AutoModelForSeq2SeqLM),
+    "whisper": (Draw.whisper, transformers.AutoModelForSpeechSeq2Seq),
     "vit": (
         lambda d: d.core() | {"image_size": 96, "patch_size": d.of(8, 16), "num_labels": d.randint(2, 50)},
         transformers.AutoModelForImageClassification,
@@ -179,7 +282,9 @@ def test_every_reader_is_listed_here_and_in_the_manual(root):
     sources = "".join(path.read_text() for path in (root / "model/readers/families").glob("*.cpp"))
     tables = re.findall(r"^Readers \w+\(\) \{(.*?);", sources, re.S | re.M)
     readers = {name for table in tables for name in re.findall(r'"(.+?)"', table)}
-    assert readers - {"qwen2_5_vl_text"} == set(FAMILIES)
+    # transformers builds the first four only inside their whole models, and lacks `kimi_k2`. `gemma3n` needs timm.
+    others = {"qwen2_5_vl_text", "qwen3_vl_text", "qwen3_vl_moe_text", "mistral4", "kimi_k2", "gemma3n"}
+    assert readers - others == set(FAMILIES)
     manual = (root / "docs/models.md").read_text()
     assert [name for name in FAMILIES if f"`{name.removesuffix('_text')}`" not in manual] == []
 
