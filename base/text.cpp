@@ -16,7 +16,7 @@ namespace meshplan {
 namespace {
 
 // A hint lists every known name up to this many. Of more, it gives a few examples.
-constexpr std::size_t kLongestListedChoice = 24;
+constexpr std::size_t kLongestListedChoice = 40;
 constexpr std::size_t kExampleChoices = 3;
 
 // A name is taken for a misspelling if one letter in this many is wrong. Only its start is compared, since

@@ -6,6 +6,7 @@
 #include "model/ops/parts.hpp"
 #include "model/training/rules.hpp"
 #include "sim/cost/kernels.hpp"
+#include "sim/task_notes.hpp"
 
 namespace meshplan {
 namespace {
@@ -83,11 +84,7 @@ void note_attention_and_experts(Messages& notes, const Workload& workload, const
   if (attention != nullptr && (attention->dropout || attention->score_dropout) &&
       workload.stack.skips_dropout)
     notes.push_back(msg::note_skips_dropout(workload.framework->name));
-  if (model.find<Experts>() != nullptr) {
-    notes.push_back(msg::note_balanced_routing);
-    if (recipe.method != Method::full) notes.push_back(msg::note_experts_without_adapters);
-    if (recipe.method == Method::qlora && !model.mxfp4_experts) notes.push_back(msg::note_experts_in_4_bits);
-  }
+  if (model.find<Experts>() != nullptr) notes.push_back(msg::note_balanced_routing);
   if (workload.stack.attention != AttentionKind::eager && size_of(working_dtype(recipe.precision)) == kFp32 &&
       !gpu.is_cpu && attention != nullptr)
     notes.push_back(msg::note_no_fp32_flash);
@@ -132,6 +129,7 @@ Messages notes_on(const Scenario& scenario) {
     notes.push_back(msg::note_framework_would_refuse(*refusal));
   note_architecture(notes, scenario.workload);
   note_attention_and_experts(notes, scenario.workload, scenario.cluster->node.gpu);
+  note_task(notes, scenario);
   note_relaxations(notes, scenario.workload.recipe.relaxed);
   note_hardware(notes, scenario);
   if (const Messages gaps = unmeasured_in(scenario); !gaps.empty())

@@ -11,6 +11,9 @@ namespace {
 // Where no measured run is near, the range is assumed to be this many times as wide, in logarithms.
 constexpr double kUnmeasuredWidth = 2;
 
+// A step that generates was within about this factor of the few that were published.
+constexpr double kRolloutError = 2;
+
 // A trace has at most this many passes of a block. Each makes up to twenty spans, and viewers slow down past
 // a million.
 constexpr Count kMostTracedPasses = 40000;
@@ -26,6 +29,10 @@ Prediction predict(const Scenario& scenario) {
   const double width = unmeasured_in(scenario).empty() ? 1 : kUnmeasuredWidth;
   prediction.fastest = prediction.time.step * std::pow(kFastestShare, width);
   prediction.slowest = prediction.time.step * std::pow(kSlowestShare, width);
+  if (scenario.rollout) {
+    prediction.fastest = prediction.time.step / kRolloutError;
+    prediction.slowest = prediction.time.step * kRolloutError;
+  }
   prediction.stage_memory = simulation.stage_memory();
   prediction.memory = fullest_of(prediction.stage_memory);
   prediction.limit = limit_of(prediction.memory, cluster.node);

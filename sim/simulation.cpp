@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "model/lowering/lower.hpp"
+#include "sim/cost/rollout.hpp"
 
 namespace meshplan {
 namespace {
@@ -65,6 +66,25 @@ void crop(Timeline& timeline, Seconds length) {
   }
 }
 
+// Every stage syncs its weights and waits for the rollout, within its first action.
+void put_first(Timeline& timeline, const TimeParts& rollout) {
+  const Seconds synced = rollout[TimePart::weight_sync];
+  const Seconds length = rollout.total();
+  timeline.step += length;
+  for (StageTimeline& stage : timeline.stages) {
+    stage.parts += rollout;
+    if (stage.spans.empty()) continue;
+    for (Seconds& end : stage.action_ends) end += length;
+    for (Span& span : stage.spans) {
+      span.start += length;
+      span.end += length;
+    }
+    stage.spans.insert(stage.spans.begin(), {.part = TimePart::generation, .start = synced, .end = length});
+    if (synced > Seconds())
+      stage.spans.insert(stage.spans.begin(), {.part = TimePart::weight_sync, .end = synced});
+  }
+}
+
 }  // namespace
 
 Simulation::Simulation(const Scenario& scenario, ByteRate network_rate)
@@ -107,7 +127,7 @@ std::vector<MemoryUse> Simulation::stage_memory() const {
     }
     const Ledger ledger = keep_ledger(blocks_->work(), program.stages[index]);
     const MemoryParts peak = larger(ledger.peak, ledger.filling_peak + earlier);
-    MemoryUse use = memory_use(scenario_, program.stages[index].persistent, peak);
+    MemoryUse use = memory_use(scenario_, program.stages[index].persistent, peak, ledger.besides_saved);
     use.stage = index;
     stages.push_back(use);
   }
@@ -135,8 +155,16 @@ Timeline Simulation::extrapolate() const {
   return timeline;
 }
 
+TimeParts Simulation::rollout_time() const {
+  Bytes resting;
+  for (const StageProgram& stage : programs_.front().stages)
+    resting = std::max(resting, stage.persistent.device.total());
+  return meshplan::rollout_time(scenario_, resting);
+}
+
 StepTime Simulation::time() const {
-  const Timeline timeline = extrapolates() ? extrapolate() : play(programs_.front());
+  Timeline timeline = extrapolates() ? extrapolate() : play(programs_.front());
+  if (scenario_.rollout) put_first(timeline, rollout_time());
   const auto idle = [](const StageTimeline& stage) { return stage.parts[TimePart::pipeline_bubble]; };
   StepTime time{timeline.step, std::ranges::min_element(timeline.stages, {}, idle)->parts};
   for (const StageTimeline& stage : timeline.stages) time.stages.push_back(stage.parts);
@@ -160,8 +188,14 @@ Recording Simulation::record(Count micro_batches) const {
   if (margin > 0)
     crop(recording.timeline, time().step * (real(micro_batches) / real(pipeline.micro_batches)));
   for (const StageProgram& stage : recording.program.stages) {
-    keep_ledger(blocks_->work(), stage, &recording.memory.emplace_back());
+    std::vector<MemoryParts>& memory = recording.memory.emplace_back();
+    keep_ledger(blocks_->work(), stage, &memory);
+    if (!scenario_.rollout) continue;
+    for (MemoryParts& parts : memory) parts[MemoryPart::rollout] = held_by_engine(scenario_);
+    memory.front() = larger(memory.front(), while_generating(scenario_, stage.persistent.device));
   }
+  if (scenario_.rollout)
+    put_first(recording.timeline, rollout_time() * (real(micro_batches) / real(pipeline.micro_batches)));
   return recording;
 }
 

@@ -43,6 +43,7 @@ class Simulation {
 
   [[nodiscard]] Timeline play(const StepProgram& program, Detail detail = Detail::totals) const;
   [[nodiscard]] Timeline extrapolate() const;
+  [[nodiscard]] TimeParts rollout_time() const;
   [[nodiscard]] bool extrapolates() const { return programs_.size() > 1; }
 
   Scenario scenario_;

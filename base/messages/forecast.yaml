@@ -82,8 +82,8 @@ note_idle_vision_tower: "Samples are taken as text alone, with the vision tower 
 note_even_lookups: "Lookups are taken as spread evenly over the rows."
 note_skips_dropout: "%1 trains without the model's dropout."
 note_balanced_routing: "Routing is taken as balanced; a skewed router costs time and memory."
-note_experts_without_adapters: "Routed experts get no adapters, as in PEFT."
-note_experts_in_4_bits: "Routed experts are counted in 4 bits. Check that your stack quantises them: bitsandbytes skips experts that are stored as one 3-D tensor."
+note_experts_without_adapters: "Routed experts are taken to get no adapters. PEFT from 0.19 adapts most models' experts: set lora.experts if yours do."
+note_experts_in_4_bits: "Routed experts are counted in 4 bits. Under transformers 5, bitsandbytes skips them: set lora.quantize_experts to false, or use the framework trl."
 note_no_fp32_flash: "Flash attention has no fp32 kernel; SDPA's memory-efficient one is priced like it."
 
 # Ways to communicate less, which note_convergence_changes lists.

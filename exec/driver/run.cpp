@@ -170,6 +170,7 @@ Run prepare_run(Value document, const ProfileFolders& folders, const RunOptions&
   check_options(options, report.job, launch);
 
   report.forecast = forecast(report.job, PlanSearch(report.job).choose());
+  require_honoured(report.job, report.forecast.prediction.scenario.workload.layout);
   const Node here = options.rehearse ? catalogue.local(1) : report.job.cluster->node;
   report.request = request_of(report, here, options);
   report.device_title = here.gpu.title;

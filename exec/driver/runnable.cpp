@@ -2,6 +2,7 @@
 #include "base/messages/common.hpp"
 #include "base/messages/model.hpp"
 #include "base/messages/run.hpp"
+#include "planner/forecast/unsupported.hpp"
 
 namespace meshplan {
 namespace {
@@ -106,6 +107,7 @@ Message missing_part(const Architecture& model, Count seq_len) {
 
 void require_runnable(const Job& job) {
   const auto worker = read_framework(scalar(kWorkerFramework, {}));
+  require(job, "training.task", job.recipe.task, worker->tasks);
   require(job, "training.precision", job.recipe.precision, worker->precisions);
   require(job, "training.method", job.recipe.method, worker->methods);
   if (job.recipe.relaxed.of_gradients() || job.recipe.relaxed.async_pipeline)
@@ -115,6 +117,11 @@ void require_runnable(const Job& job) {
   require(job, "training.optimizer", job.recipe.optimizer, optimizers);
   const Message part = missing_part(*job.model.architecture, job.recipe.seq_len);
   if (!part.empty()) job.refuse({"model", "", msg::worker_cannot_train(part), msg::worker_estimate_instead});
+}
+
+void require_honoured(const Job& job, const Layout& layout) {
+  if (const std::optional<std::string> key = unsupported_key(job, layout, {"layout.stage_layers"}))
+    job.refuse({*key, "", msg::worker_cannot_run, msg::worker_remove_that_key});
 }
 
 }  // namespace meshplan

@@ -10,4 +10,7 @@ inline constexpr const char* kWorkerFramework = "meshplan";
 // Refuses, by name, a model or recipe that the worker cannot run.
 void require_runnable(const Job& job);
 
+// The same for a key that the worker would leave out under this layout.
+void require_honoured(const Job& job, const Layout& layout);
+
 }  // namespace meshplan

@@ -45,7 +45,10 @@ Form::Form(JobDocument& document, Catalogue catalogue)
   column_->setSpacing(4);
   add_model();
   begin_section(App::tr("Training"));
-  add_each("training.", {"method", "seq_len", "global_batch", "tokens", "precision"});
+  add_each("training.", {"task", "method", "seq_len", "global_batch", "tokens", "precision"});
+  begin_fold(App::tr("Reference, teacher and rollout"), "task");
+  add_each("training.", {"reference", "teacher"});
+  add_rest("training.rollout.");
   begin_fold(App::tr("More"), "more training");
   add_each("training.", {"framework", "samples", "epochs", "steps", "optimizer", "lora.rank", "lora.targets",
                          "attention", "fused_kernels", "fused_loss", "overlap", "images", "image_size"});
@@ -207,7 +210,7 @@ QComboBox* Form::make_choices(const JobKey& key) {
 void Form::add(const std::string& key, const std::vector<QWidget*>& beside) {
   const JobKey& about = *find_job_key(key);
   const QString label = say(Message(*about.label, {}));
-  const bool is_typed = key == "model" || key == "training.lora.targets" ||
+  const bool is_typed = key == "model" || key == "training.teacher" || key == "training.lora.targets" ||
                         (about.choices == nullptr && about.type != JobKey::Type::flag);
   Field& field = fields_[key] = {.fold = fold_};
   QWidget* editor = nullptr;

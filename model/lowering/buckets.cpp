@@ -21,13 +21,16 @@ class Packer {
   void pack(Chunk chunk, const PhaseWork& phase) {
     const Module& module = workload_.task->modules[phase.phase.module];
     storage_ = rules_.storage().of(module);
+    const FrozenSharding units = module.trained ? FrozenSharding::blocks : storage_.other_sharding;
+    if (units == FrozenSharding::none) return;
     // A tied head reads the embedding's table, so the two are gathered together.
     const bool has_root = workload_.stack.root_unit || module.architecture->is_tied();
     Bucket open{group_};
     Bucket root{group_};
     for (int block = chunk.end - 1; block >= chunk.first; --block) {
+      const bool is_an_end = block == phase.first || block == phase.end - 1;
       const bool in_root =
-          rules_.sharding().weights && has_root && (block == phase.first || block == phase.end - 1);
+          rules_.sharding().weights && (units == FrozenSharding::one_unit || (has_root && is_an_end));
       add_block(block, in_root ? root : open);
       if (rules_.sharding().weights) close(open);
     }

@@ -9,6 +9,7 @@ GradientFlow::GradientFlow(const StageWriter& out, Count accumulation)
     : out_(out),
       accumulation_(accumulation),
       each_micro_batch_(out.rules.sharding().reduces_each_micro_batch()),
+      first_reduced_(out.rules.sharding().defers_reduction ? accumulation - 1 : 0),
       buckets_of_(out.buckets_by_block()),
       unreduced_(out.blocks()) {
   for (std::vector<int>& buckets : buckets_of_) {
@@ -47,7 +48,7 @@ void GradientFlow::after(const Compute& backward) {
     if (block == out_.blocks() - 1) out_.add(Allocate{tied});
     if (block == out_.work.trained().first) out_.add(Free{tied});
   }
-  if (buckets_of_[block].empty()) return;
+  if (buckets_of_[block].empty() || defer(backward)) return;
   if (backward.write == GradientWrite::added) {
     out_.add(gradient_copy(out_.rules, backward.write, out_.work.block(block).shards.total()));
   } else if (backward.write == GradientWrite::fresh && each_micro_batch_) {
@@ -67,6 +68,22 @@ void GradientFlow::after(const Compute& backward) {
       deferred_.push_back(bucket);
     }
   }
+}
+
+bool GradientFlow::defer(const Compute& backward) const {
+  if (first_reduced_ == 0) return false;
+  // FSDP accumulates whole gradients in the dtype that it will reduce them in.
+  const Storage& storage = out_.rules.storage();
+  const ParameterShard shard = out_.work.block(backward.block).shards.total();
+  const Buffer whole{BufferKind::whole_gradients, backward.block,
+                     shard.trainable * std::max(storage.gradient, storage.reduced)};
+  if (backward.micro_batch == first_reduced_) {
+    out_.add(Free{whole});
+    return false;
+  }
+  if (backward.micro_batch == 0) out_.add(Allocate{whole});
+  out_.add(gradient_copy(out_.rules, backward.write, shard));
+  return true;
 }
 
 void GradientFlow::end_chunk() {
@@ -127,7 +144,7 @@ void GradientFlow::reduce_into_shard(int index, const Compute& backward) {
       --unreduced_[range.block];
     }
   }
-  if (backward.micro_batch % accumulation_ == 0 && !out_.rules.keeps_gradient_shards() &&
+  if (backward.micro_batch % accumulation_ == first_reduced_ && !out_.rules.keeps_gradient_shards() &&
       out_.workload.layout.offload == Offload::none) {
     hold({BufferKind::gradient_shard, index,
           out_.rules.owned(bucket.group, bucket.shard.trainable) * out_.rules.storage().accumulated});

@@ -1,7 +1,7 @@
 // Where a stage's gradients are held, and when they are reduced.
 //
 // Whole gradients accumulate over the micro-batches and are reduced during the last. Sharded ones are reduced
-// in every backward, one bucket at a time, and only the shard is kept.
+// in every backward, one bucket at a time, and only the shard is kept, unless FSDP defers that to the last.
 #pragma once
 
 #include <set>
@@ -25,6 +25,8 @@ class GradientFlow {
   [[nodiscard]] Buffer reduce_input(int bucket) const;
   [[nodiscard]] Buffer block_gradients(int block) const;
 
+  // Whether a backward keeps its gradients whole for a later one to reduce.
+  [[nodiscard]] bool defer(const Compute& backward) const;
   void hold(const Buffer& buffer);
   void reduce_whole(int bucket);
   void reduce_into_shard(int bucket, const Compute& backward);
@@ -33,6 +35,7 @@ class GradientFlow {
   const StageWriter& out_;
   Count accumulation_;
   bool each_micro_batch_;
+  Count first_reduced_;  // Sharded gradients are reduced from this micro-batch on.
   std::vector<std::vector<int>> buckets_of_;
   std::vector<int> transfers_;
   std::vector<int>

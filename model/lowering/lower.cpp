@@ -8,6 +8,17 @@
 namespace meshplan {
 namespace {
 
+// FSDP1 reshards a frozen unit from a hook on its inputs. Under reentrant checkpoints, that hook keeps each
+// layer's input, and the input's gradient, until backward ends (torch/distributed/fsdp/_runtime_utils.py).
+Bytes held_input(const StateRules& rules) {
+  const Workload& workload = rules.workload();
+  const Stack& stack = workload.stack;
+  const bool holds = stack.master == MasterWeights::shards && stack.fsdp_version == 1 && stack.reentrant &&
+                     workload.recipe.method != Method::full &&
+                     traits_of(workload.layout.recompute).checkpoints_layers;
+  return holds ? 2 * stream_bytes(workload) : Bytes();
+}
+
 class StageLowering {
  public:
   StageLowering(const StageWriter& out, const SendRecvPlan& plan, const Pipeline& pipeline, Count stage)
@@ -23,8 +34,11 @@ class StageLowering {
       messages_.before();
       if (action.pass == Pass::forward) {
         out_.add(micro_batch_overhead(out_.workload.stack));
-        for (Count phase = 0; phase < chunks.phases; ++phase)
+        const Count first = out_.workload.task->trains_first ? chunks.phases - 1 : 0;
+        for (Count turn = 0; turn < chunks.phases; ++turn) {
+          const Count phase = (first + turn) % chunks.phases;
           forward(action.micro_batch, chunks[action.chunk][phase], out_.work.phases[phase]);
+        }
       } else {
         backward(action.micro_batch, chunks[action.chunk].back());
       }
@@ -74,7 +88,10 @@ class StageLowering {
       gradients_.before(compute);
       run(compute, chunk, out_.work.trained());
       gradients_.after(compute);
+      if (held_input_ > Bytes()) out_.add(Allocate{{BufferKind::held_inputs, block, held_input_}});
     }
+    for (int block = chunk.first; held_input_ > Bytes() && block < chunk.end; ++block)
+      out_.add(Free{{BufferKind::held_inputs, block, held_input_}});
     gradients_.end_chunk();
   }
 
@@ -98,6 +115,7 @@ class StageLowering {
   WeightFlow weights_;
   GradientFlow gradients_;
   MessageFlow messages_;
+  Bytes held_input_ = held_input(out_.rules);
 };
 
 // Growing the lists would cost more than filling them. The counts are the most that the flows usually write.

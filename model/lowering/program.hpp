@@ -53,10 +53,12 @@ enum class BufferKind : std::uint8_t {
   cast_weights,
   message,
   update_scratch,
+  whole_gradients,
+  held_inputs,
 };
 constexpr auto enum_names(BufferKind /*tag*/) {
   return names("gathered-weights", "block-gradients", "reduce-input", "gradient-shard", "tied-gradient",
-               "cast-weights", "message", "update-scratch");
+               "cast-weights", "message", "update-scratch", "whole-gradients", "held-inputs");
 }
 
 struct Buffer {

@@ -5,7 +5,7 @@
 namespace meshplan {
 namespace {
 
-// Both of these call `close(end)` for each chunk in turn, where blocks are numbered within the model.
+// Each of these calls `close(end)` for each chunk in turn, where blocks are numbered within the model.
 void split_by_count(const Architecture& model, Count count, auto close) {
   const Count layers = model.layers();
   const Count slots = most_chunks(model);
@@ -18,6 +18,11 @@ void split_by_count(const Architecture& model, Count count, auto close) {
                                : slots / count + (!is_last && i >= count - 1 - slots % count ? 1 : 0);
     close(end);
   }
+}
+
+void split_as_given(const Architecture& model, const std::vector<Count>& layers, auto close) {
+  Count end = model.tower_blocks + 1;
+  for (const Count& count : layers) close(end += count + (&count == &layers.back() ? 1 : 0));
 }
 
 // A chunk closes on the block that takes the running cost past its share.
@@ -57,7 +62,9 @@ Chunks split_into_chunks(const Workload& workload, const ModelWork& work) {
       first = chunks.all[at].end;
       at += chunks.phases;
     };
-    if (workload.stack.stage_split == StageSplit::cost) {
+    if (!workload.stage_layers.empty() && model.layers() == workload.model().layers()) {
+      split_as_given(model, workload.stage_layers, close);
+    } else if (workload.stack.stage_split == StageSplit::cost) {
       // The phases of one module must be cut alike, so all are weighed as its last one.
       split_by_cost(model, std::span(work.kinds).subspan(work.blocks[phase.first + phase.to_weights]), count,
                     close);

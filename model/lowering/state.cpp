@@ -50,10 +50,10 @@ PersistentMemory StateRules::persistent(const ParameterShards& shards, Count wei
     (offload == Offload::all ? persistent.host : device[MemoryPart::weights]) += weights;
     device[MemoryPart::weights] += real(weight_versions - 1) * shard.trainable * storage_.weight;
     // An fp8 weight is kept as it is, and transposed.
-    device[MemoryPart::weights] += shard.fp8 * 2 * size_of(Dtype::fp8) + shard.tables;
+    device[MemoryPart::weights] += shard.fp8 * 2 * size_of(Dtype::fp8) + shard.tables + shard.replicated;
     device[MemoryPart::optimizer] += shard.table_state;
     // Quantised weights go to the device one tensor at a time.
-    if (workload_.recipe.method != Method::qlora) persistent.loaded += weight_bytes(shard);
+    if (!storage_.quantises()) persistent.loaded += weight_bytes(shard) + shard.replicated;
     // What compression loses is kept, and added to the next gradient.
     if (relaxed.compression > 1) device[MemoryPart::gradients] += shard.trainable * kFp32;
     if (keeps_whole_gradients()) device[MemoryPart::gradients] += shard.trainable * storage_.accumulated;
@@ -77,7 +77,8 @@ PersistentMemory StateRules::persistent(const ParameterShards& shards, Count wei
 
 Bytes StateRules::least_persistent(const ParameterShard& shard) const {
   const bool on_servers = workload_.recipe.relaxed.parameter_servers > 0;
-  return shard.frozen + shard.trainable * (on_servers ? storage_.precise() : storage_.updated());
+  return shard.frozen + shard.replicated +
+         shard.trainable * (on_servers ? storage_.precise() : storage_.updated());
 }
 
 Update StateRules::update(const ParameterShards& shards) const {
@@ -109,10 +110,9 @@ Bytes StateRules::update_scratch(const ParameterShards& shards) const {
                      (storage_.master + (workload_.stack.flattens ? storage_.accumulated : Bytes()));
 }
 
-// Where an optimizer keeps its own copy of the weights, it comes with its own kernel.
 bool StateRules::is_foreach() const {
-  return workload_.stack.foreach_optimizer && !workload_.stack.fused_kernels &&
-         workload_.recipe.optimizer == Optimizer::adamw && storage_.master == Bytes();
+  return workload_.stack.optimizer_impl == OptimizerImpl::foreach &&
+         workload_.recipe.optimizer == Optimizer::adamw;
 }
 
 }  // namespace meshplan

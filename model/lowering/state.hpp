@@ -44,7 +44,7 @@ class StateRules {
     return shard.trainable * storage_.weight + shard.frozen;
   }
   [[nodiscard]] Bytes gathered_bytes(const ParameterShard& shard) const {
-    return shard.trainable * storage_.gathered + shard.frozen;
+    return shard.trainable * storage_.gathered + shard.frozen * storage_.frozen_gathered;
   }
   [[nodiscard]] Bytes gradient_bytes(const ParameterShard& shard) const {
     return shard.trainable * storage_.gradient;

@@ -24,12 +24,17 @@ enum class TimePart : std::uint8_t {
   pipeline_transfers,
   pipeline_bubble,
   offload,
+  inference,  // A reference or a teacher runs, or the trained model scores a rollout.
+  generation,
+  weight_sync,
 };
 constexpr auto enum_names(TimePart /*tag*/) {
   return names("forward", "backward", "recompute", "optimizer", "copies", "host", "data_parallel",
                "tensor_parallel", "context_parallel", "expert_parallel", "pipeline_transfers",
-               "pipeline_bubble", "offload");
+               "pipeline_bubble", "offload", "inference", "generation", "weight_sync");
 }
+
+constexpr bool is_of_some_tasks(TimePart part) { return part >= TimePart::inference; }
 
 using TimeParts = EnumMap<TimePart, Seconds>;
 
@@ -39,8 +44,10 @@ constexpr Activity activity_of(TimePart part) {
   switch (part) {
     case TimePart::forward:
     case TimePart::backward:
+    case TimePart::inference:
     case TimePart::recompute: return Activity::block_pass;
     case TimePart::optimizer:
+    case TimePart::generation:
     case TimePart::copies: return Activity::other_kernels;
     case TimePart::host: return Activity::waits_for_host;
     case TimePart::offload: return Activity::offload;

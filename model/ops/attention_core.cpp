@@ -34,6 +34,7 @@ struct LocalAttention {
 
 // SDPA is handed the mask as a tensor, and then makes every score.
 bool is_masked(const OpContext& context, const Attention& attention) {
+  if (context.stack.attention_mask) return true;
   if (!attention.needs_sdpa || context.has_model_kernels()) return false;
   return attention.selection || !attention.causal ||
          (attention.window && real(*attention.window) <= context.seq_len);
@@ -130,11 +131,11 @@ Operation eager(const OpContext& context, const Attention& attention, const Loca
   const double count = batch * core.queries * core.keys;
   const Bytes square = count * activation;
   // Autocast runs any softmax in fp32.
-  const Bytes wide = count * (attention.fp32_softmax || context.storage.casts_weights ? kFp32 : activation);
+  const Bytes wide = count * (attention.fp32_softmax || context.storage.autocast ? kFp32 : activation);
   Pointwise softmax = (attention.causal ? kFusedCausalSoftmax : kUnary).over(square);
   Pointwise softmax_backward = kBinary.over(square);
   Bytes inner = square;
-  if (!context.fused) {
+  if (!context.fuses(Fusion::softmax)) {
     // The scores are scaled and masked before the softmax. The mask has no kernel in backward.
     const Pointwise casts = cast_kernel(square, wide) + cast_kernel(wide, square);
     softmax = (2 * kUnary).over(square) + kUnary.over(wide) + casts;
@@ -163,7 +164,7 @@ Operation eager(const OpContext& context, const Attention& attention, const Loca
           .inner = inner,
           .output = core.out,
           .forward_scratch = square,
-          .backward_scratch = kQkvTensors * core.q + (context.fused ? square : 2 * wide)};
+          .backward_scratch = kQkvTensors * core.q + (context.fuses(Fusion::softmax) ? square : 2 * wide)};
 }
 
 // Keys and values travel the ring while each step's attention runs; in backward their gradients follow.

@@ -23,7 +23,7 @@ BlockLayout block_layout(const Workload& workload) {
 }  // namespace
 
 BlockInputs::BlockInputs(const Workload& workload)
-    : batch{workload.layout.micro_batch, workload.recipe.seq_len, workload.recipe.images,
+    : batch{workload.layout.micro_batch, workload.recipe.longest_sequence(), workload.recipe.images,
             workload.recipe.image},
       layout(block_layout(workload)),
       precision(workload.recipe.precision),
@@ -32,7 +32,8 @@ BlockInputs::BlockInputs(const Workload& workload)
       lora(workload.recipe.lora),
       freeze_vision(workload.recipe.freeze_vision),
       storage(storage_of(workload)),
-      stack(workload.stack) {}
+      stack(workload.stack),
+      task(workload.recipe.task) {}
 
 std::size_t BlockInputs::Hash::operator()(const BlockInputs& inputs) const {
   // The 64-bit prime of the FNV hash.

@@ -42,6 +42,7 @@ struct BlockInputs {
   bool freeze_vision;
   Storage storage;
   Stack stack;
+  TaskKind task;
 
   bool operator==(const BlockInputs&) const = default;
 

@@ -50,7 +50,7 @@ MemoryParts with_scratch(MemoryParts live, const Operation& operation, Bytes scr
 Bytes gradient_bytes(const Operation& operation, const Storage& storage) {
   Bytes bytes;
   for (const Parameter& parameter : operation.parameters) {
-    if (parameter.trainable && !parameter.sparse) bytes += parameter.elements() * storage.gradient;
+    if (!parameter.sparse) bytes += parameter.trained_elements() * storage.gradient;
   }
   return bytes;
 }
@@ -101,16 +101,24 @@ void add_parameters(BlockWork& work, const Operation& operation, const OpContext
     const double elements = parameter.elements();
     ParameterShard& shard = work.shards[parameter.group];
     if (parameter.tie == Tie::borrowed) {
-      work.borrowed += parameter.trainable ? elements : 0;
+      work.borrowed += parameter.trained_elements();
     } else if (parameter.sparse) {
       shard.tables += elements * context.storage.table;
       shard.table_state +=
           real(parameter.rows) * table_state(context.optimizer, context.storage, parameter.columns);
+    } else if (context.is_frozen && context.storage.other_sharding == FrozenSharding::none) {
+      shard.replicated += shard_of(parameter, context.storage).frozen;
     } else {
       shard += shard_of(parameter, context.storage);
     }
     if (is_layer && parameter.role == Role::matrix && context.storage.caches_fp8) shard.fp8 += elements;
   }
+}
+
+// A checkpoint leaves during its layer's forward, and the next one comes back during its backward.
+void copy_beside(StreamOps& ops, Axis axis, Bytes bytes) {
+  prepend(ops, {CommOp{Collective::send, axis, bytes}});
+  ops.emplace_back(Join{});
 }
 
 BlockWork work_of(const Block& block, const OpContext& context, PhaseKind phase, bool is_layer) {
@@ -149,14 +157,20 @@ BlockWork work_of(const Block& block, const OpContext& context, PhaseKind phase,
   const Bytes checkpoint = checkpoints ? context.carried() : Bytes();
   // A norm of one kernel saves only its input, which is the checkpoint itself.
   if (decisions.front().restored == checkpoint) decisions.front().restored = {};
-  work.footprint = footprint_of(operations, decisions, context, checkpoint);
+  const bool offloads = checkpoints && context.stack.offload_activations;
+  if (offloads) {
+    decisions.front().restored += checkpoint;
+    copy_beside(work.forward, Axis::to_host, checkpoint);
+    copy_beside(work.backward, Axis::to_device, checkpoint);
+  }
+  work.footprint = footprint_of(operations, decisions, context, offloads ? Bytes() : checkpoint);
   return work;
 }
 
 }  // namespace
 
 ParameterShard shard_of(const Parameter& parameter, const Storage& storage) {
-  if (parameter.trainable) return {.trainable = parameter.elements()};
+  if (parameter.trainable) return {.trainable = parameter.trained_elements()};
   return {.frozen = parameter.elements() * (parameter.quantised ? storage.quantised : storage.frozen)};
 }
 

@@ -31,6 +31,7 @@ struct ParameterShard {
   double fp8 = 0;  // This many elements are also kept in fp8.
   Bytes tables;    // Sharded embedding tables are never gathered or reduced.
   Bytes table_state;
+  Bytes replicated;  // Nor is a frozen module that every rank holds whole.
 
   ParameterShard& operator+=(const ParameterShard& other) {
     trainable += other.trainable;
@@ -38,10 +39,12 @@ struct ParameterShard {
     fp8 += other.fp8;
     tables += other.tables;
     table_state += other.table_state;
+    replicated += other.replicated;
     return *this;
   }
   friend ParameterShard operator*(const ParameterShard& shard, double k) {
-    return {shard.trainable * k, shard.frozen * k, shard.fp8 * k, shard.tables * k, shard.table_state * k};
+    return {shard.trainable * k, shard.frozen * k,      shard.fp8 * k,
+            shard.tables * k,    shard.table_state * k, shard.replicated * k};
   }
 };
 

@@ -18,6 +18,8 @@ Bytes checkpoint_size(Workload workload) {
 
 ModelCounts count_model(Workload workload) {
   workload.stack.master = workload.framework->strategies[Strategy::ddp].stack.master;
+  workload.stack.autocast |=
+      is_mixed(workload.recipe.precision) && workload.stack.master == MasterWeights::autocast;
   workload.layout = {};
   workload.gpus = 1;
   const ModelWork work = work_of(workload);

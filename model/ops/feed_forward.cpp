@@ -49,7 +49,7 @@ Operation activation(const OpContext& context, const Mlp& mlp, Bytes tensor, Cou
     return (gated ? swiglu : kActivation).over("activation", tensor, loops);
   }
   // Autocast runs a cube, and so all that follows it, in fp32.
-  const double wider = context.storage.casts_weights && !gated ? kFp32 / context.storage.activation : 1;
+  const double wider = context.storage.autocast && !gated ? kFp32 / context.storage.activation : 1;
   Operation operation = kFormulaGelu.over("activation", wider * tensor, loops);
   operation.forward_scratch = tensor;
   if (gated) operation.saved += kGateFactors * tensor;
@@ -58,10 +58,9 @@ Operation activation(const OpContext& context, const Mlp& mlp, Bytes tensor, Cou
 
 void add_mlp_layers(Operations& operations, const OpContext& context, const Mlp& mlp,
                     const Placement& placement) {
-  // PEFT sees routed experts as parameters, not layers, and gives them no adapters.
-  const auto adapted = [&](LoraTarget target) {
-    return placement.experts == 0 && context.lora.targets[target];
-  };
+  const bool takes_adapters =
+      placement.experts == 0 || adapts_experts(context.lora, context.stack, *context.model);
+  const auto adapted = [&](LoraTarget target) { return takes_adapters && context.lora.targets[target]; };
   const Count width = placement.width.value_or(context.hidden);
   Linear up{.inputs = width,
             .tokens = placement.tokens,
@@ -87,7 +86,7 @@ void add_mlp_layers(Operations& operations, const OpContext& context, const Mlp&
   const Count stack = std::max<Count>(1, placement.experts / context.layout.ep);
   const double elements = placement.tokens * real(stack) * real(ceil_div(mlp.width, placement.shards));
   const Bytes inner = elements * context.storage.activation;
-  const Count loops = context.fused ? 1 : stack;
+  const Count loops = context.fused || context.stack.fused_experts ? 1 : stack;
   add_clamped_linear(operations, context, up);
   if (mlp.activation == Activation::top_k) operations.push_back(kGaussianTopK.over("top_k", inner));
   if (mlp.activation == Activation::clamped && !context.fuses(Fusion::gate))
@@ -118,7 +117,9 @@ Pointwise permutation(const OpContext& context, const Experts& experts, Bytes ro
   const Count local = experts.count / layout.ep;
   const Bytes again =
       local > 1 && layout.ep * layout.expert_tp > 1 ? routed * real(layout.expert_tp) : Bytes();
-  return kUnary.over(routed + again, context.fused ? kFusedSortLaunches : kSortLaunchesPerExpert * local);
+  return kUnary.over(routed + again, context.fused || context.stack.fused_experts
+                                         ? kFusedSortLaunches
+                                         : kSortLaunchesPerExpert * local);
 }
 
 Operation dispatch(const OpContext& context, const Experts& experts, double tokens, Bytes routed) {

@@ -48,7 +48,12 @@ class LinearBuilder {
     add_products();
     if (linear_.bias) add_biases();
     for (const Projection& projection : projections_) {
-      if (projection.adapted && context_.adapts) add_adapter(projection, input_saved);
+      if (!projection.adapted || !context_.adapts) continue;
+      if (linear_.experts > 0 && context_.stack.peft) {
+        add_merged_adapter(projection, input_saved);
+      } else {
+        add_adapter(projection, input_saved);
+      }
     }
     // Each further product of one input adds its share of that input's gradient.
     if (!first_) operation_.backward.emplace_back(kBinary.over(rows() * inputs_ * input_dtype()));
@@ -57,8 +62,11 @@ class LinearBuilder {
 
  private:
   [[nodiscard]] double rows() const { return linear_.tokens * real(stack_); }
-  // Unless kernels are fused, experts run one after another.
-  [[nodiscard]] Count loops() const { return context_.fused ? 1 : stack_; }
+  // Unless kernels or the experts' tensors are fused, experts run one after another.
+  [[nodiscard]] Count loops() const { return context_.fused || context_.stack.fused_experts ? 1 : stack_; }
+  [[nodiscard]] ParameterGroup group() const {
+    return linear_.experts > 0 ? ParameterGroup::expert : ParameterGroup::dense;
+  }
   [[nodiscard]] double weights() const { return inputs_ * outputs_ * real(stack_); }
   [[nodiscard]] Bytes input_dtype() const {
     return linear_.input == Input::normed ? context_.storage.residual : context_.storage.activation;
@@ -67,8 +75,9 @@ class LinearBuilder {
     return linear_.split == split && linear_.experts == 0 && context_.layout.tp > 1 && first_;
   }
   [[nodiscard]] bool is_quantised() const {
-    return context_.method == Method::qlora && !linear_.full_precision &&
-           (linear_.experts > 0 || !context_.model->mxfp4_experts);
+    if (!context_.storage.quantises() || linear_.full_precision) return false;
+    return linear_.experts > 0 ? quantises_experts(context_.lora, context_.stack, *context_.model)
+                               : !context_.model->mxfp4_experts;
   }
   [[nodiscard]] bool regathers() const {
     return context_.layout.sequence_parallel && linear_.split == Split::rows && linear_.experts == 0 &&
@@ -86,7 +95,7 @@ class LinearBuilder {
             .shards = projection.shards,
             .stack = std::max<Count>(1, linear_.experts),
             .local_stack = stack_,
-            .group = linear_.experts > 0 ? ParameterGroup::expert : ParameterGroup::dense,
+            .group = group(),
             .trainable = context_.trains_weights,
             .quantised = is_quantised(),
             .sections = projection.sections,
@@ -122,6 +131,10 @@ class LinearBuilder {
         both_ways({weights() * (kFp32 + storage.activation)});
         operation_.saved += weights() * storage.activation;
       }
+    } else if (storage.casts_frozen() && !is_quantised()) {
+      // The input's gradient needs the cast weight.
+      operation_.forward.emplace_back(Pointwise{weights() * (kFp32 + storage.activation)});
+      operation_.saved += weights() * storage.activation;
     }
     if (is_quantised()) {
       both_ways({weights() * (storage.quantised + storage.activation), kDequantiseLaunches * loops()});
@@ -202,42 +215,92 @@ class LinearBuilder {
       operation_.backward.emplace_back(kReduce.over(rows() * outputs_ * context_.storage.activation));
   }
 
-  // PEFT runs an adapter as two thin products, a scaling and a sum.
-  void add_adapter(const Projection& projection, bool& input_saved) {
-    const Bytes activation = context_.storage.activation;
-    const Count rank = context_.lora.rank;
+  // Returns the adapter's second matrix.
+  const Parameter& add_adapter_matrices(const Projection& projection, Count rank) {
     const bool by_rows = linear_.split == Split::rows;
     const auto add_matrix = [&](Role role, Count outputs, Count inputs, Split split) -> Parameter& {
       return operation_.parameters.emplace_back(
-          Parameter{std::string(projection.name), role, outputs, inputs, split, projection.shards});
+          Parameter{std::string(projection.name), role, outputs, inputs, split, projection.shards,
+                    std::max<Count>(1, linear_.experts), stack_, group()});
     };
-    add_matrix(Role::lora_a, rank, linear_.inputs, by_rows ? Split::none : linear_.split);
+    add_matrix(Role::lora_a, context_.lora.rank, linear_.inputs, by_rows ? Split::none : linear_.split);
     Parameter& up = add_matrix(Role::lora_b, projection.outputs, rank, by_rows ? Split::rows : Split::none);
     up.sections = projection.sections;
-    const double t = linear_.tokens;
+    return up;
+  }
+
+  // PEFT adds the product of an adapter's matrices to a tensor of experts, and runs the layer on the sum.
+  // Backward then takes the whole tensor's gradient. Gate and up are one tensor, which has twice the rank.
+  void add_merged_adapter(const Projection& projection, bool& input_saved) {
+    const Bytes activation = context_.storage.activation;
+    const Count rank = context_.lora.rank * std::ssize(linear_.projections);
+    const double outputs = real(add_adapter_matrices(projection, rank).local_rows());
+    const Bytes merged = inputs_ * outputs * real(stack_) * activation;
     const double r = real(rank);
-    const double outputs = real(up.local_rows());
+    append(operation_.forward,
+           {kUnary.over(merged), gemm(outputs, inputs_, r, kUnary.accesses * activation)});
+    append(operation_.backward,
+           {gemm(outputs, inputs_, linear_.tokens, activation), gemm(outputs, r, inputs_, activation),
+            gemm(r, inputs_, outputs, activation)});
+    operation_.saved += merged + (input_saved ? Bytes() : saved_input_elements() * activation);
+    input_saved = true;
+    operation_.backward_scratch += merged * real(std::ssize(linear_.projections));
+  }
+
+  // PEFT runs an adapter as two thin products, a scaling and a sum.
+  void add_adapter(const Projection& projection, bool& input_saved) {
+    const Bytes activation = context_.storage.activation;
+    const bool fused = context_.fuses(Fusion::lora);
+    const double t = linear_.tokens;
+    const double r = real(context_.lora.rank);
+    const double outputs = real(add_adapter_matrices(projection, context_.lora.rank).local_rows());
     const auto thin = [&](double m, double n, double k) {
-      return Gemm{m, n, k, working_dtype(context_.precision), activation};
+      return Gemm{m, n, k, working_dtype(context_.precision), activation, real(stack_), loops()};
     };
-    const Bytes in = t * inputs_ * activation;
-    const Bytes out = t * outputs * activation;
-    const Pointwise sum = context_.fused ? kFusedAdapterSum.over(out) : (kUnary + kBinary).over(out);
-    const Pointwise sum_backward =
-        context_.fused ? kFusedAdapterSum.over(in) : kUnary.over(out) + kBinary.over(in);
+    const Bytes in = rows() * inputs_ * activation;
+    const Bytes out = rows() * outputs * activation;
+    const Pointwise sum = fused ? kFusedAdapterSum.over(out) : (kUnary + kBinary).over(out);
+    const Pointwise sum_backward = fused ? kFusedAdapterSum.over(in) : kUnary.over(out) + kBinary.over(in);
     append(operation_.forward, {thin(t, r, inputs_), thin(t, outputs, r), sum});
     append(operation_.backward, {thin(t, r, outputs), thin(outputs, r, t), thin(t, inputs_, r),
                                  thin(r, inputs_, t), sum_backward});
-    if (context_.stack.peft && !context_.fused)
-      both_ways(kPeftInputCasts.over(in) + kPeftFp32Sum.over(context_.storage.casts_weights ? Bytes() : out));
-    // Autocast casts the fp32 input back for each adapter, so each saves a copy of its own.
-    const bool own_copy = context_.storage.casts_weights && !context_.fused;
-    if (own_copy || !input_saved) operation_.saved += saved_input_elements() * activation;
-    input_saved = true;
-    operation_.saved += t * r * activation;
+    operation_.saved += rows() * r * activation;
     // Forward holds the result before and after its scaling.
     operation_.forward_scratch += 2 * out;
     operation_.backward_scratch += in + out;
+    add_adapter_input(in, out, input_saved);
+  }
+
+  // An adapter casts its input to its own dtype, drops some of it out, and saves what its product reads.
+  void add_adapter_input(Bytes in, Bytes out, bool& input_saved) {
+    const Storage& storage = context_.storage;
+    const bool fused = context_.fuses(Fusion::lora);
+    const Bytes dtype = fused ? storage.activation : storage.gathered;
+    const bool widens = dtype > storage.activation;
+    // PEFT's casts are charged even where FSDP or DeepSpeed may have spared them, as no timed run shows that.
+    const Stack& stack = context_.stack;
+    const bool is_narrow = stack.adapter_dtype ? stack.adapter_dtype == FloatWidth::bf16
+                                               : stack.narrows_qlora_adapters && storage.quantises();
+    if (widens || (stack.peft && !fused && !is_narrow))
+      both_ways(kPeftInputCasts.over(in) + kPeftFp32Sum.over(storage.casts_weights ? Bytes() : out));
+    const bool drops = context_.drops(context_.lora.dropout > 0);
+    if (drops) {
+      both_ways(dropout_kernel(rows() * inputs_, dtype));
+      operation_.saved += saved_input_elements() * kMaskElement;
+    }
+    // Autocast casts the input back for each adapter, so each saves a copy of its own.
+    const bool own_copy = widens || drops || (!fused && input_dtype() > storage.activation);
+    // A kernel for the whole MLP makes the input of its second product again in backward.
+    const bool is_remade =
+        context_.stack.lora_kernels && linear_.split == Split::columns && linear_.input == Input::unsaved;
+    if (own_copy || !(input_saved || is_remade))
+      operation_.saved += saved_input_elements() * (storage.casts_weights ? storage.activation : dtype);
+    input_saved = true;
+    if (!widens) return;
+    // Both passes hold the input, or its gradient, in fp32. Without autocast they hold the output so too.
+    const double wider = dtype / storage.activation;
+    operation_.forward_scratch += storage.casts_weights ? wider * in : wider * out;
+    operation_.backward_scratch += storage.casts_weights ? wider * in : wider * in + out;
   }
 
   const OpContext& context_;

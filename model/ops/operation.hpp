@@ -147,6 +147,8 @@ struct Parameter {
   bool packed = false;  // It shares a tensor with the parameter before it.
   bool sparse = false;  // It is a rank's own rows of embedding tables, which their backward updates.
   bool unused = false;  // It would train, but no gradient reaches it, so it has no optimizer state either.
+  // It trains in a dtype of this share of the size that other trained weights have, and so does its state.
+  double narrowing = 1;
 
   [[nodiscard]] Count local_rows() const { return split == Split::rows ? ceil_div(rows, shards) : rows; }
   [[nodiscard]] Count local_columns() const {
@@ -155,6 +157,7 @@ struct Parameter {
   [[nodiscard]] double elements() const {
     return real(local_stack) * real(local_rows()) * real(local_columns());
   }
+  [[nodiscard]] double trained_elements() const { return trainable ? narrowing * elements() : 0; }
 };
 
 // What the recomputation policies tell apart.

@@ -22,8 +22,9 @@ OpContext::OpContext(const BlockInputs& inputs, const Module& module, const Phas
       norm(model->norm),
       streams(model->streams),
       fused(stack.fused_kernels),
+      is_frozen(!module.trained),
       trains_weights(module.trained && method == Method::full),
-      adapts(module.trained && !trains_weights),
+      adapts(module.trained && !trains_weights && phase.adapters),
       accumulates_in_place(stack.gradients == GradientStore::fused),
       sequences(real(batch.sequences * phase.sequences)),
       seq_len(real(batch.seq_len)),
@@ -112,7 +113,7 @@ Operation norm(const OpContext& context, std::string_view name, Count width, dou
   Operation operation{.name = std::string(name), .output = tensor};
   if (kind.scaled) operation.parameters.push_back(context.whole_parameter(name, Role::scale, width));
   if (kind.bias) operation.parameters.push_back(context.whole_parameter(name, Role::bias, width));
-  if (context.fused || kind.kind == NormKind::layernorm) {
+  if (context.fuses(Fusion::norm) || kind.kind == NormKind::layernorm) {
     // The scale's gradient reads the input and the output's gradient again.
     operation.forward = {kActivation.forward.over(tensor)};
     operation.backward = {kActivation.backward.over(tensor) + (2 * kReduce).over(for_scale)};

@@ -9,7 +9,7 @@ namespace meshplan {
 
 // Whether recurrent layers and sparse attention have kernels of their own, or run in plain PyTorch.
 inline bool has_model_kernels(const Stack& stack) {
-  return stack.fused_kernels && stack.attention != AttentionKind::eager;
+  return stack.model_kernels && stack.attention != AttentionKind::eager;
 }
 
 // What every part needs to know.
@@ -26,6 +26,7 @@ struct OpContext : BlockInputs {
   Count streams;
   bool clamps = false;
   bool fused;
+  bool is_frozen;  // The module is a reference or a teacher.
   bool trains_weights;
   bool adapts;
   bool accumulates_in_place;
@@ -41,7 +42,10 @@ struct OpContext : BlockInputs {
   [[nodiscard]] Bytes activations(double width) const { return tokens * width * storage.activation; }
   [[nodiscard]] double tp_share(Count whole) const { return real(ceil_div(whole, layout.tp)); }
   [[nodiscard]] bool drops(bool dropout) const { return dropout && !stack.skips_dropout; }
-  [[nodiscard]] bool fuses(Fusion kernel) const { return fused && !stack.unfused[kernel]; }
+  [[nodiscard]] bool fuses(Fusion kernel) const {
+    const bool with_adapters = stack.lora_kernels && (kernel == Fusion::lora || kernel == Fusion::gate);
+    return with_adapters || (fused && stack.fuses[kernel]);
+  }
 
   // The first is whole on every tensor-parallel rank, and the second is split among them by rows.
   [[nodiscard]] Parameter whole_parameter(std::string_view name, Role role, Count rows,

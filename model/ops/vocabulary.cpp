@@ -1,7 +1,7 @@
 // The two ends of a model: the embedding, and the head with its loss.
 #include <algorithm>
 
-#include "model/ops/parts.hpp"
+#include "model/ops/loss.hpp"
 
 namespace meshplan {
 namespace {
@@ -9,73 +9,27 @@ namespace {
 // BERT masks this share of its tokens (Devlin et al., 2018).
 constexpr double kMaskedShare = 0.15;
 
-// The accesses of a loss are to its logits, and all of the launches are assumed.
-// PyTorch's log-softmax reads twice and writes once. Backward fills a gradient and takes it back through
-// that.
-constexpr KernelCount kUpcastLoss{.accesses = 3, .launches = 5};
-constexpr KernelCount kUpcastLossBackward{.accesses = 4, .launches = 5};
-// Megatron's takes a maximum and a sum, and subtracts, exponentiates and divides in place. Backward scales.
-constexpr KernelCount kInPlaceLoss{.accesses = 8, .launches = 17};
-constexpr KernelCount kInPlaceLossBackward{.accesses = 2, .launches = 7};
-// A streaming loss reads the logits in forward, and overwrites them in backward.
-constexpr KernelCount kStreamingLoss{.accesses = 1, .launches = 3};
-constexpr KernelCount kStreamingLossBackward{.accesses = 2, .launches = 2};
-// A chunked loss does both in forward, with these launches for each chunk.
-constexpr KernelCount kChunkedLoss = kStreamingLoss + kStreamingLossBackward;
-// Each rank holds a slice of the vocabulary, so they agree on the maximum, the target's logit and the sum.
-constexpr Count kLossReductions = 3;
-
 // Assumed: a lookup copies its rows, and its backward sorts the indices before it adds up the rows.
 constexpr KernelCount kLookup{.accesses = 2, .launches = 2};
 constexpr KernelCount kLookupBackward{.accesses = 3, .launches = 8};
 
-Operation loss(const OpContext& context, LossKernel kernel, double tokens, double vocab) {
-  const Bytes narrow = tokens * vocab * context.storage.activation;
-  const Bytes wide = tokens * vocab * kFp32;
-  const Pointwise cast = cast_kernel(narrow, wide);
-  Operation operation;
-  switch (kernel) {
-    case LossKernel::upcast:
-      // Backward holds the gradients of the log-softmax and of the logits.
-      operation = {.forward = {cast + kUpcastLoss.over(wide)},
-                   .backward = {cast + kUpcastLossBackward.over(wide)},
-                   .saved = wide,
-                   .forward_scratch = std::max(cast.traffic, wide),
-                   .backward_scratch = 2 * wide};
-      break;
-    case LossKernel::in_place:
-      operation = {.forward = {cast + kInPlaceLoss.over(wide)},
-                   .backward = {cast + kInPlaceLossBackward.over(wide)},
-                   .saved = wide,
-                   .forward_scratch = narrow,
-                   .backward_scratch = narrow};
-      break;
-    case LossKernel::streaming:
-      operation = {.forward = {kStreamingLoss.over(narrow)},
-                   .backward = {kStreamingLossBackward.over(narrow)},
-                   .saved = narrow};
-      break;
-    case LossKernel::chunked: {
-      // Forward already makes the gradients of the input and the matrix. A chunk is as large as that input.
-      const Bytes input = tokens * real(context.hidden) * context.storage.activation;
-      const Bytes matrix =
-          context.trains_weights ? vocab * real(context.hidden) * context.storage.gradient : Bytes();
-      const Count chunks = std::max<Count>(1, static_cast<Count>(narrow / input));
-      // Each chunk adds a whole gradient of the matrix to the running one, and holds its logits and their
-      // gradient.
-      Pointwise forward = kChunkedLoss.over(narrow, chunks);
-      forward.traffic += kBinary.accesses * real(chunks) * matrix;
-      operation = {.forward = {forward},
-                   .backward = {kUnary.over(input)},
-                   .saved = input + matrix,
-                   .forward_scratch = 2 * input};
-    }
-  }
-  operation.name = "loss";
-  operation.kind = OperationKind::loss;
-  add_comm(operation.forward, {Collective::all_reduce, Axis::tensor, tokens * kFp32, kLossReductions},
-           context.layout.tp);
-  return operation;
+bool saves(const OpContext& context, SavedModule module) {
+  return context.adapts && context.lora.modules_to_save[module];
+}
+
+// PEFT raises adapters to fp32, but not the modules that it saves. Sharding needs one dtype for all.
+bool keeps_dtype(const OpContext& context) {
+  return context.stack.peft && context.stack.master == MasterWeights::autocast;
+}
+
+// PEFT trains a copy of a module's first parameter, and keeps the frozen one, which goes last.
+void keep_original(Operation& operation, const OpContext& context) {
+  Parameter original = operation.parameters.front();
+  original.trainable = false;
+  operation.parameters.front().trainable = true;
+  if (keeps_dtype(context))
+    operation.parameters.front().narrowing = context.storage.frozen / context.storage.weight;
+  operation.parameters.push_back(std::move(original));
 }
 
 // It is whole on every rank, and never quantised.
@@ -110,10 +64,15 @@ void add_part(Operations& operations, const OpContext& context, const Embedding&
   if (embedding.tied && context.layout.copies_tied_table) table.tie = Tie::copied;
   const Bytes rows = context.tokens * real(hidden) * context.storage.residual;
   Operation operation{.name = "embedding", .parameters = {table}, .forward = {kLookup.over(rows)}};
-  if (context.trains_weights) {
+  const bool is_saved = saves(context, SavedModule::embedding);
+  if (is_saved) {
+    keep_original(operation, context);
+    operation.parameters.front().tie = Tie::none;
+  }
+  if (context.trains_weights || is_saved) {
     // The gradient is a whole table, zeroed first. A tied head's is a second, and their sum a third.
     const Bytes dense = context.accumulates_in_place ? Bytes() : table.elements() * context.storage.gradient;
-    const bool sums = embedding.tied && table.tie == Tie::none;
+    const bool sums = embedding.tied && table.tie == Tie::none && !is_saved;
     Pointwise backward = kLookupBackward.over(rows);
     backward.traffic += (sums ? kFill + kBinary : kFill).accesses * dense;
     operation.backward = {backward};
@@ -148,7 +107,15 @@ void add_part(Operations& operations, const OpContext& context, const Head& head
   const bool scores_all = head.kind == HeadKind::lm || head.all_logits;
   const double tokens = scores_all ? context.tokens : std::max(1.0, kMaskedShare * context.tokens);
   add_transform(operations, context, head, tokens);
-  add_linear(operations, context,
+  const LossKernel kernel =
+      context.stack.fused_loss ? context.stack.fused_loss_kernel : context.stack.plain_loss_kernel;
+  OpContext own = context;
+  const bool is_saved = saves(context, SavedModule::head);
+  if (is_saved) own.trains_weights = true;
+  // A tiled loss casts each tile of the matrix as it comes to it, and keeps none.
+  if (kernel == LossKernel::tiled) own.storage.casts_weights = own.storage.autocast = false;
+  if (is_saved && keeps_dtype(context)) own.storage.casts_weights = false;
+  add_linear(operations, own,
              {.projections = {{"head", head.vocab, context.layout.tp}},
               .inputs = hidden,
               .tokens = tokens,
@@ -157,20 +124,17 @@ void add_part(Operations& operations, const OpContext& context, const Head& head
               .bias = head.bias,
               .full_precision = true});
   Operation& projection = operations.back();
-  Parameter& matrix = projection.parameters.front();
+  const double vocab = real(projection.parameters.front().local_rows());
+  if (is_saved) keep_original(projection, context);
+  // What PEFT copies is tied to nothing.
+  Parameter& matrix = is_saved ? projection.parameters.back() : projection.parameters.front();
   if (head.tied) matrix.tie = context.layout.copies_tied_table ? Tie::copied : Tie::borrowed;
-  const LossKernel kernel =
-      context.stack.fused_loss ? context.stack.fused_loss_kernel : context.stack.plain_loss_kernel;
-  if (kernel == LossKernel::chunked) {
-    projection.forward_scratch -= projection.output;
-    projection.backward_scratch -= projection.output;
-  }
-  const double vocab = real(matrix.local_rows());
+  fuse_with_loss(projection, own, kernel, tokens, vocab);
   if (head.softcap && !context.stack.fused_loss) {
     operations.push_back(kSoftcap.over("softcap", tokens * vocab * context.storage.activation));
     operations.back().kind = OperationKind::loss;
   }
-  operations.push_back(loss(context, kernel, tokens, vocab));
+  operations.push_back(vocabulary_loss(own, kernel, tokens, vocab));
 }
 
 }  // namespace meshplan

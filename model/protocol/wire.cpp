@@ -109,15 +109,17 @@ MESHPLAN_WIRE(Vision, size, tokens, fixed)
 MESHPLAN_WIRE(Splits, heads, kv_heads, recurrent_heads, widths, window, causal, chain)
 MESHPLAN_WIRE(Architecture, name, hidden, norm, max_positions, sample, vision, lacks_sdpa, mxfp4_experts,
               kinds, blocks, tower_blocks, splits, notes, streams)
-MESHPLAN_WIRE(Lora, rank, targets)
+MESHPLAN_WIRE(Lora, rank, targets, dropout, modules_to_save, experts, quantize_experts)
+MESHPLAN_WIRE(Rollout, prompt_len, completion_len, mean_completion_len, generations, engine,
+              gpu_memory_utilization, tp, gpus)
 MESHPLAN_WIRE(Relaxations, compression, local_steps, parameter_servers, async_pipeline)
 MESHPLAN_WIRE(Recipe, seq_len, global_batch, precision, optimizer, method, lora, image, images, freeze_vision,
-              relaxed)
-MESHPLAN_WIRE(Phase, module, kind, sequences)
+              relaxed, task, reference, base_dtype, rollout)
+MESHPLAN_WIRE(Phase, module, kind, sequences, adapters)
 MESHPLAN_WIRE(Layout, strategy, shard_group, tp, pp, cp, ep, expert_tp, sequence_parallel, cp_kind, schedule,
               virtual_stages, micro_batch, recompute, offload, tables)
 
-MESHPLAN_WIRE(ParameterShard, trainable, frozen, fp8, tables, table_state)
+MESHPLAN_WIRE(ParameterShard, trainable, frozen, fp8, tables, table_state, replicated)
 MESHPLAN_WIRE(ParameterRange, block, first, end)
 MESHPLAN_WIRE(Bucket, group, ranges, shard, tied)
 MESHPLAN_WIRE(CommOp, collective, axis, bytes, repeats)
@@ -182,7 +184,7 @@ static void from_json(const json& in, Module& module) {
   module = {std::make_shared<Architecture>(in.at(0).get<Architecture>()), in.at(1)};
 }
 
-MESHPLAN_WIRE(Task, modules, phases)
+MESHPLAN_WIRE(Task, modules, phases, trains_first)
 
 // The worker gets the resolved stack, and no framework.
 static void to_json(json& out, const Workload& workload) {

@@ -1,7 +1,10 @@
 #include "model/training/framework.hpp"
 
+#include <algorithm>
+
 #include "base/documents/fields.hpp"
 #include "base/documents/profile_registry.hpp"
+#include "base/messages/tasks.hpp"
 #include "model/profiles.hpp"
 
 namespace meshplan {
@@ -23,16 +26,44 @@ StrategySupport read_support(const Value& value, const Stack& stack) {
   return support;
 }
 
+// These say what one profile is, or when it is picked, so they are not handed down.
+constexpr auto kOwnKeys = names("default", "default_for_others", "default_for_tasks", "offered_for");
+
+// A longer chain of profiles is taken for a circle.
+constexpr int kMostAncestors = 16;
+
+void add_missing(Value& map, const Value& from) {
+  for (const Value& entry : from.items) {
+    if (std::ranges::count(kOwnKeys, entry.key) > 0) continue;
+    const auto own = std::ranges::find(map.items, entry.key, &Value::key);
+    if (own == map.items.end()) {
+      map.items.push_back(entry);
+    } else if (entry.key == "strategies" && own->is_map()) {
+      add_missing(*own, entry);
+    }
+  }
+}
+
+// The profile with each key, and each strategy, that only the ones it extends have.
+Value with_ancestors(Value document, int depth = 0) {
+  const Value* parent = Fields(document).find("extends");
+  if (parent == nullptr) return document;
+  if (depth == kMostAncestors) parent->refuse(msg::profile_extends_itself, msg::profile_extend_another);
+  add_missing(document, with_ancestors(frameworks().get(*parent).document, depth + 1));
+  return document;
+}
+
 }  // namespace
 
 std::vector<std::string> framework_names() { return frameworks().names(); }
 
 std::shared_ptr<const Framework> read_framework(const Value& name) {
-  const Profile profile = frameworks().get(name);
+  Profile profile = frameworks().get(name);
+  profile.document = with_ancestors(std::move(profile.document));
   std::vector<std::string_view> keys = switch_names(StackProfile::framework);
-  keys.insert(keys.begin(), {"covers", "timed_in_runs", "default", "default_for_others", "trains_any_module",
-                             "splits_any_context", "offered_for", "strategies", "schedules", "recompute",
-                             "methods", "precisions"});
+  keys.insert(keys.begin(), {"covers", "timed_in_runs", "default", "default_for_others", "default_for_tasks",
+                             "extends", "tasks", "trains_any_module", "splits_any_context", "offered_for",
+                             "strategies", "schedules", "recompute", "methods", "precisions"});
   const Fields fields(profile.document, keys);
   Framework framework{.name = profile.file.empty() ? profile.name : profile.file.string(),
                       .covers = fields.string("covers"),
@@ -42,8 +73,10 @@ std::shared_ptr<const Framework> read_framework(const Value& name) {
                       .offered_for = fields.choices<Method>("offered_for"),
                       .schedules = fields.choices<Schedule>("schedules"),
                       .recompute = fields.choices<Recompute>("recompute"),
+                      .tasks = fields.choices<TaskKind>("tasks"),
                       .methods = fields.choices<Method>("methods"),
                       .precisions = fields.choices<Precision>("precisions")};
+  for (const TaskKind task : all_of<TaskKind>()) framework.tasks[task] |= is_plain(task);
   const Stack stack = read_switches(fields, StackProfile::framework, {});
   const Fields strategies(fields.at("strategies"));
   for (const Strategy strategy : all_of<Strategy>()) {
@@ -52,9 +85,10 @@ std::shared_ptr<const Framework> read_framework(const Value& name) {
   return std::make_shared<Framework>(std::move(framework));
 }
 
-std::shared_ptr<const Framework> default_framework(bool for_transformers) {
+std::shared_ptr<const Framework> default_framework(bool for_transformers, TaskKind task) {
   // Found in the text, since parsing every profile takes longer than an estimate.
-  const std::string_view mark = for_transformers ? "\ndefault: true\n" : "\ndefault_for_others: true\n";
+  const std::string_view usual = is_plain(task) ? "\ndefault: true\n" : "\ndefault_for_tasks: true\n";
+  const std::string_view mark = for_transformers ? usual : "\ndefault_for_others: true\n";
   for (const EmbeddedFile& file : model_profiles()) {
     if (file.text.find(mark) != std::string_view::npos)
       return read_framework(scalar(std::string(file.name), {}));

@@ -36,6 +36,7 @@ struct Framework {
   EnumMap<Strategy, StrategySupport> strategies;
   EnumMap<Schedule, bool> schedules;
   EnumMap<Recompute, bool> recompute;
+  EnumMap<TaskKind, bool> tasks;
   EnumMap<Method, bool> methods;
   EnumMap<Precision, bool> precisions;
 };
@@ -45,7 +46,7 @@ std::vector<std::string> framework_names();
 // The framework that a value names.
 std::shared_ptr<const Framework> read_framework(const Value& name);
 
-std::shared_ptr<const Framework> default_framework(bool for_transformers);
+std::shared_ptr<const Framework> default_framework(bool for_transformers, TaskKind task);
 std::vector<std::shared_ptr<const Framework>> all_frameworks();
 
 }  // namespace meshplan

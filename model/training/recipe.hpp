@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 #include "base/enums.hpp"
 #include "base/units.hpp"
 #include "model/arch/image.hpp"
+#include "model/training/rollout.hpp"
 
 namespace meshplan {
 
@@ -27,14 +29,38 @@ enum class Optimizer : std::uint8_t {
   sgd_momentum,
   adafactor,
   sgd,
-  rowwise_adagrad
+  rowwise_adagrad,
+  paged_adamw,
+  paged_adamw_8bit,
 };
 constexpr auto enum_names(Optimizer /*tag*/) {
-  return names("adamw", "adamw-8bit", "lion", "sgd-momentum", "adafactor", "sgd", "rowwise-adagrad");
+  return names("adamw", "adamw-8bit", "lion", "sgd-momentum", "adafactor", "sgd", "rowwise-adagrad",
+               "paged-adamw", "paged-adamw-8bit");
 }
 
 enum class Method : std::uint8_t { full, lora, qlora };
 constexpr auto enum_names(Method /*tag*/) { return names("full", "lora", "qlora"); }
+
+enum class TaskKind : std::uint8_t { pretrain, sft, dpo, reward, distill, grpo };
+constexpr auto enum_names(TaskKind /*tag*/) {
+  return names("pretrain", "sft", "dpo", "reward", "distill", "grpo");
+}
+
+// These two are the same step: one model, and a loss on the next token.
+constexpr bool is_plain(TaskKind task) { return task == TaskKind::pretrain || task == TaskKind::sft; }
+
+// A sample is then a chosen sequence and a rejected one.
+constexpr bool takes_pairs(TaskKind task) { return task == TaskKind::dpo || task == TaskKind::reward; }
+
+// Where the log-probabilities of the model before training come from.
+enum class Reference : std::uint8_t { model, precomputed, none };
+constexpr auto enum_names(Reference /*tag*/) { return names("model", "precomputed", "none"); }
+
+// How frozen weights are held. `bf16` stands for either 16-bit type.
+enum class BaseDtype : std::uint8_t { fp32, bf16, int8, nf4 };
+constexpr auto enum_names(BaseDtype /*tag*/) { return names("fp32", "bf16", "int8", "nf4"); }
+
+constexpr bool is_quantised(BaseDtype dtype) { return dtype == BaseDtype::int8 || dtype == BaseDtype::nf4; }
 
 enum class AttentionKind : std::uint8_t { eager, flash1, flash2, flash3 };
 constexpr auto enum_names(AttentionKind /*tag*/) { return names("eager", "flash1", "flash2", "flash3"); }
@@ -42,9 +68,18 @@ constexpr auto enum_names(AttentionKind /*tag*/) { return names("eager", "flash1
 enum class LoraTarget : std::uint8_t { q, k, v, o, gate, up, down };
 constexpr auto enum_names(LoraTarget /*tag*/) { return names("q", "k", "v", "o", "gate", "up", "down"); }
 
+// Modules that train whole, beside the adapters.
+enum class SavedModule : std::uint8_t { embedding, head };
+constexpr auto enum_names(SavedModule /*tag*/) { return names("embedding", "head"); }
+
 struct Lora {
   Count rank = 16;
   EnumMap<LoraTarget, bool> targets{{true, true, true, true, true, true, true}};
+  double dropout = 0;
+  EnumMap<SavedModule, bool> modules_to_save;
+  // Whether routed experts get adapters, and whether they are quantised. The stack has the defaults.
+  std::optional<bool> experts;
+  std::optional<bool> quantize_experts;
 
   // Linear layers that no target names get adapters only then.
   [[nodiscard]] bool is_all_linear() const { return std::ranges::all_of(targets.values, std::identity()); }
@@ -74,6 +109,24 @@ struct Recipe {
   Count images = 0;  // Each sequence holds this many.
   bool freeze_vision = false;
   Relaxations relaxed;
+  TaskKind task = TaskKind::sft;
+  std::optional<Reference> reference;
+  std::optional<BaseDtype> base_dtype;
+  Rollout rollout;
+
+  // GRPO always samples its own completions, and distillation may.
+  [[nodiscard]] bool generates() const { return task == TaskKind::grpo || rollout != Rollout(); }
+
+  // A rollout's caps may leave some of `seq_len` unused.
+  [[nodiscard]] Count longest_sequence() const {
+    return rollout.prompt_len && rollout.completion_len ? *rollout.prompt_len + *rollout.completion_len
+                                                        : seq_len;
+  }
+
+  // TRL's and verl's GRPO have no KL term by default, and so no reference.
+  [[nodiscard]] Reference reference_or_default() const {
+    return reference.value_or(task == TaskKind::dpo ? Reference::model : Reference::none);
+  }
 };
 
 // 16-bit arithmetic over fp32 master weights and moments.

@@ -1,11 +1,13 @@
 #include "model/training/rules.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/messages/common.hpp"
 #include "base/messages/layout.hpp"
 #include "model/arch/divisors.hpp"
 #include "model/training/storage.hpp"
+#include "model/training/task_rules.hpp"
 
 namespace meshplan {
 namespace {
@@ -118,6 +120,19 @@ Verdict check_pipeline(const Workload& workload) {
                  msg::use_this_or_less(too_deep ? blocks : blocks / layout.pp)};
 }
 
+Verdict check_stage_layers(const Workload& workload) {
+  const std::vector<Count>& layers = workload.stage_layers;
+  if (layers.empty()) return std::nullopt;
+  const Count chunks = workload.layout.chunks();
+  const bool has_gap =
+      layers.size() > 2 && std::find(layers.begin() + 1, layers.end() - 1, 0) != layers.end() - 1;
+  if (std::ssize(layers) == chunks && !has_gap &&
+      std::reduce(layers.begin(), layers.end()) == workload.model().layers())
+    return std::nullopt;
+  return Problem{"layout.stage_layers", Message(),
+                 msg::stage_layers_differ(workload.model().layers(), chunks), msg::list_each_chunk};
+}
+
 Verdict check_state(const Workload& workload) {
   if (workload.layout.offload == Offload::all && !sharding_of(workload).weights) {
     return Problem{"layout.offload", msg::quoted(Offload::all), msg::needs_gathered_weights,
@@ -128,7 +143,9 @@ Verdict check_state(const Workload& workload) {
   const auto& targets = recipe.lora.targets;
   const auto* mlp = workload.model().find<Mlp>();
   const auto* experts = workload.model().find<Experts>();
-  if (mlp == nullptr && experts != nullptr && experts->shared_width > 0) mlp = &experts->expert;
+  if (mlp == nullptr && experts != nullptr &&
+      (experts->shared_width > 0 || adapts_experts(recipe.lora, workload.stack, workload.model())))
+    mlp = &experts->expert;
   const bool in_mlp = mlp != nullptr && (targets[LoraTarget::up] || targets[LoraTarget::down] ||
                                          (targets[LoraTarget::gate] && mlp->kind == MlpKind::swiglu));
   const bool in_attention =
@@ -158,6 +175,7 @@ Refusal lacks_feature(const Workload& workload) {
   const Layout& layout = workload.layout;
   const StrategySupport& support = framework.strategies[layout.strategy];
   const Recipe& recipe = workload.recipe;
+  if (!framework.tasks[recipe.task]) return msg::lacks_choice(framework.name, recipe.task);
   if (!framework.methods[recipe.method]) return msg::lacks_choice(framework.name, recipe.method);
   if (!framework.precisions[recipe.precision]) return msg::lacks_choice(framework.name, recipe.precision);
   if (!support.runs) return msg::lacks_choice(framework.name, layout.strategy);
@@ -221,7 +239,8 @@ Refusal does_not_divide(const Workload& workload) {
     if (seq_len % (2 * layout.cp) != 0) return msg::ring_must_divide_sequence(framework.name);
     if (workload.stack.attention == AttentionKind::eager) return msg::ring_needs_flash(framework.name);
   }
-  if (workload.stack.stage_split == StageSplit::even && !cuts_evenly(model, layout.chunks())) {
+  if (workload.stack.stage_split == StageSplit::even && workload.stage_layers.empty() &&
+      !cuts_evenly(model, layout.chunks())) {
     return msg::stages_must_divide_layers(framework.name);
   }
   if (layout.virtual_stages > 1 && workload.micro_batches() % layout.pp != 0) {
@@ -233,14 +252,15 @@ Refusal does_not_divide(const Workload& workload) {
 }  // namespace
 
 std::optional<Problem> check(const Workload& workload) {
-  for (const auto rule : {check_kind, check_mesh, check_attention, check_experts, check_pipeline, check_batch,
-                          check_state, check_relaxations}) {
+  for (const auto rule : {check_task, check_kind, check_mesh, check_attention, check_experts, check_pipeline,
+                          check_stage_layers, check_batch, check_state, check_relaxations}) {
     if (Verdict problem = rule(workload)) return problem;
   }
   // The layout splits a reference model or a teacher too.
   for (std::size_t index = 1; index < workload.task->modules.size(); ++index) {
     Workload alone = workload;
     alone.task = plain_training(workload.task->modules[index].architecture);
+    alone.recipe.images = alone.model().vision ? workload.recipe.images : 0;
     for (const auto rule : {check_kind, check_attention, check_pipeline}) {
       if (Verdict problem = rule(alone)) return problem;
     }

@@ -5,13 +5,14 @@
 #include "base/documents/fields.hpp"
 #include "base/messages/stack.hpp"
 #include "base/partial.hpp"
+#include "model/training/layout.hpp"
 #include "model/training/recipe.hpp"
 
 namespace meshplan {
 
 // `bf16` stands for either 16-bit type.
-enum class ReduceDtype : std::uint8_t { fp32, bf16 };
-constexpr auto enum_names(ReduceDtype /*tag*/) { return names("fp32", "bf16"); }
+enum class FloatWidth : std::uint8_t { fp32, bf16 };
+constexpr auto enum_names(FloatWidth /*tag*/) { return names("fp32", "bf16"); }
 
 // Which processes of a node hold the whole model in host memory while it is read or made.
 enum class Loading : std::uint8_t { each_rank, one_rank, shards };
@@ -44,12 +45,36 @@ enum class LossKernel : std::uint8_t {
   in_place,   // The softmax overwrites one fp32 copy, and its gradient overwrites that.
   streaming,  // It reads the 16-bit logits and overwrites them with their gradient.
   chunked,    // It is fused with the projection, and takes a few rows at a time.
+  tiled,  // It is fused too, but takes a tile of rows and columns at a time, and projects again in backward.
 };
-constexpr auto enum_names(LossKernel /*tag*/) { return names("upcast", "in-place", "streaming", "chunked"); }
+constexpr auto enum_names(LossKernel /*tag*/) {
+  return names("upcast", "in-place", "streaming", "chunked", "tiled");
+}
 
 // Kernels that a framework may lack even when it fuses the rest.
-enum class Fusion : std::uint8_t { gate, rope };
-constexpr auto enum_names(Fusion /*tag*/) { return names("gate", "rope"); }
+enum class Fusion : std::uint8_t { norm, rope, gate, softmax, lora };
+constexpr auto enum_names(Fusion /*tag*/) { return names("norm", "rope", "gate", "softmax", "lora"); }
+
+// `foreach` is a kernel for each operation of the update.
+enum class OptimizerImpl : std::uint8_t { fused, foreach };
+constexpr auto enum_names(OptimizerImpl /*tag*/) { return names("fused", "foreach"); }
+
+enum class Allocator : std::uint8_t { native, expandable };
+constexpr auto enum_names(Allocator /*tag*/) { return names("native", "expandable"); }
+
+// What FSDP does with a reference model or a teacher.
+enum class FrozenSharding : std::uint8_t {
+  blocks,    // It is gathered block by block.
+  one_unit,  // It is sharded, but gathered all at once.
+  none,      // Every rank holds all of it.
+};
+constexpr auto enum_names(FrozenSharding /*tag*/) { return names("blocks", "one-unit", "none"); }
+
+enum class Dispatcher : std::uint8_t { all_to_all };
+constexpr auto enum_names(Dispatcher /*tag*/) { return names("all-to-all"); }
+
+enum class Routing : std::uint8_t { balanced, learned };
+constexpr auto enum_names(Routing /*tag*/) { return names("balanced", "learned"); }
 
 enum class StageSplit : std::uint8_t {
   even,    // Layers that do not divide are refused.
@@ -64,15 +89,50 @@ struct Stack {
   bool fused_kernels = false;
   bool fused_loss = false;
   EnumMap<Fusion, bool> unfused;
+  EnumMap<Fusion, bool> fuses;  // These are all the others.
+  bool model_kernels = true;
+  bool attention_mask = false;
   LossKernel plain_loss_kernel = LossKernel::upcast;
   LossKernel fused_loss_kernel = LossKernel::chunked;
   bool packs_projections = false;  // q, k and v are one product, and so are gate and up.
   bool skips_dropout = false;
-  bool peft = false;  // Adapters take their input through fp32, and QLoRA raises unquantised weights to it.
-  bool foreach_optimizer = false;   // Unless kernels are fused, the update is a kernel for each operation.
-  double pointwise_efficiency = 1;  // This is a share of the GPU's streaming rate.
+  bool foreach_optimizer = false;  // It is the default, unless kernels are fused.
+  OptimizerImpl optimizer_impl = OptimizerImpl::fused;
+  bool reentrant = false;            // Checkpoints are PyTorch's reentrant ones.
+  bool offload_activations = false;  // The inputs that checkpoints keep wait in host memory.
+  double pointwise_efficiency = 1;   // This is a share of the GPU's streaming rate.
+
+  // Dtypes. Those without a value follow the precision and the strategy.
+  bool autocast = false;
+  std::optional<FloatWidth> grad_dtype;
+  std::optional<FloatWidth> moment_dtype;
+  std::optional<FloatWidth> adapter_dtype;
+  std::optional<FloatWidth> logits_dtype;
+
+  // Adapters.
+  bool peft = false;               // Adapters are held in fp32, and QLoRA raises unquantised weights to it.
+  bool skips_kbit_upcast = false;  // QLoRA leaves unquantised weights in 16 bits after all.
+  bool narrows_qlora_adapters = false;  // It also casts its adapters to 16 bits.
+  bool lora_kernels = false;            // Adapters have kernels of their own, whatever else is fused.
+
+  // Experts.
+  bool fused_experts =
+      false;  // A layer's experts are two tensors: PEFT adapts them, bitsandbytes skips them.
+  Dispatcher dispatcher = Dispatcher::all_to_all;
+  Routing routing = Routing::balanced;
+
+  // Tasks.
+  FrozenSharding reference_sharding = FrozenSharding::blocks;
+  FrozenSharding teacher_sharding = FrozenSharding::blocks;
+  bool narrows_reference = false;     // A reference is loaded in 16 bits, and not as the trained model is.
+  bool recomputes_log_probs = false;  // The trainer scores a rollout once before it trains on it.
+  bool engine_sleeps = false;         // A colocated engine gives its memory back while the model trains.
+  bool offloads_for_rollout = false;  // The trainer's state waits on the host while the engine runs.
+  double engine_share = 0.5;          // It is the default of a colocated engine's gpu_memory_utilization.
 
   // Model parallelism.
+  bool tp_overlap = false;
+  bool gather_logits = false;
   TensorParallelKind tensor_parallel = TensorParallelKind::plain;
   StageSplit stage_split = StageSplit::even;
   bool scatters_messages = false;  // Each tp rank sends its share of a pipeline message.
@@ -81,8 +141,8 @@ struct Stack {
   // Data parallelism. The counts are in elements.
   MasterWeights master = MasterWeights::autocast;
   GradientStore gradients = GradientStore::fresh;
-  ReduceDtype reduce_dtype = ReduceDtype::fp32;
-  ReduceDtype fp16_reduce_dtype = ReduceDtype::fp32;  // It replaces `reduce_dtype` in fp16-mixed.
+  FloatWidth reduce_dtype = FloatWidth::fp32;
+  FloatWidth fp16_reduce_dtype = FloatWidth::fp32;  // It replaces `reduce_dtype` in fp16-mixed.
   bool overlap = true;
   Count bucket = 0;           // A bucket is closed once it holds this many.
   Count bucket_per_rank = 0;  // Or this many for each rank of the group, if that is more.
@@ -95,6 +155,8 @@ struct Stack {
   bool root_unit = false;     // The embedding and the head stay gathered from forward to backward.
   bool copies_out = false;    // Gathered weights are copied out of the collective's buffer.
   Loading loading = Loading::shards;
+  Count fsdp_version = 2;
+  bool sync_each_batch = true;  // Without it, FSDP keeps gradients whole until the last micro-batch.
 
   // The host's time for each kernel, collective, parameter tensor in a pass, micro-batch and step.
   Seconds launch;
@@ -104,14 +166,17 @@ struct Stack {
   Seconds step_overhead;
 
   // The allocator, as shares of what a step allocates.
-  double fragmentation = 0;  // It can neither reuse this nor give it back.
-  double caching = 0;        // It also holds this while there is room.
+  Allocator allocator = Allocator::native;
+  std::optional<double> activation_fragmentation;  // Saved tensors have this share instead of the next.
+  double fragmentation = 0;                        // It can neither reuse this nor give it back.
+  double caching = 0;                              // It also holds this while there is room.
 
   bool operator==(const Stack&) const = default;
 };
 
-// The two kinds of profile. One framework hands its strategies to different libraries.
-enum class StackProfile : std::uint8_t { framework, data_parallel };
+// The two kinds of profile. One framework hands its strategies to different libraries. A switch that follows
+// from others is in neither.
+enum class StackProfile : std::uint8_t { framework, data_parallel, derived };
 
 struct Switch {
   std::string_view name;  // Its key in the profile, and in the job if it has `help`.
@@ -119,8 +184,15 @@ struct Switch {
   bool required = false;
   Range range = kNotNegative;
   Seconds unit = kMicrosecond;        // It applies to a time.
-  const MessageKind* help = nullptr;  // With one, a job may set the switch under `training`.
+  const MessageKind* help = nullptr;  // With one, a job may set the switch.
+  std::string_view section = "training";
 };
+
+// A switch that a job may set under `stack`.
+constexpr Switch stack_key(std::string_view name, StackProfile profile, const MessageKind& help,
+                           Range range = kNotNegative) {
+  return {.name = name, .profile = profile, .range = range, .help = &help, .section = "stack"};
+}
 
 // Calls `row(member, Switch)` for every switch. Profiles, job keys and the worker's request all follow it.
 template <class Row>
@@ -134,6 +206,38 @@ void visit_switches(Row row) {
   row(&Stack::reduce_dtype,
       Switch{"reduce_dtype", data_parallel, kRequired, {}, {}, &msg::help_reduce_dtype});
   row(&Stack::loading, Switch{"loading", data_parallel, !kRequired, {}, {}, &msg::help_loading});
+  row(&Stack::allocator, Switch{"allocator", framework, !kRequired, {}, {}, &msg::help_allocator});
+  row(&Stack::optimizer_impl, stack_key("optimizer_impl", derived, msg::help_optimizer_impl));
+  row(&Stack::autocast, stack_key("autocast", framework, msg::help_autocast));
+  row(&Stack::grad_dtype, stack_key("grad_dtype", derived, msg::help_grad_dtype));
+  row(&Stack::moment_dtype, stack_key("moment_dtype", derived, msg::help_moment_dtype));
+  row(&Stack::adapter_dtype, stack_key("adapter_dtype", derived, msg::help_adapter_dtype));
+  row(&Stack::logits_dtype, stack_key("logits_dtype", derived, msg::help_logits_dtype));
+  row(&Stack::fsdp_version, stack_key("fsdp_version", framework, msg::help_fsdp_version, {1, 2}));
+  row(&Stack::sync_each_batch, stack_key("sync_each_batch", framework, msg::help_sync_each_batch));
+  row(&Stack::reentrant, stack_key("reentrant", derived, msg::help_reentrant));
+  row(&Stack::gather_logits, stack_key("gather_logits", framework, msg::help_gather_logits));
+  row(&Stack::tp_overlap, stack_key("tp_overlap", derived, msg::help_tp_overlap));
+  row(&Stack::attention_mask, stack_key("attention_mask", framework, msg::help_attention_mask));
+  row(&Stack::fuses, stack_key("fuses", derived, msg::help_fuses));
+  row(&Stack::model_kernels, stack_key("model_kernels", framework, msg::help_model_kernels));
+  row(&Stack::dispatcher, stack_key("dispatcher", framework, msg::help_dispatcher));
+  row(&Stack::routing, stack_key("routing", framework, msg::help_routing));
+  row(&Stack::engine_sleeps, stack_key("engine_sleeps", framework, msg::help_engine_sleeps));
+  row(&Stack::offloads_for_rollout,
+      stack_key("offloads_for_rollout", framework, msg::help_offloads_for_rollout));
+  row(&Stack::offload_activations,
+      Switch{"offload_activations", framework, !kRequired, {}, {}, &msg::help_offload_activations, "layout"});
+  row(&Stack::skips_kbit_upcast, Switch{"skips_kbit_upcast", framework});
+  row(&Stack::narrows_qlora_adapters, Switch{"narrows_qlora_adapters", framework});
+  row(&Stack::lora_kernels, Switch{"lora_kernels", framework});
+  row(&Stack::fused_experts, Switch{"fused_experts", framework});
+  row(&Stack::reference_sharding, Switch{"reference_sharding", framework});
+  row(&Stack::teacher_sharding, Switch{"teacher_sharding", framework});
+  row(&Stack::narrows_reference, Switch{"narrows_reference", framework});
+  row(&Stack::recomputes_log_probs, Switch{"recomputes_log_probs", framework});
+  row(&Stack::engine_share, Switch{"engine_share", framework, !kRequired, kShare});
+  row(&Stack::activation_fragmentation, Switch{"activation_fragmentation", framework, !kRequired, {0, 1}});
   row(&Stack::unfused, Switch{"unfused", framework});
   row(&Stack::plain_loss_kernel, Switch{"plain_loss_kernel", framework, kRequired});
   row(&Stack::fused_loss_kernel, Switch{"fused_loss_kernel", framework, kRequired});
@@ -178,7 +282,7 @@ std::vector<std::string_view> switch_names(StackProfile profile);
 // `stack` with the switches that one profile sets.
 Stack read_switches(const Fields& fields, StackProfile profile, Stack stack);
 
-// A profile's stack as it runs in some precision, with a job's own choices on top.
-Stack resolve(Stack stack, Precision precision, const StackChoices& choices);
+// A profile's stack as it runs a recipe under a strategy, with a job's own choices on top.
+Stack resolve(Stack stack, const Recipe& recipe, Strategy strategy, const StackChoices& choices);
 
 }  // namespace meshplan

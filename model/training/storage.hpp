@@ -18,7 +18,12 @@ struct Storage {
   Bytes reduced;      // They are sent in this.
   Bytes master;       // It is zero unless the optimizer keeps its own copy of a weight.
   Bytes moments;
-  Bytes table;                 // A sharded embedding table has no 16-bit copy.
+  Bytes table;         // A sharded embedding table has no 16-bit copy.
+  Bytes other_frozen;  // These two are those of a reference model or a teacher.
+  Bytes other_quantised;
+  double frozen_gathered = 1;  // FSDP gathers frozen weights at this share of their size.
+  FrozenSharding other_sharding = FrozenSharding::blocks;
+  bool autocast = false;
   bool casts_weights = false;  // Autocast does so at every use.
   bool caches_fp8 = false;     // Weights are cast to fp8 once a step, not at each use.
 
@@ -26,10 +31,18 @@ struct Storage {
   [[nodiscard]] Bytes precise() const { return std::max(master, weight); }
   [[nodiscard]] Bytes updated() const { return precise() + moments; }
 
-  // A frozen module is loaded in the dtype that it computes in, whatever the trained one is held in.
+  [[nodiscard]] bool quantises() const { return quantised < activation; }
+
+  // Autocast casts such weights at every use too.
+  [[nodiscard]] bool casts_frozen() const { return autocast && frozen * frozen_gathered > activation; }
+
+  // A frozen module may be loaded otherwise than the trained one.
   [[nodiscard]] Storage of(const Module& module) const {
+    if (module.trained) return *this;
     Storage own = *this;
-    if (!module.trained) own.frozen = own.quantised = own.residual = activation;
+    own.frozen = other_frozen;
+    own.quantised = other_quantised;
+    own.residual = own.casts_frozen() ? kFp32 : activation;
     return own;
   }
 
@@ -48,6 +61,8 @@ struct Sharding {
   bool reshards = false;  // Gathered weights are dropped between forward and backward.
   // A pipeline would gather and reduce for every micro-batch, so it does each once and holds both whole.
   bool once_per_step = false;
+  // Of the micro-batches that would each reduce their gradients, all but the last keep them whole instead.
+  bool defers_reduction = false;
 
   [[nodiscard]] bool reduces_each_micro_batch() const { return gradients && !once_per_step; }
 };

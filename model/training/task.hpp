@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "model/arch/architecture.hpp"
+#include "model/training/stack.hpp"
 
 namespace meshplan {
 
@@ -23,7 +24,8 @@ enum class PhaseKind : std::uint8_t {
 struct Phase {
   int module = 0;
   PhaseKind kind = PhaseKind::train;
-  Count sequences = 1;  // It runs this many for each sample of the micro-batch.
+  Count sequences = 1;   // It runs this many for each sample of the micro-batch.
+  bool adapters = true;  // Without them, the trained module is its own reference.
   bool operator==(const Phase&) const = default;
 };
 
@@ -31,11 +33,22 @@ struct Phase {
 struct Task {
   std::vector<Module> modules;
   std::vector<Phase> phases;
+  // The other phases then follow the trained one's forward, while its activations are held.
+  bool trains_first = false;
   bool operator==(const Task&) const = default;
 };
 
 inline std::shared_ptr<const Task> plain_training(std::shared_ptr<const Architecture> model) {
   return std::make_shared<Task>(Task{{{std::move(model)}}, {{}}});
 }
+
+// Whether routed experts get adapters, and whether quantising takes them in.
+bool adapts_experts(const Lora& lora, const Stack& stack, const Architecture& model);
+bool quantises_experts(const Lora& lora, const Stack& stack, const Architecture& model);
+
+// The phases of the recipe's task. `teacher` may be null.
+std::shared_ptr<const Task> task_of(const Recipe& recipe, const Stack& stack,
+                                    std::shared_ptr<const Architecture> model,
+                                    std::shared_ptr<const Architecture> teacher);
 
 }  // namespace meshplan

@@ -15,7 +15,8 @@ struct Workload {
   Recipe recipe;
   Stack stack;
   Layout layout;
-  Count gpus = 1;
+  Count gpus = 1;                   // These train. A rollout's server has others.
+  std::vector<Count> stage_layers;  // Each chunk of the pipeline has this many, where the job says so.
 
   // The model that is trained.
   [[nodiscard]] const Architecture& model() const { return *task->modules.front().architecture; }

@@ -5,9 +5,11 @@
 
 #include "base/messages/common.hpp"
 #include "base/messages/export.hpp"
+#include "base/messages/tasks.hpp"
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "model/training/rules.hpp"
+#include "planner/forecast/unsupported.hpp"
 #include "planner/job/job_edit.hpp"
 #include "planner/search/plan.hpp"
 #include "planner/search/plan_search.hpp"
@@ -57,6 +59,12 @@ std::optional<Refused> refusal(const Pairing& pairing, const Job& job, Scenario 
   }
   // A launcher that names its trainer stands for it.
   const Target& target = pairing.launcher.text("trainer").empty() ? pairing.trainer : pairing.launcher;
+  std::vector<std::string> honoured;
+  for (const Value* key : pairing.all("honours")) honoured.push_back(key->text);
+  if (const std::optional<std::string> key = unsupported_key(job, scenario.workload.layout, honoured)) {
+    const Message what = *key == "training.task" ? msg::space(*key, job.recipe.task) : msg::verbatim(*key);
+    return Refused{msg::target_cannot_set(target.name, what), target.kind};
+  }
   auto framework = std::make_shared<Framework>(*job.framework);
   framework->name =
       wording((scenario.cluster->node.gpu.is_cpu ? msg::the_target_on_cpus : msg::the_target)(target.name));

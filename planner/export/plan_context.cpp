@@ -83,7 +83,7 @@ Values recipe_values(const Job& job, const Workload& workload) {
   const Stack& stack = workload.stack;
   Job plain = job;
   plain.stack = {};
-  const Stack usual = scenario_of(plain, workload.framework, workload.layout).workload.stack;
+  const Stack usual = workload_of(plain, workload.framework, workload.layout).stack;
   const Dtype working = working_dtype(recipe.precision);
   const bool trains_fp32 =
       is_mixed(recipe.precision) && recipe.method == Method::full && stack.master != MasterWeights::copy;
@@ -103,12 +103,18 @@ Values recipe_values(const Job& job, const Workload& workload) {
           {"mixed", is_mixed(recipe.precision)},
           {"compute_dtype", Word{dtype, kTorchDtypes}},
           {"weights_dtype", Word{trains_fp32 ? "float32" : dtype, kTorchDtypes}},
-          {"reduce_dtype", Word{stack.reduce_dtype == ReduceDtype::fp32 ? "float32" : half, kTorchDtypes}},
+          {"reduce_dtype", Word{stack.reduce_dtype == FloatWidth::fp32 ? "float32" : half, kTorchDtypes}},
           {"usual_reduce_dtype", stack.reduce_dtype == usual.reduce_dtype},
           {"overlap", stack.overlap},
           {"optimizer", word(recipe.optimizer)},
           {"method", word(recipe.method)},
           {"lora_rank", recipe.lora.rank},
+          {"lora_dropout", Word{fmt::format("{:#}", recipe.lora.dropout)}},
+          {"saves_embedding", recipe.lora.modules_to_save[SavedModule::embedding]},
+          {"saves_head", recipe.lora.modules_to_save[SavedModule::head]},
+          {"allocator", word(stack.allocator)},
+          {"sync_each_batch", stack.sync_each_batch},
+          {"offload_activations", stack.offload_activations},
           {"all_linear", recipe.lora.is_all_linear()},
           {"lora_targets", targets},
           {"lora_target_list", Word{target_list}},

@@ -25,7 +25,7 @@ void add_table(Target& target, Value table) {
       {"kind",     "written_for", "checked",        "deprecated", "frameworks",  "usual_for", "uses",
        "trainer",  "starts",      "script",         "runs",       "relaxations", "prefers",   "fixes",
        "values",   "conditions",  "shell_commands", "refuses",    "env",         "program",   "packages",
-       "partials", "files",       "command",        "notes",      "limits"});
+       "partials", "files",       "command",        "notes",      "limits",      "honours"});
   for (const std::string& part : fields.strings("uses")) add_table(target, read_part(part).document);
   target.tables.push_back(std::move(table));
 }

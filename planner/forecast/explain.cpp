@@ -6,6 +6,7 @@
 
 #include "base/messages/common.hpp"
 #include "base/messages/forecast.hpp"
+#include "base/messages/tasks.hpp"
 #include "model/training/rules.hpp"
 
 namespace meshplan {
@@ -21,6 +22,7 @@ constexpr Bottleneck cause_of(TimePart part) {
     case TimePart::host: return Bottleneck::host;
     case TimePart::pipeline_bubble: return Bottleneck::pipeline_bubble;
     case TimePart::offload: return Bottleneck::offload;
+    case TimePart::generation: return Bottleneck::generation;
     default: return waits_for_others(part) ? Bottleneck::communication : Bottleneck::compute;
   }
 }
@@ -96,7 +98,9 @@ Message describe_overflow(const MemoryUse& memory, const Node& node) {
       parts[MemoryPart::weights] + parts[MemoryPart::gradients] + parts[MemoryPart::optimizer];
   const Bytes work =
       parts[MemoryPart::activations] + parts[MemoryPart::logits] + parts[MemoryPart::temporaries];
-  const Bytes most = std::max({state, work, parts[MemoryPart::buffers]});
+  const Bytes most = std::max({state, work, parts[MemoryPart::buffers], parts[MemoryPart::rollout]});
+  if (most == parts[MemoryPart::rollout])
+    return msg::overflow_rollout(most, memory.device, memory.device - node.gpu.memory);
   const auto& other = most == work ? msg::overflow_activations : msg::overflow_buffers;
   return (most == state ? msg::overflow_state : other)(most, memory.device, memory.device - node.gpu.memory);
 }
@@ -127,10 +131,11 @@ Bottleneck bottleneck_of(const StepTime& time) {
 Message describe_bottleneck(const StepTime& time) {
   const EnumMap<Bottleneck, Message> causes{{msg::bottleneck_compute, msg::bottleneck_communication,
                                              msg::bottleneck_pipeline_bubble, msg::bottleneck_kernel_launches,
-                                             msg::bottleneck_offload}};
+                                             msg::bottleneck_offload, msg::bottleneck_generation}};
   const EnumMap<Bottleneck, double> shares = shares_of(time);
   Messages losses{msg::bottleneck_exposed_share(Percent{shares[Bottleneck::communication]})};
-  for (const Bottleneck cause : {Bottleneck::pipeline_bubble, Bottleneck::host, Bottleneck::offload}) {
+  for (const Bottleneck cause :
+       {Bottleneck::pipeline_bubble, Bottleneck::host, Bottleneck::offload, Bottleneck::generation}) {
     if (shares[cause] >= kWorthMentioning)
       losses.push_back(msg::bottleneck_further_share(Percent{shares[cause]}, causes[cause]));
   }

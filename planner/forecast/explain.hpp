@@ -19,9 +19,9 @@ Message describe_overflow(const MemoryUse& memory, const Node& node);
 // Why a layout family has no layout at all in a framework.
 Message describe_absence(const Job& job, const std::shared_ptr<const Framework>& framework, Family family);
 
-enum class Bottleneck : std::uint8_t { compute, communication, pipeline_bubble, host, offload };
+enum class Bottleneck : std::uint8_t { compute, communication, pipeline_bubble, host, offload, generation };
 constexpr auto enum_names(Bottleneck /*tag*/) {
-  return names("compute", "communication", "pipeline-bubble", "host", "offload");
+  return names("compute", "communication", "pipeline-bubble", "host", "offload", "generation");
 }
 
 Bottleneck bottleneck_of(const StepTime& time);

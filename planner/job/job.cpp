@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "sim/cost/kernels.hpp"
+#include "sim/cost/rollout.hpp"
 
 namespace meshplan {
 namespace {
@@ -22,7 +23,7 @@ void Job::refuse(const Problem& problem) const {
 
 std::shared_ptr<const Framework> home_framework(const Job& job) {
   if (job.framework) return job.framework;
-  return default_framework(job.model.architecture->is_transformer());
+  return default_framework(job.model.architecture->is_transformer(), job.recipe.task);
 }
 
 AttentionKind attention_of(const Job& job, const Framework& framework) {
@@ -69,12 +70,27 @@ Layout plain_layout(const LayoutChoices& choices, const Cluster& cluster) {
   return layout;
 }
 
+Workload workload_of(const Job& job, const std::shared_ptr<const Framework>& framework,
+                     const Layout& layout) {
+  Stack stack = resolve(framework->strategies[layout.strategy].stack, job.recipe, layout.strategy, job.stack);
+  stack.attention = attention_of(job, *framework);
+  return {
+      task_of(job.recipe, stack, job.model.architecture, job.teacher ? job.teacher->architecture : nullptr),
+      framework,
+      job.recipe,
+      stack,
+      layout,
+      training_gpus(job.recipe.rollout, job.cluster->gpus),
+      job.layout.stage_layers};
+}
+
 Scenario scenario_of(const Job& job, const std::shared_ptr<const Framework>& framework,
                      const Layout& layout) {
-  Stack stack = resolve(framework->strategies[layout.strategy].stack, job.recipe.precision, job.stack);
-  stack.attention = attention_of(job, *framework);
-  return {{plain_training(job.model.architecture), framework, job.recipe, stack, layout, job.cluster->gpus},
-          job.cluster};
+  Scenario scenario{workload_of(job, framework, layout), job.cluster};
+  if (!job.recipe.generates()) return scenario;
+  scenario.workload.recipe.rollout = settled_rollout(scenario.workload, *job.cluster);
+  scenario.rollout = std::make_shared<RolloutCost>(price_rollout(scenario.workload, *job.cluster));
+  return scenario;
 }
 
 }  // namespace meshplan

@@ -30,6 +30,7 @@ struct LayoutChoices {
   std::optional<Recompute> recompute;
   std::optional<Offload> offload;
   std::optional<TableSharding> tables;
+  std::vector<Count> stage_layers;
 };
 
 enum class LengthUnit : std::uint8_t { tokens, samples, steps };
@@ -84,6 +85,7 @@ struct Job {
   Value document;  // It is kept as it was given, for errors and for edits.
   Catalogue catalogue;
   Model model;
+  std::optional<Model> teacher;
   std::shared_ptr<const Framework> framework;  // It is null where the planner may choose.
   Recipe recipe;
   StackChoices stack;  // Those left open come from the framework, and from how it runs the strategy.
@@ -114,6 +116,9 @@ std::optional<Bytes> sample_bytes(const Job& job);
 
 // The layout with a plain default for each open choice.
 Layout plain_layout(const LayoutChoices& choices, const Cluster& cluster);
+
+// Its rollout is as open as the job left it.
+Workload workload_of(const Job& job, const std::shared_ptr<const Framework>& framework, const Layout& layout);
 
 // The scenario has not yet passed check().
 Scenario scenario_of(const Job& job, const std::shared_ptr<const Framework>& framework, const Layout& layout);

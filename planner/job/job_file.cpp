@@ -73,7 +73,8 @@ JobEdits resolved_job(Job job, const Workload& workload) {
     JobEdit::Typed value = key.get(key, job, workload);
     const bool is_default = value == key.get(key, blank, workload);
     if (is_default && !key.default_word.empty()) value = std::string(key.default_word);
-    if (value != JobEdit::Typed() && !(is_default && key.omits_default))
+    if (value != JobEdit::Typed() &&
+        !(is_default && key.omits_default && job.document.nearest(key.path).path != key.path))
       written.emplace_back(key.path, std::move(value));
   }
   return written;

@@ -4,9 +4,11 @@
 #include <deque>
 
 #include "base/messages/job.hpp"
+#include "base/messages/tasks.hpp"
 #include "model/arch/limits.hpp"
 #include "planner/job/cluster_section.hpp"
 #include "planner/job/model_section.hpp"
+#include "planner/job/task_keys.hpp"
 #include "planner/job/training_section.hpp"
 
 namespace meshplan {
@@ -44,7 +46,8 @@ KeyOptions switch_options(std::string_view name) {
   if (name == "fused_loss") return {.label = &msg::label_fused_loss, .is_written = has_attention};
   if (name == "fused_kernels") return {.label = &msg::label_fused_kernels, .is_written = always};
   if (name == "overlap") return {.label = &msg::label_overlap, .is_written = always};
-  return {.is_written = name == "reduce_dtype" ? always : nullptr};
+  if (name == "reduce_dtype") return {.is_written = always};
+  return {.needs_support = name != "loading"};
 }
 
 // clang-format off
@@ -53,8 +56,8 @@ namespace table {
 using namespace key_rows;
 using enum JobKey::Type;
 
-// This marks where the switches of the stack go.
-constexpr JobKey kSwitches;
+// This marks where the switches of the stack go that a section has.
+constexpr JobKey switches_of(std::string_view section) { return {{}, section}; }
 
 // The rows are constants, which take far less time to compile than code that builds them.
 constexpr auto kRows = std::to_array<JobKey>({
@@ -109,6 +112,13 @@ constexpr auto kRows = std::to_array<JobKey>({
     key("training.framework", msg::help_framework, text,
         {.label = &msg::label_framework, .flag = {"--framework", 10, "A name from `list frameworks`"},
          .choices = of<framework_names>, .read = read_framework_key, .write = write_framework}),
+    key<&Recipe::task>("training.task", msg::help_task,
+        {.label = &msg::label_task, .flag = {"--task", 10, "pretrain, sft, dpo, reward, distill or grpo"},
+         .omits_default = true}),
+    key<&Recipe::reference>("training.reference", msg::help_reference, {.label = &msg::label_reference}),
+    key("training.teacher", msg::help_teacher, any,
+        {.label = &msg::label_teacher, .choices = of<preset_names>, .names_file = true, .read = read_teacher,
+         .write = write_teacher}),
     key<&Recipe::seq_len>("training.seq_len", msg::help_seq_len,
         {.label = &msg::label_seq_len, .flag = {"--seq-len", 7}, .range = kSequenceRange,
          .is_written = has_sequence}),
@@ -117,25 +127,54 @@ constexpr auto kRows = std::to_array<JobKey>({
     key<&Recipe::freeze_vision>("training.freeze_vision", msg::help_freeze_vision, {.is_written = has_tower}),
     key("training.image_size", msg::help_image_size, any,
         {.label = &msg::label_image_size, .read = read_images, .write = write_image_size}),
-    key<&Recipe::global_batch>("training.global_batch", msg::help_global_batch,
-        {.label = &msg::label_global_batch, .flag = {"--global-batch", 8, "Sequences an optimizer step"},
-         .range = kBatchRange}),
+    key<&Rollout::prompt_len>("training.rollout.prompt_len", msg::help_rollout_prompt_len,
+        {.label = &msg::label_rollout_prompt_len, .range = kSequenceRange}),
+    key<&Rollout::completion_len>("training.rollout.completion_len", msg::help_rollout_completion_len,
+        {.label = &msg::label_rollout_completion_len, .range = kSequenceRange}),
+    key<&Rollout::mean_completion_len>("training.rollout.mean_completion_len",
+        msg::help_rollout_mean_completion_len,
+        {.label = &msg::label_rollout_mean_completion_len, .range = kSequenceRange}),
+    key<&Rollout::generations>("training.rollout.generations", msg::help_rollout_generations,
+        {.label = &msg::label_rollout_generations, .range = kBatchRange}),
+    key<&Rollout::engine>("training.rollout.engine", msg::help_rollout_engine,
+        {.label = &msg::label_rollout_engine}),
+    key<&Rollout::gpu_memory_utilization>("training.rollout.gpu_memory_utilization",
+        msg::help_rollout_gpu_memory_utilization,
+        {.label = &msg::label_rollout_gpu_memory_utilization, .range = kShare}),
+    key<&Rollout::tp>("training.rollout.tp", msg::help_rollout_tp,
+        {.label = &msg::label_rollout_tp, .range = kHeadRange}),
+    key<&Rollout::gpus>("training.rollout.gpus", msg::help_rollout_gpus,
+        {.label = &msg::label_rollout_gpus, .range = kGpuRange, .read = read_rollout_lengths}),
+    key("training.global_batch", msg::help_global_batch, any,
+        {.label = &msg::label_global_batch,
+         .flag = {"--global-batch", 8, "Sequences an optimizer step, or tokens, such as '4M tokens'"},
+         .read = read_global_batch, .write = write_global_batch}),
     key("training.tokens", msg::help_tokens, number,
         {.label = &msg::label_tokens, .flag = {"--tokens", 9}, .replaces = {"samples", "epochs", "steps"},
          .read = read_length, .write = write_length}),
     key("training.samples", msg::help_samples, number,
-        {.label = &msg::label_samples, .replaces = {"tokens", "steps"}}),
-    key("training.epochs", msg::help_epochs, number, {.label = &msg::label_epochs}),
+        {.label = &msg::label_samples, .flag = {"--samples", 9}, .replaces = {"tokens", "steps"}}),
+    key("training.epochs", msg::help_epochs, number, {.label = &msg::label_epochs, .flag = {"--epochs", 9}}),
     key("training.steps", msg::help_steps, number,
         {.label = &msg::label_steps, .replaces = {"samples", "epochs", "tokens"}}),
     key<&Recipe::precision>("training.precision", msg::help_precision, {.label = &msg::label_precision}),
     key<&Recipe::optimizer>("training.optimizer", msg::help_optimizer, {.label = &msg::label_optimizer}),
-    key<&Recipe::method>("training.method", msg::help_method, {.label = &msg::label_method}),
+    key<&Recipe::method>("training.method", msg::help_method,
+        {.label = &msg::label_method, .flag = {"--method", 10, "full, lora or qlora"}}),
     key<&Lora::rank>("training.lora.rank", msg::help_lora_rank,
         {.label = &msg::label_lora_rank, .range = kLoraRankRange, .is_written = has_adapters}),
     key<&Lora::targets>("training.lora.targets", msg::help_lora_targets,
         {.label = &msg::label_lora_targets, .default_word = "all-linear", .is_written = has_adapters}),
-    kSwitches,
+    key<&Lora::dropout>("training.lora.dropout", msg::help_lora_dropout,
+        {.range = {0, 1}, .needs_support = true, .omits_default = true}),
+    key<&Lora::modules_to_save>("training.lora.modules_to_save", msg::help_lora_modules_to_save,
+        {.needs_support = true, .omits_default = true}),
+    key<&Lora::experts>("training.lora.experts", msg::help_lora_experts, {.needs_support = true}),
+    key<&Lora::quantize_experts>("training.lora.quantize_experts", msg::help_lora_quantize_experts,
+        {.needs_support = true}),
+    key<&Recipe::base_dtype>("training.base_dtype", msg::help_base_dtype,
+        {.label = &msg::label_base_dtype, .needs_support = true}),
+    switches_of("training"),
     key<&Relaxations::compression>("training.gradient_compression", msg::help_gradient_compression,
         {.range = {1, 1e5}, .omits_default = true}),
     key<&Relaxations::local_steps>("training.local_steps", msg::help_local_steps,
@@ -144,6 +183,8 @@ constexpr auto kRows = std::to_array<JobKey>({
         {.range = or_zero(kGpuRange), .omits_default = true}),
     key<&Relaxations::async_pipeline>("training.async_pipeline", msg::help_async_pipeline,
         {.omits_default = true}),
+
+    switches_of("stack"),
 
     section_key("cluster", read_cluster, write_cluster),
     key("cluster.node", msg::help_cluster_node, list,
@@ -220,12 +261,15 @@ constexpr auto kRows = std::to_array<JobKey>({
         {.label = &msg::label_schedule}),
     key<&LayoutChoices::virtual_stages, &Layout::virtual_stages>("layout.virtual_stages",
         msg::help_virtual_stages, {.label = &msg::label_virtual_stages, .range = kLayerRange}),
+    key("layout.stage_layers", msg::help_stage_layers, list,
+        {.needs_support = true, .read = read_stage_layers, .write = write_stage_layers}),
     key<&LayoutChoices::micro_batch, &Layout::micro_batch>("layout.micro_batch", msg::help_micro_batch,
         {.label = &msg::label_micro_batch, .range = kBatchRange}),
     key<&LayoutChoices::recompute, &Layout::recompute>("layout.recompute", msg::help_recompute,
         {.label = &msg::label_recompute}),
     key<&LayoutChoices::offload, &Layout::offload>("layout.offload", msg::help_offload,
         {.label = &msg::label_offload}),
+    switches_of("layout"),
     key<&LayoutChoices::tables, &Layout::tables>("layout.tables", msg::help_tables,
         {.label = &msg::label_tables, .is_written = has_tables}),
 
@@ -262,10 +306,17 @@ constexpr auto kRows = std::to_array<JobKey>({
 
 std::vector<JobKey> with_switches() {
   static std::deque<std::string> paths;  // A row does not own its path.
-  std::vector<JobKey> switches = key_rows::switch_keys(switch_options);
-  for (JobKey& each : switches) each.path = paths.emplace_back("training.").append(each.path);
-  std::vector<JobKey> keys(table::kRows.begin(), table::kRows.end());
-  keys.insert(keys.erase(std::ranges::find(keys, "", &JobKey::path)), switches.begin(), switches.end());
+  std::vector<JobKey> keys;
+  for (const JobKey& row : table::kRows) {
+    if (row.help != nullptr || row.type == JobKey::Type::section) {
+      keys.push_back(row);
+      continue;
+    }
+    for (JobKey& each : key_rows::switch_keys(row.path, switch_options)) {
+      each.path = paths.emplace_back(row.path).append(".").append(each.path);
+      keys.push_back(each);
+    }
+  }
   return keys;
 }
 

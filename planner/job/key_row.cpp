@@ -51,10 +51,11 @@ JobKey switch_key(const Switch& about, KeyOptions options) {
 
 }  // namespace
 
-std::vector<JobKey> switch_keys(KeyOptions (*options_of)(std::string_view name)) {
+std::vector<JobKey> switch_keys(std::string_view section, KeyOptions (*options_of)(std::string_view name)) {
   std::vector<JobKey> keys;
   visit_switches([&]<class T>(T Stack::* /*member*/, const Switch& row) {
-    if (row.help != nullptr) keys.push_back(switch_key<T>(row, options_of(row.name)));
+    if (row.help != nullptr && row.section == section)
+      keys.push_back(switch_key<T>(row, options_of(row.name)));
   });
   return keys;
 }

@@ -25,8 +25,11 @@ struct KeyOptions {
   bool names_file = false;                   // The value may be a path.
   std::array<std::string_view, 4> replaces;  // Setting the key drops these from its section.
 
+  // An export target or the worker takes a job that rests on the key only if it says that it honours it.
+  bool needs_support = false;
+
   // The resolved job has each key that has a value, unless one of these says otherwise.
-  bool omits_default = false;
+  bool omits_default = false;  // It does so unless the job gave it.
   bool (*is_written)(const Job&) = nullptr;
 
   // These are for a key with logic of its own. `read` gets the key's section even if the key is absent, and
@@ -135,8 +138,8 @@ KeyCodec<T> codec_of(T Part::* member);
 template <class AnyJob, class Part, class T>
 auto& member_of(AnyJob& job, T Part::* member) {
   using Wanted = std::conditional_t<std::is_const_v<AnyJob>, const Part&, Part&>;
-  return std::get<Wanted>(
-             std::tie(job, job.recipe, job.recipe.lora, job.recipe.relaxed, job.layout, job.goal, job.run)).*
+  return std::get<Wanted>(std::tie(job, job.recipe, job.recipe.lora, job.recipe.relaxed, job.recipe.rollout,
+                                   job.layout, job.goal, job.run)).*
          member;
 }
 
@@ -172,8 +175,8 @@ constexpr JobKey key(std::string_view path, const MessageKind& help, const KeyOp
   return row;
 }
 
-// A key for each switch of the stack that has help. Its path is the switch's bare name.
-std::vector<JobKey> switch_keys(KeyOptions (*options_of)(std::string_view name));
+// A key for each switch of the stack that has help, in one section. Its path is the switch's bare name.
+std::vector<JobKey> switch_keys(std::string_view section, KeyOptions (*options_of)(std::string_view name));
 
 }  // namespace key_rows
 }  // namespace meshplan

@@ -1,10 +1,17 @@
 #include "planner/job/training_section.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/messages/common.hpp"
+#include "base/messages/documents.hpp"
 #include "base/messages/job.hpp"
+#include "base/messages/tasks.hpp"
+#include "base/text.hpp"
+#include "model/arch/limits.hpp"
 #include "planner/job/model_section.hpp"
+#include "planner/job/task_keys.hpp"
+#include "sim/cost/rollout.hpp"
 
 namespace meshplan {
 namespace {
@@ -15,11 +22,26 @@ constexpr Count kUsualBatch = 128;
 constexpr Range kLengthRange{1, 1e18};
 constexpr Range kEpochsRange{1e-6, 1e6};
 
-// The usual batch, or the next larger one that divides among the ranks.
-Count usual_batch(const Job& job) {
+constexpr Range kBatchTokensRange{1, 1e15, kBinaryK};
+
+// A batch that is a multiple of this divides among the ranks.
+Count batch_step(const Job& job) {
   const Layout layout = plain_layout(job.layout, *job.cluster);
-  const Count step = std::max<Count>(1, job.cluster->gpus / layout.gpus_per_replica()) * layout.micro_batch;
-  return ceil_div(kUsualBatch, step) * step;
+  const Count gpus = training_gpus(job.recipe.rollout, job.cluster->gpus);
+  return std::max<Count>(1, gpus / layout.gpus_per_replica()) * layout.micro_batch;
+}
+
+// The whole samples that the tokens make, or else the nearest number that divides among the ranks.
+Count batch_of_tokens(const Value& tokens, const Job& job) {
+  if (job.model.architecture->sample != SampleKind::sequence)
+    tokens.refuse(msg::batch_tokens_need_sequences, msg::batch_give_samples);
+  const Count sample = job.recipe.longest_sequence() * (takes_pairs(job.recipe.task) ? 2 : 1);
+  const Count amount = read_count(tokens, kBatchTokensRange);
+  const Count step = amount % sample == 0 ? 1 : batch_step(job);
+  const Count samples = std::max<Count>(1, std::llround(real(amount) / real(sample * step))) * step;
+  if (real(samples) > kBatchRange.most)
+    tokens.refuse(msg::field_too_large, msg::field_use_at_most(kBatchRange.most * real(sample)));
+  return samples;
 }
 
 }  // namespace
@@ -30,9 +52,9 @@ void read_recipe_defaults(const Fields& fields, Job& job) {
   const Precision half = peak[Dtype::bf16] ? Precision::bf16_mixed : Precision::fp16_mixed;
   job.recipe = {
       .seq_len = std::min(kUsualSeqLen, job.model.architecture->max_positions.value_or(kUsualSeqLen)),
-      .global_batch = usual_batch(job),
       .precision = peak[working_dtype(half)] >= peak[Dtype::fp32] ? half : Precision::fp32,
-      .method = fields.has("lora") ? Method::lora : Method::full};
+      .method = fields.has("lora") ? Method::lora : Method::full,
+      .task = implied_task(fields)};
 }
 
 void read_framework_key(const Fields& fields, Job& job) {
@@ -63,6 +85,33 @@ void read_images(const Fields& fields, Job& job) {
 JobEdits write_image_size(const Job& job) {
   if (!job.model.architecture->vision) return {};
   return {{"training.image_size", image_size_text(job.recipe.image)}};
+}
+
+void read_global_batch(const Fields& fields, Job& job) {
+  const Value* given = fields.find("global_batch");
+  if (given == nullptr) {
+    job.recipe.global_batch = ceil_div(kUsualBatch, batch_step(job)) * batch_step(job);
+    return;
+  }
+  constexpr std::string_view kUnit = "tokens";
+  Value amount = *given;
+  amount.text = trim(amount.text);
+  const bool in_tokens = lower_case(amount.text).ends_with(kUnit);
+  if (in_tokens) amount.text = trim(amount.text.substr(0, amount.text.size() - kUnit.size()));
+  job.recipe.global_batch = in_tokens ? batch_of_tokens(amount, job) : read_count(*given, kBatchRange);
+}
+
+JobEdits write_global_batch(const Job& job) { return {{"training.global_batch", job.recipe.global_batch}}; }
+
+void read_stage_layers(const Fields& fields, Job& job) {
+  if (!fields.has("stage_layers")) return;
+  for (const Value& layers : read_list(fields.at("stage_layers")))
+    job.layout.stage_layers.push_back(read_count(layers, or_zero(kLayerRange)));
+}
+
+JobEdits write_stage_layers(const Job& job) {
+  if (job.layout.stage_layers.empty()) return {};
+  return {{"layout.stage_layers", job.layout.stage_layers}};
 }
 
 void read_length(const Fields& fields, Job& job) {

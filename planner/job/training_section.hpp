@@ -15,6 +15,14 @@ JobEdits write_framework(const Job& job);
 void read_images(const Fields& fields, Job& job);
 JobEdits write_image_size(const Job& job);
 
+// It takes samples, or tokens.
+void read_global_batch(const Fields& fields, Job& job);
+JobEdits write_global_batch(const Job& job);
+
+// This one is under `layout`.
+void read_stage_layers(const Fields& fields, Job& job);
+JobEdits write_stage_layers(const Job& job);
+
 // These see to `tokens`, `samples`, `epochs` and `steps`.
 void read_length(const Fields& fields, Job& job);
 JobEdits write_length(const Job& job);

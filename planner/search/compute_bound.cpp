@@ -71,7 +71,7 @@ ComputeBound::ComputeBound(const Job& job, const std::shared_ptr<const Framework
                          .shard_group = strategy == Strategy::hsdp ? 1 : 0,
                          .micro_batch = job.recipe.global_batch,
                          .recompute = recompute};
-      Workload workload = scenario_of(job, framework, whole).workload;
+      Workload workload = workload_of(job, framework, whole);
       workload.gpus = 1;
       const std::shared_ptr<const ModelWork> work = cache.of(workload);
       Seconds& time = work_[strategy][recompute];
@@ -162,9 +162,11 @@ MeshBound::MeshBound(const Scenario& mesh, const ComputeBound& compute, ByteRate
   reduce_ = reduce.longest() * (kSlack / kCopies);
   busiest_link_ =
       each_micro_batch_ && sharding.weights ? (gather + reduce).longest() * (kSlack / kCopies) : reduce_;
+  if (sharding.defers_reduction) busiest_link_ = gather_;
   if (layout.pp == 1) return;
   // However they are split, the middle stage sends each token of its share of the batch once.
-  const double tokens = batch_ / real(workload.mesh().dp()) * real(workload.recipe.seq_len / layout.cp);
+  const double tokens =
+      batch_ / real(workload.mesh().dp()) * real(workload.recipe.longest_sequence() / layout.cp);
   const Bytes sent =
       tokens * real(workload.model().hidden) / real(layout.tp) * costs.rules.storage().activation;
   messages_ = kSlack *

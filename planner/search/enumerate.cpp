@@ -6,6 +6,7 @@
 
 #include "model/arch/divisors.hpp"
 #include "model/training/rules.hpp"
+#include "sim/cost/rollout.hpp"
 
 namespace meshplan {
 namespace {
@@ -43,7 +44,7 @@ Space::Space(const Job& job, std::shared_ptr<const Framework> framework, Family 
       model_(*job.model.architecture),
       framework_(std::move(framework)),
       family_(family),
-      gpus_(job.cluster->gpus),
+      gpus_(training_gpus(job.recipe.rollout, job.cluster->gpus)),
       micro_batches_(divisors(job.recipe.global_batch)),
       stage_counts_(divisors(gpus_)) {
   // Flash attention saves no scores, so recomputing it alone frees nothing.

@@ -6,6 +6,7 @@
 
 #include "base/messages/plan.hpp"
 #include "planner/forecast/explain.hpp"
+#include "planner/search/rollout_search.hpp"
 
 namespace meshplan {
 namespace {
@@ -99,7 +100,8 @@ void explain_failure(const Job& job, const PlanSearch& plan_search, Plan& result
 
 }  // namespace
 
-Plan plan(const Job& job, OnOneNode one_node, const std::stop_token& stop) {
+Plan plan(const Job& given, OnOneNode one_node, const std::stop_token& stop) {
+  const Job job = with_best_rollout(given, stop);
   PlanSearch plan_search(job, stop);
   const std::optional<SearchResult> winner = plan_search.recommend();
   const FrameworkPtr chosen = winner ? winner->scenario.workload.framework : plan_search.home();

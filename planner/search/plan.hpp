@@ -29,6 +29,6 @@ struct Plan {
 enum class OnOneNode : std::uint8_t { plan, skip };
 
 // Refuses a job whose own choices allow no layout in any framework.
-Plan plan(const Job& job, OnOneNode one_node = OnOneNode::plan, const std::stop_token& stop = {});
+Plan plan(const Job& given, OnOneNode one_node = OnOneNode::plan, const std::stop_token& stop = {});
 
 }  // namespace meshplan

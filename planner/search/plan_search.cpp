@@ -11,8 +11,9 @@ namespace meshplan {
 FrameworkCandidates::FrameworkCandidates(const Job& job)
     : home(home_framework(job)), alternatives(all_frameworks()) {
   std::erase_if(alternatives, [&](const FrameworkPtr& framework) {
-    return !framework->offered_for[job.recipe.method] || !job.model.architecture->is_transformer() ||
-           framework->name == home->name;
+    // Other tasks need a trainer that is written for them, so no framework is offered unasked.
+    return !is_plain(job.recipe.task) || !framework->offered_for[job.recipe.method] ||
+           !job.model.architecture->is_transformer() || framework->name == home->name;
   });
   *this = on(job);
 }

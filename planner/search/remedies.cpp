@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "base/messages/plan.hpp"
+#include "base/messages/tasks.hpp"
 #include "model/arch/limits.hpp"
+#include "planner/search/rollout_search.hpp"
 
 namespace meshplan {
 namespace {
@@ -32,8 +34,9 @@ std::vector<Change> adapters(const Job& job) {
   if (!job.model.architecture->is_transformer()) return changes;
   if (job.recipe.method == Method::full)
     changes.push_back({msg::remedy_lora, {{"training.method", Method::lora}}});
-  if (job.recipe.method != Method::qlora)
-    changes.push_back({msg::remedy_qlora, {{"training.method", Method::qlora}}});
+  if (job.recipe.method == Method::qlora) return changes;
+  changes.push_back({msg::remedy_qlora, {{"training.method", Method::qlora}}});
+  if (job.recipe.base_dtype) changes.back().edits.emplace_back("training.base_dtype", kOpen);
   return changes;
 }
 
@@ -103,6 +106,19 @@ std::vector<Change> lighter_recipes(const Job& job) {
   return changes;
 }
 
+// These leave what is learned the same.
+std::vector<Change> leaner_stacks(const Job& job) {
+  std::vector<Change> changes;
+  const Stack stack = workload_of(job, home_framework(job), {}).stack;
+  if (!stack.sync_each_batch)
+    changes.push_back({msg::remedy_sync_each_batch, {{"stack.sync_each_batch", true}}});
+  if (job.recipe.generates() && !stack.engine_sleeps)
+    changes.push_back({msg::remedy_engine_sleeps, {{"stack.engine_sleeps", true}}});
+  if (job.recipe.task == TaskKind::dpo && job.recipe.reference_or_default() == Reference::model)
+    changes.push_back({msg::remedy_precompute_reference, {{"training.reference", Reference::precomputed}}});
+  return changes;
+}
+
 std::vector<Change> other_frameworks(const Job& job, const PlanSearch& plan_search) {
   std::vector<Change> changes;
   if (!job.framework) return changes;
@@ -114,7 +130,8 @@ std::vector<Change> other_frameworks(const Job& job, const PlanSearch& plan_sear
 
 }  // namespace
 
-std::optional<Forecast> safe_forecast(const Job& job) {
+std::optional<Forecast> safe_forecast(const Job& given) {
+  const Job job = with_best_rollout(given);
   PlanSearch plan_search(job);
   const std::optional<SearchResult> found =
       plan_search.has_safe_fit() ? plan_search.recommend() : std::nullopt;
@@ -124,8 +141,8 @@ std::optional<Forecast> safe_forecast(const Job& job) {
 std::vector<Remedy> find_remedies(const Job& job, const PlanSearch& plan_search) {
   std::vector<Remedy> remedies;
   for (const std::vector<Change>& changes :
-       {open_layout(job), other_frameworks(job, plan_search), lighter_recipes(job), adapters(job),
-        more_host_memory(job), more_gpus(job), shorter_sequences(job)}) {
+       {open_layout(job), leaner_stacks(job), other_frameworks(job, plan_search), lighter_recipes(job),
+        adapters(job), more_host_memory(job), more_gpus(job), shorter_sequences(job)}) {
     for (const Change& change : changes) {
       std::optional<Forecast> result = safe_forecast(edited(job, change.edits));
       if (!result) continue;

@@ -16,6 +16,6 @@ struct Remedy {
 std::vector<Remedy> find_remedies(const Job& job, const PlanSearch& plan_search);
 
 // What would be recommended for the job, if that is a safe fit.
-std::optional<Forecast> safe_forecast(const Job& job);
+std::optional<Forecast> safe_forecast(const Job& given);
 
 }  // namespace meshplan

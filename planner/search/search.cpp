@@ -53,6 +53,8 @@ Search::Search(const Job& job, const std::shared_ptr<const Framework>& framework
         job.layout.offload != Offload::none && (offload[Offload::optimizer] || offload[Offload::all]);
     const MeshBound& least = mesh_bounds_.emplace_back(space_.scenario(mesh), compute, network_rate_,
                                                        space_.may_interleave(mesh), may_offload);
+    if (const auto& rollout = space_.scenario(mesh).rollout)
+      rollout_ = &mesh == &meshes_.front() ? rollout->generation : std::min(rollout_, rollout->generation);
     if (least.may_fit())
       subtrees_.push({least.any_step(pace_ * compute.least_work()), Subtree::Next::split,
                       static_cast<int>(mesh_bounds_.size()) - 1});
@@ -122,7 +124,8 @@ void Search::bound(Subtree subtree) {
 // Once there is a fit, one that must be tight matters only if it is faster and no safe one is known.
 bool Search::is_hopeless(bool tight, Seconds bound) const {
   if (!best_) return false;
-  return tight ? !best_->tight || bound >= best_->step : !best_->tight && bound >= best_->step;
+  const bool is_slower = bound + rollout_ >= best_->step;
+  return tight ? !best_->tight || is_slower : !best_->tight && is_slower;
 }
 
 void Search::simulate(const Candidate& candidate, Seconds bound) {
@@ -142,8 +145,8 @@ const std::optional<SearchResult>& Search::best(Seconds limit) {
   while (!subtrees_.empty()) {
     if (stop_.stop_requested()) throw Cancelled();
     Subtree subtree = subtrees_.top();
-    const double gap = best_ && !best_->tight ? 1 - subtree.bound / best_->step : 1;
-    if (subtree.bound >= limit || gap <= 0) break;
+    const double gap = best_ && !best_->tight ? 1 - (subtree.bound + rollout_) / best_->step : 1;
+    if (subtree.bound + rollout_ >= limit || gap <= 0) break;
     if (gap < 1 && actions_ > (gap <= kSettledGap ? kActionsForProof : kMostActions)) {
       spent_.gap = gap;
       break;

@@ -91,6 +91,7 @@ class Search {
   std::stop_token stop_;
   ByteRate network_rate_;
   double pace_;
+  Seconds rollout_;  // Every step generates for at least this long, which no bound counts.
   Layouts meshes_;
   std::vector<MeshBound> mesh_bounds_;
   std::vector<Candidate> candidates_;

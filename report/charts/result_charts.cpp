@@ -16,6 +16,7 @@ using Style = chart::Series::Style;
 constexpr double kSlices = 600;
 
 chart::LegendEntry look_of(MemoryPart part) {
+  if (part == MemoryPart::rollout) return {label_of(part), Ink::text, 0.6};
   return {label_of(part), chart::series_ink(static_cast<std::size_t>(part))};
 }
 
@@ -43,9 +44,10 @@ chart::Scale gib_scale() { return {msg::verbatim("GiB")}; }
 
 chart::LegendEntry look_of(TimePart part) {
   using enum Ink;
-  constexpr EnumMap<TimePart, Ink> kInks{
-      {sky, blue, purple, green, green, yellow, vermilion, orange, orange, vermilion, text, grey, purple}};
-  constexpr EnumMap<TimePart, double> kOpacities{{1, 1, 1, 1, 0.5, 1, 1, 1, 0.55, 0.55, 0.75, 0.55, 0.5}};
+  constexpr EnumMap<TimePart, Ink> kInks{{sky, blue, purple, green, green, yellow, vermilion, orange, orange,
+                                          vermilion, text, grey, purple, sky, blue, yellow}};
+  constexpr EnumMap<TimePart, double> kOpacities{
+      {1, 1, 1, 1, 0.5, 1, 1, 1, 0.55, 0.55, 0.75, 0.55, 0.5, 0.5, 0.5, 0.5}};
   return {label_of(part), kInks[part], kOpacities[part]};
 }
 
@@ -88,7 +90,7 @@ chart::Plot memory_over_step_chart(const Recording& recording, Count stage) {
   std::vector<double> heights(shown.size());
   for (const MemoryPart part :
        {MemoryPart::weights, MemoryPart::optimizer, MemoryPart::gradients, MemoryPart::buffers,
-        MemoryPart::activations, MemoryPart::logits, MemoryPart::temporaries}) {
+        MemoryPart::rollout, MemoryPart::activations, MemoryPart::logits, MemoryPart::temporaries}) {
     if (std::ranges::none_of(shown, [&](std::size_t i) { return memory[i][part] > kByte; })) continue;
     chart::Series layer{look_of(part).name, Style::layer, look_of(part).ink};
     for (std::size_t k = 0; k < shown.size(); ++k)

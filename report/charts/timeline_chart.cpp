@@ -170,7 +170,9 @@ Message TimelineChart::describe_at(const chart::Canvas& canvas, Window window, c
   const auto span = span_after(lane->spans, frame.time(at.x));
   if (span == lane->spans.end() || span->start > frame.time(at.x)) return {};
   return separated(msg::stacked, {msg::colon(label_of(span->part), span->end - span->start),
-                                  action_label(lane->stage->actions[span->action], *lane->stage),
+                                  span->part >= TimePart::generation
+                                      ? Message()
+                                      : action_label(lane->stage->actions[span->action], *lane->stage),
                                   msg::span_start(span->start)});
 }
 

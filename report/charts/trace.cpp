@@ -55,7 +55,8 @@ void write_memory(TraceWriter& out, std::size_t process, const StageTimeline& ti
   for (const MemoryPart part : all_of<MemoryPart>()) {
     std::optional<Bytes> shown;
     for (std::size_t i = 0; i < memory.size(); ++i) {
-      if (shown == memory[i][part]) continue;
+      if (shown == memory[i][part] || (!shown && is_of_some_tasks(part) && memory[i][part] == Bytes()))
+        continue;
       shown = memory[i][part];
       out.event(R"("ph":"C","pid":{},"name":"GiB","ts":{:.3f},"args":{{"{}":{:.4f}}})", process,
                 i == 0 ? 0 : microseconds(timeline.action_ends[i]), name_of(part),
@@ -75,6 +76,7 @@ Message span_label(const Span& span, const StageProgram& stage) {
     return msg::space(transfer.purpose, transfer.subject);
   }
   if (span.lane) return msg::span_collective;
+  if (span.part == TimePart::generation || span.part == TimePart::weight_sync) return label_of(span.part);
   if (compute != nullptr && activity_of(span.part) == Activity::block_pass)
     return msg::space(label_of(span.part), compute->micro_batch);
   const Activity activity = activity_of(span.part);

@@ -32,7 +32,9 @@ Json plan_json(const Job& job, const Plan& plan);
 template <class E, class Q>
 Json parts_json(const EnumMap<E, Q>& parts, Q unit) {
   Json json;
-  for (const E part : all_of<E>()) json[std::string(name_of(part))] = parts[part] / unit;
+  for (const E part : all_of<E>()) {
+    if (parts[part] != Q() || !is_of_some_tasks(part)) json[std::string(name_of(part))] = parts[part] / unit;
+  }
   return json;
 }
 

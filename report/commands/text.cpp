@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "planner/export/target.hpp"
+#include "planner/export/template.hpp"
 #include "planner/forecast/explain.hpp"
 #include "report/commands/json.hpp"
 #include "report/format/phrases.hpp"
@@ -138,6 +139,13 @@ std::vector<std::string> settings_to_estimate(const Job& job, const Scenario& sc
     const auto usual = std::ranges::find(plain, filled.key, &FilledKey::key);
     if (usual == plain.end() || usual->value != filled.value)
       settings.push_back(fmt::format("layout.{}={}", filled.key, filled.value));
+  }
+  const std::vector<FilledKey> unplanned =
+      resolved_keys(job, scenario_of(job, home, scenario.workload.layout));
+  for (const FilledKey& filled : resolved_keys(job, scenario)) {
+    const auto usual = std::ranges::find(unplanned, filled.key, &FilledKey::key);
+    if (filled.key == "training.rollout" && usual->value != filled.value)
+      settings.push_back(quote(fmt::format("{}={}", filled.key, filled.value), Syntax::shell));
   }
   return settings;
 }

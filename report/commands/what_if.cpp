@@ -223,7 +223,7 @@ std::string to_csv(const Sweep& sweep) {
     std::vector<std::string> row = each.values;
     if (each.planned) {
       const auto& [prediction, run] = each.planned->forecast;
-      const auto& [workload, cluster] = prediction.scenario;
+      const auto& [workload, cluster, rollout] = prediction.scenario;
       row.insert(
           row.end(),
           {workload.model().name, short_name(cluster->node), std::to_string(cluster->nodes()),

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/messages/tasks.hpp"
+
 namespace meshplan {
 namespace {
 
@@ -18,12 +20,13 @@ Message label_of(TimePart part) {
   return pick_label(part, msg::part_forward, msg::part_backward, msg::part_recompute, msg::part_optimizer,
                     msg::part_copies, msg::part_host, msg::part_data_parallel, msg::part_tensor_parallel,
                     msg::part_context_parallel, msg::part_expert_parallel, msg::part_pipeline_transfers,
-                    msg::part_pipeline_bubble, msg::part_offload);
+                    msg::part_pipeline_bubble, msg::part_offload, msg::part_inference, msg::part_generation,
+                    msg::part_weight_sync);
 }
 
 Message label_of(MemoryPart part) {
   return pick_label(part, msg::part_weights, msg::part_gradients, msg::part_optimizer, msg::part_activations,
-                    msg::part_logits, msg::part_buffers, msg::part_temporaries);
+                    msg::part_logits, msg::part_buffers, msg::part_temporaries, msg::part_rollout);
 }
 
 Message label_of(Evidence kind) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/messages/tasks.hpp"
 #include "base/text.hpp"
 #include "planner/forecast/explain.hpp"
 #include "planner/job/prices.hpp"
@@ -97,8 +98,9 @@ Message describe_work(const Job& job) {
       recipe.method == Method::full
           ? msg::work_full_training()
           : msg::work_adapter_rank(recipe.method == Method::lora ? "LoRA" : "QLoRA", recipe.lora.rank);
-  return msg::dotted(msg::dotted(model.name, method),
-                     msg::dotted(recipe.precision, describe_batch(model, recipe)));
+  return msg::dotted(
+      msg::dotted(model.name, is_plain(recipe.task) ? method : msg::work_task(recipe.task, method)),
+      msg::dotted(recipe.precision, describe_batch(model, recipe)));
 }
 
 Message headline(const Job& job) { return msg::dotted(describe_work(job), describe_cluster(*job.cluster)); }

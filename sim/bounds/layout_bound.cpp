@@ -22,9 +22,10 @@ Seconds sharded_passes(const StepCosts& costs, const FirstStage& stage, const Pa
   const Workload& workload = costs.scenario.workload;
   const Sharding& sharding = costs.rules.sharding();
   const Traffic once = costs.gather(stage.all.shards);
-  Traffic traffic = costs.reduce(stage.all.shards);
-  Traffic hidden = costs.reduce(layers);
-  Seconds ends = costs.reduce(stage.embedding).longest();
+  const double reducing = sharding.defers_reduction ? 1 / real(workload.micro_batches()) : 1;
+  Traffic traffic = costs.reduce(stage.all.shards) * reducing;
+  Traffic hidden = costs.reduce(layers) * reducing;
+  Seconds ends = costs.reduce(stage.embedding).longest() * reducing;
   Seconds overheads = costs.gradient_copies(stage.all.shards);
   if (sharding.weights) {
     const Traffic in_forward = costs.gather(layers);
@@ -138,7 +139,8 @@ Bound LayoutBound::bound(const Scenario& scenario) const {
   const PhaseWork& trained = work_->trained();
 
   Bound bound;
-  FirstStage first{.first_block = work_->block(0).shards, .embedding = work_->block(trained.first).shards};
+  FirstStage first{.first_block = work_->block(workload.task->trains_first ? trained.first : 0).shards,
+                   .embedding = work_->block(trained.first).shards};
   Seconds passes;
   Seconds host;
   Seconds update;

@@ -5,6 +5,7 @@
 #include "base/messages/common.hpp"
 #include "base/messages/forecast.hpp"
 #include "model/training/rules.hpp"
+#include "model/training/task_rules.hpp"
 
 namespace meshplan {
 
@@ -14,6 +15,8 @@ std::optional<Problem> check(const Scenario& scenario) {
     return gpu.peak[working_dtype(precision)] && gpu.peak[linear_dtype(precision)];
   };
   const Precision precision = scenario.workload.recipe.precision;
+  if (scenario.rollout && scenario.rollout->problem && !check_task(scenario.workload))
+    return scenario.rollout->problem;
   if (runs(precision)) return check(scenario.workload);
   std::vector<Precision> others;
   std::ranges::copy_if(all_of<Precision>(), std::back_inserter(others), runs);

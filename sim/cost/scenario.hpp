@@ -10,9 +10,20 @@
 
 namespace meshplan {
 
+// What a rollout takes under one strategy, whatever the rest of the layout.
+struct RolloutCost {
+  Seconds generation;
+  Count at_once = 0;  // A copy of the model decodes this many sequences together.
+  Bytes memory;       // Generating takes this on each GPU that does it.
+  Bytes weights;      // The engine gets all of these, in this many tensors, after each update.
+  Count tensors = 0;
+  std::optional<Problem> problem;
+};
+
 struct Scenario {
   Workload workload;
   std::shared_ptr<const Cluster> cluster;
+  std::shared_ptr<const RolloutCost> rollout;  // It is null where the step generates nothing.
 };
 
 // Why it cannot run: the workload's own rules, and what the GPU lacks.

@@ -119,8 +119,10 @@ ModelCosts price(const Scenario& scenario, const ModelWork& work, const Intercon
   ModelCosts costs;
   costs.reserve(work.kinds.size());
   for (const BlockWork& block : work.kinds) {
+    const bool trains = std::ssize(costs) >= work.blocks[work.trained().first];
     BlockCost& cost = costs.emplace_back();
-    add_segments(cost[Pass::forward], block.forward, TimePart::forward, scenario, interconnect);
+    add_segments(cost[Pass::forward], block.forward, trains ? TimePart::forward : TimePart::inference,
+                 scenario, interconnect);
     add_segments(cost[Pass::backward], block.recompute, TimePart::recompute, scenario, interconnect);
     add_segments(cost[Pass::backward], block.backward, TimePart::backward, scenario, interconnect);
     for (PassCost& pass : cost.values) time_undisturbed(pass);

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "sim/cost/rollout.hpp"
+
 namespace meshplan {
 namespace {
 
@@ -11,7 +13,9 @@ MemoryPart part_of(BufferKind kind) {
   switch (kind) {
     case BufferKind::block_gradients:
     case BufferKind::gradient_shard:
+    case BufferKind::whole_gradients:
     case BufferKind::tied_gradient: return MemoryPart::gradients;
+    case BufferKind::held_inputs: return MemoryPart::activations;
     case BufferKind::cast_weights:
     case BufferKind::update_scratch: return MemoryPart::temporaries;
     default: return MemoryPart::buffers;
@@ -39,6 +43,15 @@ Bytes while_loading(const Scenario& scenario, const PersistentMemory& persistent
     case Loading::shards: break;
   }
   return {};
+}
+
+// What one rank keeps in host memory while it trains.
+Bytes on_host(const Workload& workload, const PersistentMemory& persistent) {
+  Bytes bytes = persistent.host;
+  if (offloads_for_rollout(workload)) bytes += persistent.device.total();
+  if (workload.stack.offload_activations && traits_of(workload.layout.recompute).checkpoints_layers)
+    bytes += real(workload.model().layers()) * stream_bytes(workload);
+  return bytes;
 }
 
 double communicators(const Workload& workload) {
@@ -74,7 +87,10 @@ Ledger keep_ledger(const ModelWork& work, const StageProgram& stage, std::vector
   MemoryParts filling_peak;
   Bytes held = live.total();
   Bytes most = held;
+  Bytes most_unsaved = held;
   const auto reach = [&](Bytes more, const MemoryParts& parts) {
+    most_unsaved =
+        std::max(most_unsaved, held + more - live[MemoryPart::activations] - parts[MemoryPart::activations]);
     if (held + more <= most) return;
     most = held + more;
     peak = live + parts;
@@ -101,10 +117,11 @@ Ledger keep_ledger(const ModelWork& work, const StageProgram& stage, std::vector
     }
     if (after_each != nullptr) after_each->push_back(live);
   }
-  return {peak, filling_peak, live};
+  return {peak, filling_peak, live, most_unsaved - stage.persistent.device.total()};
 }
 
-MemoryUse memory_use(const Scenario& scenario, const PersistentMemory& persistent, const MemoryParts& peak) {
+MemoryUse memory_use(const Scenario& scenario, const PersistentMemory& persistent, const MemoryParts& peak,
+                     Bytes besides_saved) {
   const Cluster& cluster = *scenario.cluster;
   MemoryUse use{.at_peak = peak, .persistent = persistent.device.total()};
   // Sums of fractions of bytes leave a rounding error where a part has been freed.
@@ -114,13 +131,22 @@ MemoryUse memory_use(const Scenario& scenario, const PersistentMemory& persisten
   const Generation& generation = node.gpu.generation;
   const Bytes awaiting = awaiting_reuse(scenario.workload);
   const Bytes churn = (use.allocated() - use.persistent) * node.fragmentation_factor;
-  use.reserved = use.allocated() + stack.fragmentation * (churn + awaiting);
+  // Each layer saves tensors of the same sizes, which may waste less than the rest do.
+  const double of_saved = std::min(stack.fragmentation, stack.activation_fragmentation.value_or(1));
+  use.at_peak[MemoryPart::rollout] = held_by_engine(scenario);
+  use.reserved = use.allocated() + of_saved * (churn + awaiting) +
+                 (stack.fragmentation - of_saved) * node.fragmentation_factor * besides_saved;
+  if (scenario.rollout) {
+    const MemoryParts generating = while_generating(scenario, persistent.device);
+    use.reserved = std::max(use.reserved, generating.total());
+    use.at_peak = larger(use.at_peak, generating);
+  }
   use.device = use.reserved + generation.context + communicators(scenario.workload) * generation.communicator;
   use.cached = std::min(stack.caching * churn + (1 - stack.fragmentation) * awaiting,
                         std::max(Bytes(), node.gpu.memory - use.device));
   const double ranks = real(cluster.gpus_in_use_per_node());
-  use.host =
-      ranks * generation.process + std::max(ranks * persistent.host, while_loading(scenario, persistent));
+  use.host = ranks * generation.process +
+             std::max(ranks * on_host(scenario.workload, persistent), while_loading(scenario, persistent));
   return use;
 }
 

@@ -11,6 +11,7 @@ struct Ledger {
   MemoryParts peak;
   MemoryParts filling_peak;  // This is the peak up to the second backward, the first to meet held gradients.
   MemoryParts end;           // It equals the persistent memory when every allocation is freed.
+  Bytes besides_saved;       // At most this much is ever held beyond that memory and the saved activations.
 };
 
 // `after_each`, if given, receives what is allocated after every action.
@@ -30,7 +31,8 @@ struct MemoryUse {
   [[nodiscard]] Bytes allocated() const { return at_peak.total(); }
 };
 
-MemoryUse memory_use(const Scenario& scenario, const PersistentMemory& persistent, const MemoryParts& peak);
+MemoryUse memory_use(const Scenario& scenario, const PersistentMemory& persistent, const MemoryParts& peak,
+                     Bytes besides_saved = {});
 
 // The fuller GPU of the two, and the fuller host.
 MemoryUse fuller(const MemoryUse& a, const MemoryUse& b);

@@ -20,6 +20,7 @@ struct Traffic {
   friend Traffic operator+(const Traffic& a, const Traffic& b) {
     return {a.queued + b.queued, a.busy + b.busy, a.drag + b.drag};
   }
+  friend Traffic operator*(const Traffic& a, double k) { return {a.queued * k, a.busy * k, a.drag * k}; }
 };
 
 class StepCosts {

@@ -40,9 +40,8 @@ TEST(Phases, AFrozenModuleAddsItsForwardAndItsWeightsAlone) {
   const Prediction both = predict(distillation());
   const Prediction student = predict(in_bf16("llama-3.2-1b"));
   const Prediction teacher = predict(in_bf16("llama-3.1-8b"));
-  EXPECT_NEAR(
-      both.time.parts[TimePart::forward] / (student.time.parts + teacher.time.parts)[TimePart::forward], 1,
-      1e-9);
+  EXPECT_NEAR(both.time.parts[TimePart::forward] / student.time.parts[TimePart::forward], 1, 1e-9);
+  EXPECT_NEAR(both.time.parts[TimePart::inference] / teacher.time.parts[TimePart::forward], 1, 1e-9);
   EXPECT_NEAR(both.time.parts[TimePart::backward] / student.time.parts[TimePart::backward], 1, 1e-9);
   EXPECT_NEAR((both.memory.persistent - student.memory.persistent).value(), 2 * kParametersOf8B, 1);
   EXPECT_NEAR((both.memory.allocated() - student.memory.allocated()).value(), 2 * kParametersOf8B, 1);

@@ -28,6 +28,7 @@ Scenario any_step() {
   if (inferred == 1) task.modules.push_back({task.modules.front().architecture, false});
   if (inferred >= 0)
     task.phases.insert(task.phases.begin(), {inferred, PhaseKind::infer, drawn_from<Count>({1, 2})});
+  task.trains_first = drawn_from<int>({0, 1}) == 1;
   scenario.workload.task = std::make_shared<Task>(task);
   Scenario relaxed = scenario;
   relaxed.workload.recipe.relaxed = drawn_from<Relaxations>({{},
@@ -58,7 +59,7 @@ MemoryUse whole_memory(const Scenario& scenario, const StepProgram& program) {
   MemoryUse fullest;
   for (const StageProgram& stage : program.stages) {
     const Ledger ledger = keep_ledger(work_of(scenario.workload), stage);
-    fullest = fuller(fullest, memory_use(scenario, stage.persistent, ledger.peak));
+    fullest = fuller(fullest, memory_use(scenario, stage.persistent, ledger.peak, ledger.besides_saved));
   }
   return fullest;
 }
@@ -193,7 +194,9 @@ RC_GTEST_PROP(Properties, ADegreeOfOneCostsNoCommunication, ()) {
           exposed_as(*span.lane) == TimePart::data_parallel)
         continue;
       const bool is_copy = exposed_as(*span.lane) == TimePart::offload;
-      RC_ASSERT((is_copy ? scenario.workload.layout.offload != Offload::none : mesh.size(*span.lane) > 1));
+      RC_ASSERT((is_copy ? scenario.workload.layout.offload != Offload::none ||
+                               scenario.workload.stack.offload_activations
+                         : mesh.size(*span.lane) > 1));
     }
   }
 }

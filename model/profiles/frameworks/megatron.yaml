@@ -11,6 +11,7 @@ strategies:
   hsdp: {stand_in: fsdp2-titan}
 schedules: [1f1b, interleaved]
 recompute: [none, attention, full]
+tasks: [dpo, reward, distill, grpo]  # in NeMo RL, Megatron-SWIFT and verl
 methods: [full, lora]
 precisions: [fp32, tf32, fp16-mixed, bf16-mixed, fp8]
 stage_split: even
@@ -21,6 +22,11 @@ packs_projections: true
 tensor_parallel: pipelined  # Transformer Engine's --tp-comm-overlap
 plain_loss_kernel: in-place
 fused_loss_kernel: streaming
+# As NeMo RL 0.6 runs GRPO.
+recomputes_log_probs: true
+engine_sleeps: true
+offloads_for_rollout: true
+engine_share: 0.6
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
 # Fitted to the reference runs.
 pointwise_efficiency: 0.934

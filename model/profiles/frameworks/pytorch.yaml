@@ -10,6 +10,7 @@ strategies:
   fsdp: {uses: fsdp2, with: [tp, ring], offload: [all]}
   hsdp: {uses: fsdp2, with: [tp, ring], offload: [all]}
 recompute: [none, selective, full]
+tasks: [dpo, reward, distill, grpo]  # with a loss of your own
 methods: [full, lora, qlora]
 precisions: [fp32, tf32, fp16-mixed, bf16-mixed, fp16, bf16, fp8]
 stage_split: uneven

@@ -1,4 +1,4 @@
-covers: Trainer, TRL, accelerate, Axolotl
+covers: Trainer, accelerate
 timed_in_runs: true
 default: true
 offered_for: [full, lora, qlora]
@@ -11,6 +11,7 @@ strategies:
   fsdp: {uses: fsdp2, with: [ring], offload: [all]}
   hsdp: {uses: fsdp2, with: [ring], offload: [all]}
 recompute: [none, full]
+tasks: [dpo, reward, distill, grpo]  # with a loss of your own
 methods: [full, lora, qlora]
 precisions: [fp32, tf32, fp16-mixed, bf16-mixed, fp16, bf16, fp8]
 stage_split: uneven
@@ -19,6 +20,7 @@ fused_kernels: false
 fused_loss: false
 packs_projections: false
 peft: true
+model_kernels: false
 tensor_parallel: plain
 plain_loss_kernel: upcast
 fused_loss_kernel: chunked  # Liger

@@ -27,8 +27,10 @@ conditions:
   has_adapters: "!method=full"
   some_lora_targets: has_adapters !all_linear
   any_fusion: fused_kernels | fused_loss
-  needs_bitsandbytes: method=qlora | optimizer=adamw-8bit,lion
-  has_hf_trainer: framework=transformers
+  needs_bitsandbytes: method=qlora | optimizer=adamw-8bit,lion,paged-adamw,paged-adamw-8bit
+  saves_modules: saves_embedding | saves_head
+  syncs_each_batch: fsdp sync_each_batch accumulation>1
+  has_hf_trainer: framework=transformers,trl
   only_pretrained: "!preset pretrained"
   on_gpus: "!cpu"
   cpu_without_zero: cpu !zero
@@ -37,6 +39,7 @@ conditions:
   nccl_between_nodes: nodes>1 !cpu
   rdma: network=infiniband,roce
   fast_ethernet: network=ethernet network_gbps>99
+honours: [training.allocator]
 packages: |
   {{#needs_bitsandbytes}}- bitsandbytes{{/needs_bitsandbytes}}
 # The plan as variables, for scripts that set themselves up, and for `meshplan import`.
@@ -72,6 +75,7 @@ env: |
   {{#has_ep}}MESHPLAN_EP: {{ep}}{{/has_ep}}
   {{#has_expert_tp}}MESHPLAN_EXPERT_TP: {{expert_tp}}{{/has_expert_tp}}
   {{^tables.replicated}}MESHPLAN_TABLES: {{tables}}{{/tables.replicated}}
+  {{#allocator.expandable}}PYTORCH_CUDA_ALLOC_CONF: "expandable_segments:True"{{/allocator.expandable}}
   {{#nccl_between_nodes}}
   {{#rdma}}NCCL_IB_DISABLE: 0{{/rdma}}
   {{#network.ethernet}}NCCL_IB_DISABLE: 1{{/network.ethernet}}

@@ -2,7 +2,7 @@
 values:
   optim:
     {of: optimizer, adamw: adamw_torch_fused, adamw-8bit: adamw_8bit, lion: lion_32bit, adafactor: adafactor, sgd: sgd,
-     sgd-momentum: sgd}
+     sgd-momentum: sgd, paged-adamw: paged_adamw_32bit, paged-adamw-8bit: paged_adamw_8bit}
   attn_implementation: {of: attention, eager: eager, else: sdpa}
 conditions:
   mixed_fp16: mixed compute_dtype=float16
@@ -10,6 +10,7 @@ conditions:
   cpu_with_zero: cpu zero
   has_attention: heads>0
   plain_loading: heads>0 method=full
+honours: [stack.sync_each_batch]
 refuses:
   - {when: "!optim", reason: has no such optimizer}
 partials:
@@ -20,6 +21,7 @@ partials:
     bf16: {{#zero}}{{bool.compute_dtype.bfloat16}}{{/zero}}{{^zero}}{{bool.precision.bf16-mixed}}{{/zero}}
     fp16: {{bool.mixed_fp16}}
     {{#fp32_on_gpus}}tf32: {{bool.precision.tf32}}{{/fp32_on_gpus}}
+    {{#syncs_each_batch}}accelerator_config: {gradient_accumulation_kwargs: {sync_each_batch: true} }{{/syncs_each_batch}}
     {{#fsdp}}# FSDP does any recomputation itself.{{/fsdp}}
     gradient_checkpointing: {{bool.model_checkpoints}}
     optim: {{optim}}

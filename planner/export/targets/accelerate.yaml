@@ -1,7 +1,7 @@
 kind: trainer
 written_for: accelerate 1.16.0 and transformers 5.27.1
 checked: run
-frameworks: [transformers]
+frameworks: [transformers, trl]
 usual_for: transformers
 uses: [own-script, accelerate-launch]
 packages: |

@@ -1,7 +1,9 @@
 kind: trainer
 written_for: Axolotl 0.19.0
 checked: parsed
-frameworks: [transformers]
+frameworks: [transformers, axolotl]
+usual_for: axolotl
+honours: [training.lora.dropout, training.lora.modules_to_save]
 uses: [zero, trainer-arguments, pytorch-collectives, checkpoint]
 prefers: {training.attention: flash2}
 runs:
@@ -51,7 +53,12 @@ files:
       adapter: {{method}}
       lora_r: {{lora_rank}}
       lora_alpha: {{lora_alpha}}
-      lora_dropout: 0.0
+      lora_dropout: {{lora_dropout}}
+      {{#saves_modules}}
+      lora_modules_to_save:
+        {{#saves_embedding}}- embed_tokens{{/saves_embedding}}
+        {{#saves_head}}- lm_head{{/saves_head}}
+      {{/saves_modules}}
       lora_target_linear: {{bool.all_linear}}
       {{^all_linear}}
       lora_target_modules:
@@ -68,6 +75,7 @@ files:
       liger_fused_linear_cross_entropy: {{bool.fused_loss}}
       {{/any_fusion}}
       {{#zero}}deepspeed: {{path.deepspeed.json}}{{/zero}}
+      {{#syncs_each_batch}}accelerator_config: {gradient_accumulation_kwargs: {sync_each_batch: true} }{{/syncs_each_batch}}
       {{#fsdp}}
       fsdp_version: 2
       fsdp_config:

@@ -1,7 +1,7 @@
 kind: trainer
 written_for: DeepSpeed 0.20.3
 checked: run
-frameworks: [transformers, pytorch, megatron-legacy]
+frameworks: [transformers, trl, pytorch, megatron-legacy]
 uses: [own-script, zero, trainer-arguments]
 runs:
   - {strategies: [ddp, zero1, zero2, zero3], with: [tp, pp], recompute: [none, attention, full],

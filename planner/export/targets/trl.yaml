@@ -1,7 +1,9 @@
 kind: trainer
 written_for: TRL 1.20.0
 checked: run
-frameworks: [transformers]
+frameworks: [transformers, trl]
+usual_for: trl
+honours: [training.lora.dropout, training.lora.modules_to_save]
 uses: [accelerate-launch, checkpoint]
 script: ""
 fixes: {training.fused_loss: true}  # SFTTrainer takes the loss in chunks
@@ -29,7 +31,12 @@ files:
       {{^method.full}}
       lora_r: {{lora_rank}}
       lora_alpha: {{lora_alpha}}
-      lora_dropout: 0.0
+      lora_dropout: {{lora_dropout}}
+      {{#saves_modules}}
+      lora_modules_to_save:
+        {{#saves_embedding}}- embed_tokens{{/saves_embedding}}
+        {{#saves_head}}- lm_head{{/saves_head}}
+      {{/saves_modules}}
       lora_target_modules:
         {{#all_linear}}- all-linear{{/all_linear}}
         {{^all_linear}}

@@ -1,13 +1,16 @@
 kind: trainer
 written_for: Unsloth 2026.10.9
 checked: from-docs
-frameworks: [transformers]
+frameworks: [transformers, unsloth]
+usual_for: unsloth
+honours: [training.lora.dropout]
 uses: [trainer-arguments, pytorch-collectives, checkpoint]
 prefers: {training.attention: flash2}
 runs:
   - {strategies: [ddp], precisions: [fp16-mixed, bf16-mixed, bf16]}
 fixes: {training.fused_kernels: true, training.fused_loss: true}
 conditions:
+  unsloth_checkpoints: offload_activations recompute=full
   full_bf16: method=full compute_dtype=bfloat16
 refuses:
   - {when: cpu, reason: needs GPUs}
@@ -32,7 +35,7 @@ files:
           load_in_4bit={{bool.method.qlora}},
           full_finetuning={{bool.method.full}},
           {{#full_bf16}}float32_mixed_precision={{bool.mixed}},{{/full_bf16}}
-          use_gradient_checkpointing={{bool.recompute.full}},
+          use_gradient_checkpointing={{#unsloth_checkpoints}}"unsloth"{{/unsloth_checkpoints}}{{^unsloth_checkpoints}}{{bool.recompute.full}}{{/unsloth_checkpoints}},
           device_map={"": int(os.environ["LOCAL_RANK"])},
       )
       {{^method.full}}
@@ -40,9 +43,9 @@ files:
           model,
           r={{lora_rank}},
           lora_alpha={{lora_alpha}},
-          lora_dropout=0,
+          lora_dropout={{lora_dropout}},
           target_modules=[{{#lora_targets}}"{{name}}_proj", {{/lora_targets}}],
-          use_gradient_checkpointing={{bool.recompute.full}},
+          use_gradient_checkpointing={{#unsloth_checkpoints}}"unsloth"{{/unsloth_checkpoints}}{{^unsloth_checkpoints}}{{bool.recompute.full}}{{/unsloth_checkpoints}},
       )
       {{/method.full}}
       arguments = SFTConfig(
@@ -64,4 +67,5 @@ files:
       trainer.train()
       trainer.save_model()
 notes:
-  - text: The forecast is for transformers with fused kernels. Unsloth's own kernels are not modelled.
+  - when: framework=transformers
+    text: The forecast is for transformers with fused kernels. Give --framework unsloth for Unsloth's own.

@@ -58,7 +58,8 @@ TEST(JobKeys, EachWithLogicOfItsOwnSurvivesARoundTrip) {
         "network: {measured_all_reduce_gb_s: 2.2}, intra_node: {kind: nvlink, gb_s: 50, island: 2}}",
         "model: {kind: mlp, widths: [4, 8, 2]}\ntraining: {steps: 7}",
         "model: {kind: dlrm, tables: 2, rows: 9, dim: 4, bottom: [3, 4], top: [1]}",
-        "model: {kind: two-tower, rows: 9, dim: 4, tower: [8, 4]}", "model: {kind: resnet}", "model: gpt2"}) {
+        "model: {kind: two-tower, rows: 9, dim: 4, tower: [8, 4]}", "model: {kind: resnet}", "model: gpt2",
+        "model: gpt2\ntraining: {teacher: gpt2, rollout: {}}\nlayout: {pp: 2, stage_layers: [5, 7]}"}) {
     const JobEdits keys = resolved_plainly(test::job(yaml));
     Value document;
     for (const JobEdit& key : keys) {
