@@ -74,6 +74,12 @@ bool Process::read_into(std::string& text) const {
   return count > 0 || (count < 0 && errno == EINTR);
 }
 
+bool Process::is_running() const {
+  siginfo_t ended{};
+  return id_ > 0 && ::waitid(P_PID, static_cast<id_t>(id_), &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+         ended.si_pid == 0;
+}
+
 int Process::end() {
   int status = 0;
   if (id_ <= 0) return status;

@@ -24,6 +24,8 @@ class Process {
   // Blocks until there is something. Returns false at the end.
   bool read_into(std::string& text) const;
 
+  [[nodiscard]] bool is_running() const;
+
   // Kills it if it still runs, and returns its wait status.
   int end();
 

@@ -1,11 +1,20 @@
 # What `cmake --install`, the wheel and the Debian packages hold.
 
+# meshplan looks for it in ../lib from its own folder.
+function(meshplan_install_virtual_gpu lib)
+  install(TARGETS meshplan-virtual-gpu LIBRARY DESTINATION "${lib}/meshplan/virtual" ${ARGN})
+  install(DIRECTORY exec/virtual/python DESTINATION "${lib}/meshplan/virtual" ${ARGN} FILES_MATCHING PATTERN "*.py"
+          PATTERN __pycache__ EXCLUDE)
+endfunction()
+
 if(SKBUILD)
   install(TARGETS meshplan DESTINATION "${SKBUILD_PLATLIB_DIR}/meshplan/bin")
+  meshplan_install_virtual_gpu("${SKBUILD_PLATLIB_DIR}/meshplan/lib")
   return()
 endif()
 
 install(TARGETS meshplan COMPONENT planner)
+meshplan_install_virtual_gpu(lib COMPONENT planner)
 install(DIRECTORY docs examples TYPE DOC COMPONENT planner)
 install(FILES README.md TYPE DOC COMPONENT planner)
 

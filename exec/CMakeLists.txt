@@ -1,5 +1,6 @@
-meshplan_library(exec FOLDERS "machine driver tracking" PUBLIC meshplan::report PRIVATE nlohmann_json::nlohmann_json)
+meshplan_library(exec FOLDERS "machine driver tracking virtual dry_run" PUBLIC meshplan::report PRIVATE nlohmann_json::nlohmann_json)
 
+add_subdirectory(virtual)
 if(MESHPLAN_WORKER)
   add_subdirectory(worker)
 endif()

@@ -72,11 +72,12 @@ void read_generation(const Value& name, Gpu& gpu) {
             "tile_ramp_bytes", "wave_loss", "memory_efficiency", "attention_efficiency", "attention_backward",
             "half_speed_keys", "head_size_exponent", "optimizer_efficiency", "host_copy_efficiency",
             "most_drag", "kernel_overhead_us", "low_latency_gb_s", "nvls_efficiency", "context_gib",
-            "communicator_gib", "process_gib", "guessed");
+            "communicator_gib", "process_gib", "compute_capability", "guessed");
   const Fields fields(profile.document, {kKeys.begin(), kKeys.end()});
   const auto share = [&](std::string_view key) { return fields.number(key, kShare); };
   const auto amount = [&](std::string_view key) { return fields.number(key, kNotNegative); };
   gpu.generation = {.name = profile.name,
+                    .compute_capability = fields.maybe_count("compute_capability", kPositive).value_or(0),
                     .sustained = share("sustained"),
                     .straggler_spread = amount("straggler_spread"),
                     .fp8_efficiency = share("fp8_efficiency"),

@@ -55,6 +55,7 @@ struct Network {
 // How kernels run on a family of chips.
 struct Generation {
   std::string name;
+  Count compute_capability = 0;  // It is 80 for sm_80, and 0 for a part that is not NVIDIA's.
   double sustained = 1;  // After minutes at its power limit, a GPU keeps this share of a benchmark's rate.
   double straggler_spread = 0;  // Speed has this standard deviation among GPUs of one kind.
   double fp8_efficiency = 1;    // It multiplies the share of peak that 16-bit products reach.

@@ -81,6 +81,7 @@ worker_lacks_patches: "a transformer of images"
 worker_lacks_tower: "a vision tower"
 worker_lacks_mamba: "Mamba layers"
 worker_lacks_delta_net: "gated delta-net layers"
+worker_lacks_traced: "traced models"
 worker_lacks_pyramid: "a detector's feature pyramid"
 
 # What ended a run, as the driver saw it. A worker's own account comes over the wire as plain text.

@@ -71,6 +71,7 @@ struct MissingFeature {
   Message operator()(const Projector& /*part*/) const { return msg::worker_lacks_tower; }
   Message operator()(const Mamba& /*part*/) const { return msg::worker_lacks_mamba; }
   Message operator()(const DeltaNet& /*part*/) const { return msg::worker_lacks_delta_net; }
+  Message operator()(const Traced& /*part*/) const { return msg::worker_lacks_traced; }
   Message operator()(const Pyramid& /*part*/) const { return msg::worker_lacks_pyramid; }
 
   Message operator()(const GatedConv& /*part*/) const { return msg::worker_lacks_gated_conv; }

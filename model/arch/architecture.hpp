@@ -67,6 +67,7 @@ struct Architecture {
   std::vector<int> blocks;     // These index `kinds`: the embedding, any tower, each layer, and the head.
   int tower_blocks = 0;        // They stay on the stage of the embedding.
   Splits splits;
+  std::optional<TraceConditions> traced;
   std::vector<Message> notes;
   Count streams = 1;  // This many residual streams pass from layer to layer.
 

@@ -9,6 +9,7 @@
 #include "base/units.hpp"
 #include "model/arch/stream_layers.hpp"
 #include "model/arch/tower_layers.hpp"
+#include "model/arch/traced.hpp"
 
 namespace meshplan {
 
@@ -291,6 +292,6 @@ struct Similarity {
 using Part = std::variant<Embedding, Attention, Mlp, Experts, Head, Norm, Patches, Mamba, DeltaNet, Projector,
                           Dense, Stem, ResidualUnit, Pyramid, Tables, Interaction, Similarity, GatedConv,
                           StreamStep, LayerEmbeddings, NarrowBranch, ConvLayer, MapAttention, BlockAttention,
-                          LayerScale, RowTable>;
+                          LayerScale, RowTable, Traced>;
 
 }  // namespace meshplan

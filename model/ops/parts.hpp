@@ -136,6 +136,7 @@ void add_part(Operations& operations, const OpContext& context, const Pyramid& p
 void add_part(Operations& operations, const OpContext& context, const Tables& tables);
 void add_part(Operations& operations, const OpContext& context, const Interaction& interaction);
 void add_part(Operations& operations, const OpContext& context, const Similarity& similarity);
+void add_part(Operations& operations, const OpContext& context, const Traced& traced);
 void add_part(Operations& operations, const OpContext& context, const GatedConv& conv);
 void add_part(Operations& operations, const OpContext& context, const StreamStep& step);
 void add_part(Operations& operations, const OpContext& context, const LayerEmbeddings& embeddings);

@@ -69,6 +69,12 @@ void from_json(const json& in, EnumMap<E, T>& map) {
 static void to_json(json& out, const Message& /*note*/) { out = nullptr; }
 static void from_json(const json& /*in*/, Message& /*note*/) {}
 
+// The worker is never asked to train a traced model.
+static void to_json(json& out, const Traced& /*block*/) { out = nullptr; }
+static void from_json(const json& /*in*/, Traced& /*block*/) {}
+static void to_json(json& out, const TraceConditions& /*conditions*/) { out = nullptr; }
+static void from_json(const json& /*in*/, TraceConditions& /*conditions*/) {}
+
 MESHPLAN_WIRE(Norm, kind, bias, epsilon, scales_in_fp32, scaled)
 MESHPLAN_WIRE(Embedding, vocab, positions, tied, dropout, spare_rows, position_biases, width)
 MESHPLAN_WIRE(Patches, inputs, bias, rows, adapted)
@@ -108,7 +114,7 @@ MESHPLAN_WIRE(Block, parts, stream)
 MESHPLAN_WIRE(Vision, size, tokens, fixed)
 MESHPLAN_WIRE(Splits, heads, kv_heads, recurrent_heads, widths, window, causal, chain)
 MESHPLAN_WIRE(Architecture, name, hidden, norm, max_positions, sample, vision, lacks_sdpa, mxfp4_experts,
-              kinds, blocks, tower_blocks, splits, notes, streams)
+              kinds, blocks, tower_blocks, splits, traced, notes, streams)
 MESHPLAN_WIRE(Lora, rank, targets, dropout, modules_to_save, experts, quantize_experts)
 MESHPLAN_WIRE(Rollout, prompt_len, completion_len, mean_completion_len, generations, engine,
               gpu_memory_utilization, tp, gpus)

@@ -7,6 +7,7 @@
 #include "model/arch/limits.hpp"
 #include "model/profiles.hpp"
 #include "model/readers/hub.hpp"
+#include "model/readers/traced.hpp"
 
 namespace meshplan {
 namespace {
@@ -63,10 +64,12 @@ Located locate(const Value& value) {
 Model read_named(const Value& name, const ConfigChoices& choices) {
   const Located located = locate(name);
   const bool network = !Fields(located.document).has("model_type") && is_network(located.document);
-  if (network && (choices.assume || choices.labels))
+  const bool traced = is_traced(located.document);
+  if ((network || traced) && (choices.assume || choices.labels))
     name.refuse(msg::model_has_no_config, msg::model_give_shape);
-  Architecture model =
-      network ? architecture_of(read_network(located.document)) : read_config(located.document, choices);
+  Architecture model = traced    ? read_traced(located.document)
+                       : network ? architecture_of(read_network(located.document))
+                                 : read_config(located.document, choices);
   model.name = located.title;
   if (!located.note.empty()) model.notes.push_back(located.note);
   return {NamedModel{located.reference, choices}, std::make_shared<Architecture>(std::move(model))};

@@ -5,6 +5,7 @@
 
 #include "base/messages/common.hpp"
 #include "base/messages/layout.hpp"
+#include "base/messages/traced.hpp"
 #include "model/arch/divisors.hpp"
 #include "model/training/storage.hpp"
 #include "model/training/task_rules.hpp"
@@ -65,7 +66,23 @@ Verdict check_attention(const Workload& workload) {
   return must_divide("layout.cp", layout.cp, splits.recurrent_heads / layout.tp, msg::whole_recurrent_heads);
 }
 
+Verdict check_trace(const Recipe& recipe, const TraceConditions& traced) {
+  if (traced.seq_len && recipe.seq_len != *traced.seq_len)
+    return Problem{"training.seq_len", recipe.seq_len, msg::traced_other_length(*traced.seq_len),
+                   msg::traced_trace_so};
+  if (size_of(working_dtype(recipe.precision)) != traced.activation)
+    return Problem{"training.precision", msg::quoted(recipe.precision), msg::traced_other_precision,
+                   msg::traced_trace_so};
+  if (recipe.method != Method::full)
+    return Problem{"training.method", msg::quoted(recipe.method), msg::traced_other_method,
+                   msg::traced_trace_so};
+  return std::nullopt;
+}
+
 Verdict check_kind(const Workload& workload) {
+  if (const auto& traced = workload.model().traced) {
+    if (auto bad = check_trace(workload.recipe, *traced)) return bad;
+  }
   const Architecture& model = workload.model();
   const Layout& layout = workload.layout;
   const Recipe& recipe = workload.recipe;

@@ -34,6 +34,18 @@ void read_key(const Fields& fields, const std::string& prefix, std::string_view 
   for (const std::string_view child : children) read_key(section, path + ".", child, job);
 }
 
+// Sets the keys that a traced model's script chose and the job leaves open. Returns whether there were any.
+bool add_traced_defaults(Value& document, const TraceConditions& traced) {
+  auto keys = traced.training;
+  if (traced.seq_len) keys.emplace_back("seq_len", std::to_string(*traced.seq_len));
+  const Value* training = document.find("training");
+  std::erase_if(keys,
+                [&](const auto& key) { return training != nullptr && training->find(key.first) != nullptr; });
+  const Origin origin = document.nearest("model").origin;
+  for (const auto& [key, value] : keys) document.set("training." + key, scalar(value, origin));
+  return !keys.empty();
+}
+
 void set_origin(Value& value, const Origin& origin) {
   value.origin = origin;
   for (Value& item : value.items) set_origin(item, origin);
@@ -54,6 +66,9 @@ Job read_job(Value document, const Catalogue& catalogue, const std::optional<Mod
     return name == "model" || name == "cluster" || name == "layout";
   });
   for (const std::string_view name : sections) read_key(fields, "", name, job);
+  const std::optional<TraceConditions>& traced = job.model.architecture->traced;
+  if (traced && add_traced_defaults(job.document, *traced))
+    return read_job(job.document, catalogue, job.model);
   if (job.run.data_rate && !sample_bytes(job))
     job.refuse(
         {.key = "run.data_gb_s", .reason = msg::job_needs_sample_size, .hint = msg::job_add_sample_bytes});

@@ -4,6 +4,8 @@
 
 #include <cmath>
 #include <iterator>
+#include <nlohmann/json.hpp>
+#include <set>
 #include <utility>
 
 #include "base/wording.hpp"
@@ -12,7 +14,7 @@
 namespace meshplan {
 namespace {
 
-// Every name in a trace is one of ours, made of letters, digits and punctuation that JSON leaves alone.
+// Our own names are made of what JSON leaves alone. A user's go through json_string.
 class TraceWriter {
  public:
   template <class... Args>
@@ -30,6 +32,10 @@ class TraceWriter {
 
 // Rounds to whole nanoseconds, so that spans which touch do not overlap once a viewer has rounded them.
 double microseconds(Seconds time) { return std::round(time / kMicrosecond * 1000) / 1000; }
+
+std::string json_string(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
 
 int thread_of(const std::optional<Axis>& lane) { return lane ? static_cast<int>(*lane) + 2 : 1; }
 
@@ -90,6 +96,29 @@ std::string to_chrome_trace(const Recording& recording) {
     write_spans(out, i + 1, recording.program.stages[i], recording.timeline.stages[i]);
     if (i < recording.memory.size())
       write_memory(out, i + 1, recording.timeline.stages[i], recording.memory[i]);
+  }
+  return out.finish();
+}
+
+std::string to_chrome_trace(const std::vector<StreamSpan>& spans) {
+  TraceWriter out;
+  out.event(R"("ph":"M","pid":1,"name":"process_name","args":{{"name":"virtual GPU"}})");
+  std::set<int> named;
+  Bytes shown;
+  for (const StreamSpan& span : spans) {
+    if (named.insert(span.stream).second) {
+      out.event(R"("ph":"M","pid":1,"tid":{},"name":"thread_name","args":{{"name":"stream {}"}})",
+                span.stream + 1, span.stream);
+    }
+    out.event(
+        R"("ph":"X","pid":1,"tid":{},"name":{},"cat":"{}","ts":{:.3f},"dur":{:.3f},"args":{{"module":{},"line":{},"output":{}}})",
+        span.stream + 1, json_string(span.place.operation), name_of(span.part), microseconds(span.start),
+        microseconds(span.end) - microseconds(span.start), json_string(span.place.module),
+        json_string(span.place.line), json_string(span.shapes));
+    if (span.stream == 0 && std::exchange(shown, span.allocated) != span.allocated) {
+      out.event(R"("ph":"C","pid":1,"name":"GiB","ts":{:.3f},"args":{{"allocated":{:.4f}}})",
+                microseconds(span.start), shown / kGiB);
+    }
   }
   return out.finish();
 }

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "planner/search/dry_run.hpp"
 #include "sim/simulation.hpp"
 
 namespace meshplan {
@@ -12,5 +13,6 @@ Message span_label(const Span& span, const StageProgram& stage);
 // Chrome's trace event format, which Perfetto opens: a process for each stage, with a thread for the compute
 // stream and one for each communicator, and a counter of memory.
 std::string to_chrome_trace(const Recording& recording);
+std::string to_chrome_trace(const std::vector<StreamSpan>& spans);
 
 }  // namespace meshplan

@@ -8,7 +8,6 @@
 #include "report/commands/json_value.hpp"
 
 namespace meshplan {
-namespace {
 
 Json memory_json(const MemoryUse& memory, const Node& node) {
   return {{"peak_allocated_gib", memory.allocated() / kGiB},
@@ -21,6 +20,8 @@ Json memory_json(const MemoryUse& memory, const Node& node) {
           {"host_capacity_gib", node.host_memory / kGiB},
           {"at_peak", parts_json(memory.at_peak, kGiB)}};
 }
+
+namespace {
 
 Json run_json(const Job& job, const RunTotal& run) {
   Json json{{"steps", run.steps}, {"hours", run.time / kHour}};
@@ -68,8 +69,12 @@ std::string flow(const Json& json) {
 Json job_json(const Job& job, const Scenario& scenario) {
   Job filled = job;
   filled.run.storage_rate = storage_rate(job);
+  return keys_json(resolved_job(std::move(filled), scenario.workload));
+}
+
+Json keys_json(const JobEdits& keys) {
   Json json;
-  for (const JobEdit& key : resolved_job(std::move(filled), scenario.workload)) {
+  for (const JobEdit& key : keys) {
     Json* entry = &json;
     for (const std::string& name : split(key.key, '.')) entry = &(*entry)[name];
     std::visit(Overloaded{[](std::monostate) {}, [&](const auto& value) { *entry = value; }}, key.value);

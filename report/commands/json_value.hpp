@@ -25,6 +25,10 @@ Json optional_json(const std::optional<Q>& figure, Q unit) {
 // The job with every choice made as in the scenario. Read back, it gives that scenario again.
 Json job_json(const Job& job, const Scenario& scenario);
 
+// Dotted keys, nested.
+Json keys_json(const JobEdits& keys);
+
+Json memory_json(const MemoryUse& memory, const Node& node);
 Json forecast_json(const Job& job, const Forecast& forecast);
 Json effort_json(const SearchEffort& effort);
 Json plan_json(const Job& job, const Plan& plan);

@@ -10,16 +10,13 @@
 #include "planner/export/template.hpp"
 #include "planner/forecast/explain.hpp"
 #include "report/commands/json.hpp"
+#include "report/format/part_rows.hpp"
 #include "report/format/phrases.hpp"
 
 namespace meshplan {
 namespace {
 
 constexpr int kBarWidth = 8;
-constexpr int kWideBar = 20;
-
-// Parts smaller than this share are left to the JSON.
-constexpr double kVisibleShare = 0.0005;
 
 // The keys of one section of the resolved job that the job itself left out.
 std::vector<FilledKey> filled_in(const Job& job, const Scenario& scenario, const std::string& section) {
@@ -54,18 +51,6 @@ std::string footer(const Job& job, const Forecast& forecast, const Messages& not
     text += line(assumed, Tone::faint, colour);
   if (job.price() && forecast.run) text += line(msg::rate_line(describe_price(job)), Tone::faint, colour);
   return text;
-}
-
-template <class Q>
-Row part_row(const Message& name, Q part, Q whole) {
-  return {{msg::indented(name)}, {part}, {bar(part / whole, kWideBar), Tone::faint}, {Percent{part / whole}}};
-}
-
-template <class E, class Q>
-void add_parts(std::vector<Row>& rows, const EnumMap<E, Q>& parts, Q whole) {
-  for (const E part : all_of<E>()) {
-    if (parts[part] / whole >= kVisibleShare) rows.push_back(part_row(label_of(part), parts[part], whole));
-  }
 }
 
 std::string breakdown(const Prediction& prediction, Colour colour) {

@@ -1,4 +1,5 @@
 # B200.
+compute_capability: 100
 sustained: 0.702  # fitted to the reference runs
 # Of a large GEMM's rate. flash3 is fitted to attention timings; flash2 uses no newer instructions than the A100's.
 attention_efficiency: {flash2: 0.26, flash3: 0.519}

@@ -1,4 +1,5 @@
 # H100 and H200.
+compute_capability: 90
 sustained: 0.881  # fitted to the reference runs
 # Of a large GEMM's rate. flash1 is fitted to the reference runs, and the others to attention timings.
 attention_efficiency: {flash1: 0.263, flash2: 0.472, flash3: 0.78}

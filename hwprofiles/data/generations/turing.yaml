@@ -1,4 +1,5 @@
 # T4.
+compute_capability: 75
 attention_efficiency: {flash1: 0.47}  # of a large GEMM's rate
 fp32_efficiency: 0.502  # fitted to GEMM timings
 low_latency_gb_s: 39  # NCCL's cap on its LL protocol (src/graph/tuning.cc)

@@ -1,0 +1,10 @@
+# Traced models: their files, and the jobs that they do not hold for.
+traced_newer_format: "is a newer format than this meshplan reads"
+traced_upgrade: "Upgrade meshplan."
+traced_empty_block: "has no operations"
+traced_block_count: "must list between 3 and %1 of the file's kinds of block"
+traced_trace_again: "Write the file again with meshplan dry-run -o."
+traced_other_length: "is not the %1 tokens at which the model was traced"
+traced_other_precision: "has activations of another size than the model was traced with"
+traced_other_method: "cannot be applied to a traced model, which trains what its script trained"
+traced_trace_so: "Change the script, and trace it again with meshplan dry-run -o."

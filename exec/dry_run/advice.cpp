@@ -1,0 +1,28 @@
+#include "exec/dry_run/advice.hpp"
+
+#include <algorithm>
+
+#include "planner/job/job_edit.hpp"
+#include "planner/job/job_file.hpp"
+
+namespace meshplan {
+
+Advice advise(const Job& job, const std::stop_token& stop) {
+  Advice advice{edited(job, {{"layout", kOpen}})};
+  const Scenario written = scenario_of(job, home_framework(job), plain_layout(job.layout, *job.cluster));
+  if (!check(written)) advice.as_written = predict(written);
+
+  Plan planned = plan(advice.job, OnOneNode::skip, stop);
+  advice.remedies = std::move(planned.remedies);
+  if (planned.choices.empty()) return advice;
+  advice.best = std::move(planned.choices.front().forecast);
+  const JobEdits before = resolved_job(job, written.workload);
+  for (const JobEdit& key : resolved_job(advice.job, advice.best->prediction.scenario.workload)) {
+    const auto old = std::ranges::find(before, key.key, &JobEdit::key);
+    if (key.key.starts_with("layout.") && (old == before.end() || old->value != key.value))
+      advice.changes.push_back(key);
+  }
+  return advice;
+}
+
+}  // namespace meshplan
