@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/ops/counts.hpp"
+#include "model/training/micro_batches.hpp"
 #include "sim/simulation.hpp"
 
 namespace meshplan {
@@ -22,6 +23,9 @@ struct Prediction {
   Messages notes;
 
   [[nodiscard]] bool fits() const { return !limit; }
+  [[nodiscard]] double tokens_per_second() const {
+    return samples_per_second() * real_tokens_per_item(scenario.workload.recipe);
+  }
   [[nodiscard]] double samples_per_second() const {
     return real(scenario.workload.recipe.global_batch) / (time.step / kSecond);
   }

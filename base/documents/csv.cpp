@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::string_view kDigits = "0123456789";
 
-using Columns = std::initializer_list<std::string_view>;
+using Columns = std::span<const std::string_view>;
 
 struct Record {
   int line = 0;
@@ -41,14 +41,15 @@ std::string tidy(std::string cell) {
   return std::string(trim(cell));
 }
 
-Sheet split_cells(std::string_view text, char separator) {
+Sheet split_cells(std::string_view text, char separator, bool has_comments = true) {
   Sheet sheet{separator};
   int line = 1;
   Record record{line, {""}};
   const auto end_record = [&] {
     std::ranges::transform(record.cells, record.cells.begin(), tidy);
     while (!record.cells.empty() && record.cells.back().empty()) record.cells.pop_back();
-    if (!record.cells.empty() && !record.cells.front().starts_with('#')) sheet.records.push_back(record);
+    if (!record.cells.empty() && !(has_comments && record.cells.front().starts_with('#')))
+      sheet.records.push_back(record);
     record = {line, {""}};
   };
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -82,15 +83,15 @@ std::optional<std::string_view> column_named(std::string_view name, Columns colu
     std::erase_if(folded, [](unsigned char c) { return std::ispunct(c) != 0 || std::isspace(c) != 0; });
     return folded;
   };
-  const auto* found = std::ranges::find(columns, letters(name), letters);
+  const auto found = std::ranges::find(columns, letters(name), letters);
   return found == columns.end() ? std::nullopt : std::optional(*found);
 }
 
-Sheet find_table(std::string_view text, Columns columns) {
+Sheet find_table(std::string_view text, Columns columns, std::size_t most_rows = std::string::npos) {
   Sheet best;
   for (const char separator : {',', ';', '\t'}) {
     Sheet sheet = split_cells(text, separator);
-    for (std::size_t i = 0; i < sheet.records.size(); ++i) {
+    for (std::size_t i = 0; i < std::min(most_rows, sheet.records.size()); ++i) {
       const auto known = std::ranges::count_if(sheet.records[i].cells, [&](const std::string& cell) {
         return column_named(cell, columns).has_value();
       });
@@ -167,7 +168,8 @@ std::string csv_cell(std::string cell) {
 
 }  // namespace
 
-Value parse_csv(std::string_view text, const std::string& file, Columns columns) {
+Value parse_csv(std::string_view text, const std::string& file,
+                std::initializer_list<std::string_view> columns) {
   const Sheet sheet = find_table(text, columns);
   if (sheet.known_columns == 0)
     throw InputError(
@@ -205,8 +207,25 @@ Value parse_csv(std::string_view text, const std::string& file, Columns columns)
   return rows;
 }
 
-Value read_csv(const std::filesystem::path& path, Columns columns) {
+Value read_csv(const std::filesystem::path& path, std::initializer_list<std::string_view> columns) {
   return parse_csv(read_text(path), path.string(), columns);
+}
+
+std::optional<CsvHeader> find_csv_header(std::string_view text, std::span<const std::string> columns) {
+  // Further down, a cell that reads like a column's name is data.
+  constexpr std::size_t kMostRowsToHeader = 8;
+  const Sheet sheet =
+      find_table(text, std::vector<std::string_view>(columns.begin(), columns.end()), kMostRowsToHeader);
+  if (sheet.known_columns == 0) return std::nullopt;
+  const Record& header = sheet.records[sheet.header];
+  return CsvHeader{sheet.separator, header.cells, header.line};
+}
+
+std::vector<std::string> csv_cells(std::string_view record, char separator, const Origin& origin) {
+  Sheet sheet = split_cells(record, separator, /*has_comments=*/false);
+  if (sheet.open_quote)
+    throw InputError(origin, {.reason = msg::csv_unclosed_quote, .hint = msg::csv_close_quote});
+  return sheet.records.empty() ? std::vector<std::string>() : std::move(sheet.records.front().cells);
 }
 
 std::string to_csv(const std::vector<std::vector<std::string>>& rows) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
+#include <span>
 
 #include "base/documents/document.hpp"
 
@@ -17,6 +19,19 @@ Value parse_csv(std::string_view text, const std::string& file,
                 std::initializer_list<std::string_view> columns);
 
 Value read_csv(const std::filesystem::path& path, std::initializer_list<std::string_view> columns);
+
+// For a file too large to hold, whose records the caller finds.
+struct CsvHeader {
+  char separator = ',';
+  std::vector<std::string> names;
+  int line = 0;
+};
+
+// The header in the start of a file, found as above.
+std::optional<CsvHeader> find_csv_header(std::string_view text, std::span<const std::string> columns);
+
+// The cells of one record, up to its last that is not empty. Throws if a quote stays open.
+std::vector<std::string> csv_cells(std::string_view record, char separator, const Origin& origin);
 
 // A cell that a spreadsheet would run as a formula gets an apostrophe in front. Numbers stay numbers.
 std::string to_csv(const std::vector<std::vector<std::string>>& rows);

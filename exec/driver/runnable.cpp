@@ -1,5 +1,6 @@
 #include "exec/driver/runnable.hpp"
 #include "base/messages/common.hpp"
+#include "base/messages/data.hpp"
 #include "base/messages/model.hpp"
 #include "base/messages/run.hpp"
 #include "planner/forecast/unsupported.hpp"
@@ -113,6 +114,8 @@ void require_runnable(const Job& job) {
   require(job, "training.method", job.recipe.method, worker->methods);
   if (job.recipe.relaxed.of_gradients() || job.recipe.relaxed.async_pipeline)
     job.refuse({"training", "", msg::worker_cannot_relax, msg::worker_remove_that_key});
+  if (job.lengths)
+    job.refuse({"training.lengths", "", msg::data_worker_lacks_lengths, msg::worker_remove_that_key});
   EnumMap<Optimizer, bool> optimizers;
   optimizers[Optimizer::adamw] = true;
   require(job, "training.optimizer", job.recipe.optimizer, optimizers);

@@ -34,10 +34,10 @@ struct LocalAttention {
 
 // SDPA is handed the mask as a tensor, and then makes every score.
 bool is_masked(const OpContext& context, const Attention& attention) {
-  if (context.stack.attention_mask) return true;
+  if (context.stack.attention_mask || context.batch.has_padding) return true;
   if (!attention.needs_sdpa || context.has_model_kernels()) return false;
   return attention.selection || !attention.causal ||
-         (attention.window && real(*attention.window) <= context.seq_len);
+         (attention.window && real(*attention.window) <= context.batch.lengths.row);
 }
 
 double pooled_keys(const Attention& attention, double seq_len) {
@@ -53,13 +53,13 @@ LocalAttention local_attention(const OpContext& context, const Attention& attent
                       .kv_heads = real(ceil_div(attention.kv_heads, head_shards)),
                       .ring = ulysses ? 1 : layout.cp};
   core.queries = context.seq_len / real(core.ring);
-  core.keys = attention.encoder_len ? real(*attention.encoder_len)
-                                    : context.seq_len + pooled_keys(attention, context.seq_len);
+  const double row = context.batch.lengths.row;
+  core.keys = attention.encoder_len ? real(*attention.encoder_len) : row + pooled_keys(attention, row);
   const Bytes head = context.sequences * core.queries * real(attention.head_dim) * context.storage.activation;
   core.q = core.heads * head;
   const double narrower = real(attention.value_dim()) / real(attention.head_dim);
   core.out = narrower * core.q;
-  core.kv = (attention.compressed ? 1 : 1 + narrower) * core.kv_heads * head * (core.keys / context.seq_len);
+  core.kv = (attention.compressed ? 1 : 1 + narrower) * core.kv_heads * head * (core.keys / row);
   return core;
 }
 
@@ -84,7 +84,8 @@ Operation flash(const OpContext& context, const Attention& attention, const Loca
   FlashAttention kernel{
       .heads = context.sequences * core.heads,
       .queries = core.queries,
-      .keys = (masked ? core.keys : visible_keys(attention, context.seq_len)) / real(core.ring),
+      .keys =
+          (masked ? core.keys : visible_keys(attention, context.batch.lengths.attended)) / real(core.ring),
       .head_dim = (attention.head_dim + attention.value_dim()) / 2,
       .kind = context.stack.attention,
       .dtype = working_dtype(context.precision),
@@ -156,7 +157,7 @@ Operation eager(const OpContext& context, const Attention& attention, const Loca
   // Keys and values are repeated for each head, unless one sequence has a single head of them.
   const bool broadcasts = attention.compressed && context.sequences <= 1;
   const Bytes kv =
-      broadcasts ? core.kv : (core.q + core.out) * real(core.ring) * (core.keys / context.seq_len);
+      broadcasts ? core.kv : (core.q + core.out) * real(core.ring) * (core.keys / context.batch.lengths.row);
   // Backward holds the gradients of q, k and v, and unless it is fused, both of the softmax's.
   return {.forward = {scores, softmax, values, copies},
           .backward = {copies, weights, transposed(values), softmax_backward, queries, transposed(queries)},

@@ -1,6 +1,8 @@
 #include "model/ops/block_inputs.hpp"
+#include "model/training/micro_batches.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace meshplan {
 namespace {
@@ -20,11 +22,27 @@ BlockLayout block_layout(const Workload& workload) {
           .tables = layout.tables};
 }
 
+BatchShape shape_of(const Workload& workload, Count items, const BatchLengths& lengths) {
+  const Recipe& recipe = workload.recipe;
+  return {items, lengths, workload.stack.masks_padding && has_padding(recipe, items), recipe.images,
+          recipe.image};
+}
+
+std::optional<BatchShape> evaluated_shape(const Workload& workload) {
+  const Recipe& recipe = workload.recipe;
+  if (recipe.evaluation.samples == 0) return std::nullopt;
+  const double all = real(recipe.evaluation.samples) / samples_per_item(recipe);
+  const Count items = std::min(evaluation_batch(workload), static_cast<Count>(std::ceil(all)));
+  return shape_of(workload, items, worst_lengths(recipe, items, all));
+}
+
 }  // namespace
 
 BlockInputs::BlockInputs(const Workload& workload)
-    : batch{workload.layout.micro_batch, workload.recipe.longest_sequence(), workload.recipe.images,
-            workload.recipe.image},
+    : batch(shape_of(workload, workload.layout.micro_batch,
+                     mean_lengths(workload.recipe, workload.layout.micro_batch))),
+      worst(worst_lengths(workload.recipe, workload.layout.micro_batch, workload.recipe.run_items)),
+      evaluated(evaluated_shape(workload)),
       layout(block_layout(workload)),
       precision(workload.recipe.precision),
       optimizer(workload.recipe.optimizer),
@@ -34,6 +52,17 @@ BlockInputs::BlockInputs(const Workload& workload)
       storage(storage_of(workload)),
       stack(workload.stack),
       task(workload.recipe.task) {}
+
+BlockInputs BlockInputs::least(const Workload& workload) {
+  Workload plain = workload;
+  plain.recipe.batches = nullptr;
+  plain.recipe.evaluation = {};
+  BlockInputs inputs(plain);
+  inputs.batch.lengths = inputs.worst = mean_lengths(workload.recipe, 1);
+  inputs.batch.sequences *=
+      static_cast<Count>(std::ceil(padding_growth(workload.recipe, inputs.batch.sequences)));
+  return inputs;
+}
 
 std::size_t BlockInputs::Hash::operator()(const BlockInputs& inputs) const {
   // The 64-bit prime of the FNV hash.

@@ -9,7 +9,8 @@ namespace meshplan {
 // One rank's micro-batch, before context parallelism shares out its tokens.
 struct BatchShape {
   Count sequences = 1;
-  Count seq_len = 1;
+  BatchLengths lengths;
+  bool has_padding = false;
   Count images = 0;  // Each sequence holds this many.
   ImageSize image;
   bool operator==(const BatchShape&) const = default;
@@ -33,7 +34,13 @@ struct BlockLayout {
 struct BlockInputs {
   explicit BlockInputs(const Workload& workload);
 
-  BatchShape batch;
+  // These bound time: the sequences are as short as in any micro-batch, and so many that they have at least
+  // the tokens of the workload's own.
+  [[nodiscard]] static BlockInputs least(const Workload& workload);
+
+  BatchShape batch;                     // Time follows this, the mean one.
+  BatchLengths worst;                   // Memory follows these.
+  std::optional<BatchShape> evaluated;  // This is the worst that evaluation meets.
   BlockLayout layout;
   Precision precision;
   Optimizer optimizer;

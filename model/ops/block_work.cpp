@@ -167,20 +167,7 @@ BlockWork work_of(const Block& block, const OpContext& context, PhaseKind phase,
   return work;
 }
 
-}  // namespace
-
-ParameterShard shard_of(const Parameter& parameter, const Storage& storage) {
-  if (parameter.trainable) return {.trainable = parameter.trained_elements()};
-  return {.frozen = parameter.elements() * (parameter.quantised ? storage.quantised : storage.frozen)};
-}
-
-ParameterShards ModelWork::shards() const {
-  ParameterShards all;
-  for (const int kind : blocks) all += kinds[kind].shards;
-  return all;
-}
-
-ModelWork work_of(const Task& task, const BlockInputs& inputs) {
+ModelWork work_of_batch(const Task& task, const BlockInputs& inputs) {
   ModelWork work;
   for (const Phase& phase : task.phases) {
     const OpContext tokens(inputs, task.modules[phase.module], phase);
@@ -202,6 +189,41 @@ ModelWork work_of(const Task& task, const BlockInputs& inputs) {
     }
     work.phases.push_back({phase, first, static_cast<int>(work.blocks.size())});
   }
+  return work;
+}
+
+void add_evaluation(ModelWork& work, Task task, BlockInputs inputs) {
+  inputs.batch = inputs.evaluated.value_or(inputs.batch);
+  for (Phase& phase : task.phases) phase.kind = PhaseKind::infer;
+  const ModelWork evaluation = work_of_batch(task, inputs);
+  for (std::size_t kind = 0; kind < work.kinds.size(); ++kind)
+    work.kinds[kind].footprint.evaluation_peak = evaluation.kinds[kind].footprint.forward_peak;
+}
+
+}  // namespace
+
+ParameterShard shard_of(const Parameter& parameter, const Storage& storage) {
+  if (parameter.trainable) return {.trainable = parameter.trained_elements()};
+  return {.frozen = parameter.elements() * (parameter.quantised ? storage.quantised : storage.frozen)};
+}
+
+ParameterShards ModelWork::shards() const {
+  ParameterShards all;
+  for (const int kind : blocks) all += kinds[kind].shards;
+  return all;
+}
+
+ModelWork work_of(const Task& task, const BlockInputs& inputs) {
+  ModelWork work = work_of_batch(task, inputs);
+  const BatchLengths& mean = inputs.batch.lengths;
+  if (inputs.worst.sequence != mean.sequence || inputs.worst.row != mean.row) {
+    BlockInputs worst = inputs;
+    worst.batch.lengths = inputs.worst;
+    const ModelWork fullest = work_of_batch(task, worst);
+    for (std::size_t kind = 0; kind < work.kinds.size(); ++kind)
+      work.kinds[kind].footprint = fullest.kinds[kind].footprint;
+  }
+  if (inputs.evaluated) add_evaluation(work, task, inputs);
   return work;
 }
 

@@ -21,6 +21,7 @@ constexpr auto enum_names(GradientWrite /*tag*/) { return names("fresh", "added"
 struct Footprint {
   MemoryParts kept;  // Activations and logits stay from forward to backward.
   MemoryParts forward_peak;
+  MemoryParts evaluation_peak;  // It is relative to what is allocated besides activations and logits.
   EnumMap<GradientWrite, MemoryParts> backward_peak;
 };
 

@@ -16,6 +16,18 @@ Bytes checkpoint_size(Workload workload) {
   return all.trainable * storage.updated() + all.tables + all.table_state;
 }
 
+double parameters_of_all_modules(const Workload& workload) {
+  Workload alone = workload;
+  alone.recipe.batches = nullptr;
+  alone.recipe.evaluation = {};
+  double parameters = 0;
+  for (const Module& module : workload.task->modules) {
+    alone.task = plain_training(module.architecture);
+    parameters += real(count_model(alone).parameters);
+  }
+  return parameters;
+}
+
 ModelCounts count_model(Workload workload) {
   workload.stack.master = workload.framework->strategies[Strategy::ddp].stack.master;
   workload.stack.autocast |=

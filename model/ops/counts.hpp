@@ -15,6 +15,9 @@ struct ModelCounts {
 // The layout plays no part. Flash attention counts what its mask leaves, and eager the whole square.
 ModelCounts count_model(Workload workload);
 
+// Those of a reference or a teacher count too.
+double parameters_of_all_modules(const Workload& workload);
+
 // Weights that train, at their most precise, and the optimizer's state. Frozen weights are not saved again.
 Bytes checkpoint_size(Workload workload);
 

@@ -27,7 +27,7 @@ OpContext::OpContext(const BlockInputs& inputs, const Module& module, const Phas
       adapts(module.trained && !trains_weights && phase.adapters),
       accumulates_in_place(stack.gradients == GradientStore::fused),
       sequences(real(batch.sequences * phase.sequences)),
-      seq_len(real(batch.seq_len)),
+      seq_len(batch.lengths.sequence),
       tokens(sequences * seq_len / real(layout.cp)),
       stream_tokens(layout.sequence_parallel ? tokens / real(layout.tp) : tokens) {
   storage = storage.of(module);
@@ -52,6 +52,8 @@ OpContext OpContext::on(const Stream& stream) const {
     case Stream::Kind::pixels: other.storage.residual = storage.activation;
   }
   if (freeze_vision && stream.is_tower()) other.trains_weights = other.adapts = false;
+  other.batch.lengths = BatchLengths::all(other.seq_len);
+  other.batch.has_padding = false;
   other.tokens = other.stream_tokens = other.sequences * other.seq_len;
   return other;
 }

@@ -27,6 +27,17 @@ struct adl_serializer<std::variant<T...>> {
   }
 };
 
+// The worker's samples are all full length.
+template <>
+struct adl_serializer<std::shared_ptr<const meshplan::Batches>> {
+  static void to_json(json& out, const std::shared_ptr<const meshplan::Batches>& /*batches*/) {
+    out = nullptr;
+  }
+  static void from_json(const json& /*in*/, std::shared_ptr<const meshplan::Batches>& batches) {
+    batches = nullptr;
+  }
+};
+
 }  // namespace nlohmann
 
 namespace meshplan {
@@ -119,8 +130,10 @@ MESHPLAN_WIRE(Lora, rank, targets, dropout, modules_to_save, experts, quantize_e
 MESHPLAN_WIRE(Rollout, prompt_len, completion_len, mean_completion_len, generations, engine,
               gpu_memory_utilization, tp, gpus)
 MESHPLAN_WIRE(Relaxations, compression, local_steps, parameter_servers, async_pipeline)
+MESHPLAN_WIRE(Evaluation, samples, every)
 MESHPLAN_WIRE(Recipe, seq_len, global_batch, precision, optimizer, method, lora, image, images, freeze_vision,
-              relaxed, task, reference, base_dtype, rollout)
+              relaxed, task, reference, base_dtype, rollout, batching, pad_to_multiple_of, batches, run_items,
+              evaluation)
 MESHPLAN_WIRE(Phase, module, kind, sequences, adapters)
 MESHPLAN_WIRE(Layout, strategy, shard_group, tp, pp, cp, ep, expert_tp, sequence_parallel, cp_kind, schedule,
               virtual_stages, micro_batch, recompute, offload, tables)

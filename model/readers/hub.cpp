@@ -58,16 +58,6 @@ std::string token() {
   return line_in(path_from("HF_TOKEN_PATH", hub_home() / "token"));
 }
 
-std::optional<fs::path> cached(const HubId& id) {
-  const std::vector<std::string> words = split(id.repository, '/');
-  const fs::path folder = path_from("HF_HUB_CACHE", path_from("HUGGINGFACE_HUB_CACHE", hub_home() / "hub")) /
-                          fmt::format("models--{}--{}", words[0], words[1]);
-  const std::string commit = line_in(folder / "refs" / id.revision);
-  const fs::path file = folder / "snapshots" / (is_name(commit) ? commit : id.revision) / "config.json";
-  std::error_code absent;
-  return fs::is_regular_file(file, absent) ? std::optional(file) : std::nullopt;
-}
-
 HubFailure explain(HttpResponse response, const HubId& id, const std::string& endpoint, bool has_token) {
   const std::string& code = response.headers[fold("X-Error-Code")];
   const auto status = response.status;
@@ -95,8 +85,19 @@ std::optional<HubId> parse_hub_id(const std::string& text) {
   return is_id ? std::optional(id) : std::nullopt;
 }
 
+std::optional<fs::path> cached_config(const HubId& id) {
+  const std::vector<std::string> words = split(id.repository, '/');
+  const fs::path folder = path_from("HF_HUB_CACHE", path_from("HUGGINGFACE_HUB_CACHE", hub_home() / "hub")) /
+                          fmt::format("models--{}--{}", words[0], words[1]);
+  const std::string commit = line_in(folder / "refs" / id.revision);
+  const fs::path file = folder / "snapshots" / (is_name(commit) ? commit : id.revision) / "config.json";
+  std::error_code absent;
+  return fs::is_regular_file(file, absent) ? std::optional(file) : std::nullopt;
+}
+
 std::variant<Value, HubFailure> hub_config(const HubId& id) {
-  if (const std::optional<fs::path> file = cached(id)) return parse_json(read_text(*file), file->string());
+  if (const std::optional<fs::path> file = cached_config(id))
+    return parse_json(read_text(*file), file->string());
   for (const char* name : {"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"}) {
     if (is_on(name)) return HubFailure{msg::hub_offline(name), msg::hub_unset_offline};
   }

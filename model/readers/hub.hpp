@@ -23,6 +23,9 @@ struct HubFailure {
   Message hint;
 };
 
+// The config.json that the cache holds, if any.
+std::optional<std::filesystem::path> cached_config(const HubId& id);
+
 // It writes nothing to the cache.
 std::variant<Value, HubFailure> hub_config(const HubId& id);
 

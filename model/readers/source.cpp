@@ -84,6 +84,15 @@ Model from_shape(const AnyShape& shape) {
 
 std::vector<std::string> preset_names() { return presets().names(); }
 
+std::optional<fs::path> model_folder(const std::string& name) {
+  if (fs::path(name).is_absolute()) return fs::path(name).parent_path();
+  const std::optional<Profile> preset = presets().find(name);
+  const std::optional<HubId> id =
+      parse_hub_id(preset ? Fields(preset->document).maybe_string("hub_id").value_or("") : name);
+  const std::optional<fs::path> config = id ? cached_config(*id) : std::nullopt;
+  return config ? std::optional(config->parent_path()) : std::nullopt;
+}
+
 Model read_model(const Value& value, Count seq_len) {
   if (!value.is_map()) return read_named(value, {});
   if (is_network(value)) return from_shape(read_network(value));

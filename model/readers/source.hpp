@@ -26,4 +26,7 @@ Model read_model(const Value& value, Count seq_len);
 
 std::vector<std::string> preset_names();
 
+// Where the files of a `NamedModel` lie on this machine, if they do.
+std::optional<std::filesystem::path> model_folder(const std::string& name);
+
 }  // namespace meshplan

@@ -4,11 +4,14 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <numeric>
 #include <optional>
 
 #include "base/enums.hpp"
 #include "base/units.hpp"
 #include "model/arch/image.hpp"
+#include "model/data/batching.hpp"
 #include "model/training/rollout.hpp"
 
 namespace meshplan {
@@ -98,6 +101,13 @@ struct Relaxations {
   }
 };
 
+struct Evaluation {
+  Count samples = 0;
+  std::optional<Count> every;  // It is in steps. Without it, each epoch ends with one.
+};
+
+class Batches;
+
 struct Recipe {
   Count seq_len = 0;  // It is 1 for a model without a sequence.
   Count global_batch = 0;
@@ -113,6 +123,22 @@ struct Recipe {
   std::optional<Reference> reference;
   std::optional<BaseDtype> base_dtype;
   Rollout rollout;
+  Batching batching = Batching::padded;
+  Count pad_to_multiple_of = 1;
+  std::shared_ptr<const Batches> batches;  // It is null where every sample is full length.
+  double run_items = 0;  // The worst micro-batch is that of a run whose batches count this many.
+  Evaluation evaluation;
+
+  [[nodiscard]] Count sequences_per_sample() const { return takes_pairs(task) ? 2 : 1; }
+  [[nodiscard]] Count sequences_per_item() const {
+    return batching == Batching::packed ? 1 : sequences_per_sample();
+  }
+
+  // Each prompt gets this many completions. The default is that of TRL's num_generations.
+  [[nodiscard]] Count generations() const {
+    constexpr Count kUsual = 8;
+    return rollout.generations.value_or(task == TaskKind::grpo ? std::gcd(kUsual, global_batch) : 1);
+  }
 
   // GRPO always samples its own completions, and distillation may.
   [[nodiscard]] bool generates() const { return task == TaskKind::grpo || rollout != Rollout(); }

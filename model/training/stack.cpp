@@ -34,6 +34,9 @@ void settle_kernels(Stack& stack, const Recipe& recipe, const StackChoices& choi
   stack.optimizer_impl =
       choices[&Stack::optimizer_impl].value_or(is_foreach ? OptimizerImpl::foreach : OptimizerImpl::fused);
   stack.model_kernels = choices[&Stack::model_kernels].value_or(stack.model_kernels || stack.fused_kernels);
+  // A job that names its kernel, or says whether there is a mask, has said what runs.
+  stack.masks_padding = choices[&Stack::masks_padding].value_or(
+      stack.masks_padding && !choices[&Stack::attention] && !choices[&Stack::attention_mask]);
   stack.lora_kernels = stack.lora_kernels && recipe.method != Method::full;
   if (choices[&Stack::fuses]) {
     stack.fused_kernels = choices[&Stack::fused_kernels].value_or(stack.fuses != EnumMap<Fusion, bool>());

@@ -5,6 +5,7 @@
 #include "base/documents/fields.hpp"
 #include "base/messages/stack.hpp"
 #include "base/partial.hpp"
+#include "model/arch/limits.hpp"
 #include "model/training/layout.hpp"
 #include "model/training/recipe.hpp"
 
@@ -92,6 +93,7 @@ struct Stack {
   EnumMap<Fusion, bool> fuses;  // These are all the others.
   bool model_kernels = true;
   bool attention_mask = false;
+  bool masks_padding = false;  // It is handed one wherever a micro-batch has padding.
   LossKernel plain_loss_kernel = LossKernel::upcast;
   LossKernel fused_loss_kernel = LossKernel::chunked;
   bool packs_projections = false;  // q, k and v are one product, and so are gate and up.
@@ -129,6 +131,12 @@ struct Stack {
   bool engine_sleeps = false;         // A colocated engine gives its memory back while the model trains.
   bool offloads_for_rollout = false;  // The trainer's state waits on the host while the engine runs.
   double engine_share = 0.5;          // It is the default of a colocated engine's gpu_memory_utilization.
+
+  // The run.
+  std::optional<Batching> batching;  // This is the default, where the job names the framework.
+  bool only_pads_pairs = false;
+  Count eval_batch = 0;   // At 0 it is the micro-batch.
+  bool compiles = false;  // Its fused kernels are torch.compile's, which the first step waits for.
 
   // Model parallelism.
   bool tp_overlap = false;
@@ -219,6 +227,12 @@ void visit_switches(Row row) {
   row(&Stack::gather_logits, stack_key("gather_logits", framework, msg::help_gather_logits));
   row(&Stack::tp_overlap, stack_key("tp_overlap", derived, msg::help_tp_overlap));
   row(&Stack::attention_mask, stack_key("attention_mask", framework, msg::help_attention_mask));
+  row(&Stack::masks_padding, stack_key("masks_padding", framework, msg::help_masks_padding));
+  row(&Stack::batching, Switch{"batching", framework});
+  row(&Stack::eval_batch,
+      Switch{"eval_batch", framework, !kRequired, or_zero(kBatchRange), {}, &msg::help_eval_batch});
+  row(&Stack::only_pads_pairs, Switch{"only_pads_pairs", framework});
+  row(&Stack::compiles, Switch{"compiles", framework});
   row(&Stack::fuses, stack_key("fuses", derived, msg::help_fuses));
   row(&Stack::model_kernels, stack_key("model_kernels", framework, msg::help_model_kernels));
   row(&Stack::dispatcher, stack_key("dispatcher", framework, msg::help_dispatcher));

@@ -35,7 +35,7 @@ std::shared_ptr<const Task> task_of(const Recipe& recipe, const Stack& stack,
   if (recipe.task == TaskKind::reward) model = with_score_head(*model);
   // GRPO scores a whole rollout before it trains on any of it.
   Task task{.modules = {{model}}, .trains_first = recipe.task != TaskKind::grpo};
-  const Count sequences = takes_pairs(recipe.task) ? 2 : 1;
+  const Count sequences = recipe.sequences_per_item();
   const auto add_frozen = [&](std::shared_ptr<const Architecture> frozen) {
     task.phases.push_back({static_cast<int>(task.modules.size()), PhaseKind::infer, sequences});
     task.modules.push_back({std::move(frozen), false});

@@ -162,8 +162,8 @@ ClusterSearch::Outcome ClusterSearch::plan_candidate(std::size_t index, Seconds 
   const std::optional<SearchResult> found = plan_search.recommend_under(limit);
   Outcome outcome{.effort = plan_search.spent()};
   if (!found) return outcome;
-  const RunTotal run = run_total(*job, job->length.value_or(kNominalLength), found->scenario.workload,
-                                 found->step, found->step);
+  const RunTotal run =
+      run_total(*job, job->length.value_or(kNominalLength), found->scenario, found->step, found->step);
   for (const Packing& packing : candidate.packings) {
     ClusterPlan plan{packing, job, *found, run.time * real(packing.rounds)};
     plan.order = index;

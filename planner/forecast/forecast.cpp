@@ -1,9 +1,11 @@
 #include "planner/forecast/forecast.hpp"
-#include "base/messages/forecast.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+
+#include "base/messages/data.hpp"
+#include "base/messages/forecast.hpp"
 
 namespace meshplan {
 namespace {
@@ -36,6 +38,16 @@ void note_checkpoints(const Job& job, const RunTotal& run, Prediction& predictio
   if (run.downtime.mean - training > training) prediction.notes.push_back(msg::note_mostly_downtime);
 }
 
+void note_evaluation(Prediction& prediction) {
+  Scenario without = prediction.scenario;
+  const Count batch = evaluation_batch(without.workload);
+  if (batch <= 1) return;
+  without.workload.recipe.evaluation = {};
+  if (Simulation(without, network_rate(*without.cluster)).memory().allocated() <
+      prediction.memory.allocated())
+    prediction.notes.push_back(msg::note_evaluation_peak(batch));
+}
+
 void note_goal(const Goal& goal, const RunTotal& run, Messages& notes) {
   if (goal.deadline && run.time > *goal.deadline) {
     notes.push_back(msg::note_misses_deadline(*goal.deadline, run.time - *goal.deadline));
@@ -57,8 +69,12 @@ Forecast forecast(const Job& job, const Scenario& scenario) {
   Forecast result{predict(scenario)};
   const Seconds step = result.prediction.time.step;
   Messages& notes = result.prediction.notes;
+  result.data = data_use(job, result.prediction);
+  if (result.data)
+    std::ranges::move(data_notes(job, result.prediction, *result.data), std::back_inserter(notes));
+  note_evaluation(result.prediction);
   if (job.length) {
-    result.run = run_total(job, *job.length, scenario.workload, step, result.prediction.slowest);
+    result.run = run_total(job, *job.length, scenario, step, result.prediction.slowest);
     note_price(job, notes);
     note_checkpoints(job, *result.run, result.prediction);
   }

@@ -1,6 +1,7 @@
 // A prediction for one step, carried over the whole run and its price.
 #pragma once
 
+#include "planner/forecast/data_use.hpp"
 #include "planner/forecast/whole_run.hpp"
 #include "sim/prediction.hpp"
 
@@ -9,6 +10,7 @@ namespace meshplan {
 struct Forecast {
   Prediction prediction;
   std::optional<RunTotal> run;  // None where the job gives no length.
+  std::optional<DataUse> data;
 };
 
 Forecast forecast(const Job& job, const Scenario& scenario);

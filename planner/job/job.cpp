@@ -1,8 +1,10 @@
 #include "planner/job/job.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
+#include "model/training/micro_batches.hpp"
 #include "sim/cost/kernels.hpp"
 #include "sim/cost/rollout.hpp"
 
@@ -13,7 +15,26 @@ namespace {
 constexpr Bytes kTokenBytes{4};
 constexpr Bytes kImageBytes{110e3};
 
+// A second epoch brings no new samples, but it does put them into new batches.
+double items_of_run(const Job& job) {
+  const RunLength length = job.length.value_or(RunLength{LengthUnit::steps, kAssumedSteps});
+  return steps_of(length, job.recipe) * real(job.recipe.global_batch);
+}
+
 }  // namespace
+
+double steps_of(const RunLength& length, const Recipe& recipe) {
+  // Rounding must not add a step where mean lengths divide the run evenly.
+  constexpr double kRounding = 1e-12;
+  const double batch = real(recipe.global_batch) * (recipe.batches ? 1 + kRounding : 1);
+  switch (length.unit) {
+    case LengthUnit::tokens: return std::ceil(real(length.amount) / (batch * real_tokens_per_item(recipe)));
+    case LengthUnit::samples:
+      return std::ceil(real(length.amount) * length.epochs / (batch * samples_per_item(recipe)));
+    case LengthUnit::steps: break;
+  }
+  return real(length.amount);
+}
 
 JobEdit::JobEdit(std::string_view dotted, Typed typed) : key(dotted), value(std::move(typed)) {}
 
@@ -38,7 +59,8 @@ std::optional<Bytes> sample_bytes(const Job& job) {
   if (job.run.sample_bytes) return job.run.sample_bytes;
   switch (job.model.architecture->sample) {
     case SampleKind::sequence:
-      return real(job.recipe.seq_len) * kTokenBytes + real(job.recipe.images) * kImageBytes;
+      return std::round(real_tokens_per_item(job.recipe)) * kTokenBytes +
+             real(job.recipe.images) * kImageBytes;
     case SampleKind::image: return kImageBytes;
     case SampleKind::features: break;
   }
@@ -74,10 +96,12 @@ Workload workload_of(const Job& job, const std::shared_ptr<const Framework>& fra
                      const Layout& layout) {
   Stack stack = resolve(framework->strategies[layout.strategy].stack, job.recipe, layout.strategy, job.stack);
   stack.attention = attention_of(job, *framework);
+  Recipe recipe = job.recipe;
+  recipe.run_items = items_of_run(job);
   return {
       task_of(job.recipe, stack, job.model.architecture, job.teacher ? job.teacher->architecture : nullptr),
       framework,
-      job.recipe,
+      std::move(recipe),
       stack,
       layout,
       training_gpus(job.recipe.rollout, job.cluster->gpus),

@@ -42,6 +42,11 @@ struct RunLength {
   double epochs = 1;  // It counts only with samples.
 };
 
+double steps_of(const RunLength& length, const Recipe& recipe);
+
+// A job that gives no length meets the worst batch of this many steps. It is assumed.
+inline constexpr Count kAssumedSteps = 10'000;
+
 enum class Minimize : std::uint8_t { time, cost };
 constexpr auto enum_names(Minimize /*tag*/) { return names("time", "cost"); }
 
@@ -59,6 +64,7 @@ struct RunSettings {
   CheckpointMode checkpoint = CheckpointMode::sync;
   std::optional<Seconds> checkpoint_interval;       // Without one, the best is taken.
   std::optional<ByteRate> storage_rate;             // All nodes together write checkpoints at this rate.
+  std::optional<Seconds> startup;                   // Without one, it follows from the model and the cluster.
   Seconds restart = 10 * kMinute;                   // It is assumed, and reading the checkpoint comes on top.
   double gpu_hours_per_failure = 50700;             // Llama 3 had 419 stops in 54 days on 16,384 H100s.
   double node_hours_per_interruption = 100;         // It is assumed, and applies to spot nodes.
@@ -81,6 +87,8 @@ struct JobEdit {
 
 using JobEdits = std::vector<JobEdit>;
 
+struct Lengths;
+
 struct Job {
   Value document;  // It is kept as it was given, for errors and for edits.
   Catalogue catalogue;
@@ -89,6 +97,7 @@ struct Job {
   std::shared_ptr<const Framework> framework;  // It is null where the planner may choose.
   Recipe recipe;
   StackChoices stack;  // Those left open come from the framework, and from how it runs the strategy.
+  std::shared_ptr<const Lengths> lengths;  // It is null where the job gives none.
   std::optional<RunLength> length;
   std::shared_ptr<const Cluster> cluster;
   bool spot = false;

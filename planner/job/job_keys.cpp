@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <deque>
 
+#include "base/messages/data.hpp"
 #include "base/messages/job.hpp"
 #include "base/messages/tasks.hpp"
 #include "model/arch/limits.hpp"
 #include "planner/job/cluster_section.hpp"
+#include "planner/job/data_keys.hpp"
 #include "planner/job/model_section.hpp"
 #include "planner/job/task_keys.hpp"
 #include "planner/job/training_section.hpp"
@@ -38,6 +40,9 @@ bool has_tower(const Job& job) { return job.model.architecture->has_tower(); }
 bool has_tables(const Job& job) { return job.model.architecture->find<Tables>() != nullptr; }
 bool has_adapters(const Job& job) { return job.recipe.method != Method::full; }
 bool is_hsdp(const Job& job) { return job.layout.strategy == Strategy::hsdp; }
+bool is_batched(const Job& job) { return job.recipe.batches || job.recipe.batching != Batching::padded; }
+bool has_lengths(const Job& job) { return job.recipe.batches != nullptr; }
+bool evaluates(const Job& job) { return job.recipe.evaluation.samples > 0; }
 bool is_spot(const Job& job) { return job.spot; }
 
 // A switch needs no entry here. Without one it has no field in the app, and is written only if it was given.
@@ -46,6 +51,8 @@ KeyOptions switch_options(std::string_view name) {
   if (name == "fused_loss") return {.label = &msg::label_fused_loss, .is_written = has_attention};
   if (name == "fused_kernels") return {.label = &msg::label_fused_kernels, .is_written = always};
   if (name == "overlap") return {.label = &msg::label_overlap, .is_written = always};
+  if (name == "masks_padding") return {.is_written = has_lengths};
+  if (name == "eval_batch") return {.is_written = evaluates};
   if (name == "reduce_dtype") return {.is_written = always};
   return {.needs_support = name != "loading"};
 }
@@ -127,6 +134,11 @@ constexpr auto kRows = std::to_array<JobKey>({
     key<&Recipe::freeze_vision>("training.freeze_vision", msg::help_freeze_vision, {.is_written = has_tower}),
     key("training.image_size", msg::help_image_size, any,
         {.label = &msg::label_image_size, .read = read_images, .write = write_image_size}),
+    key("training.lengths", msg::help_lengths, any,
+        {.label = &msg::label_lengths,
+         .flag = {"--lengths", 7, "A data file, or the samples' tokens, such as '{mean: 500, std: 300}'"},
+         .names_file = true, .read = read_lengths, .write = write_lengths}),
+    key("training.tokenizer", msg::help_tokenizer, text, {.label = &msg::label_tokenizer, .names_file = true}),
     key<&Rollout::prompt_len>("training.rollout.prompt_len", msg::help_rollout_prompt_len,
         {.label = &msg::label_rollout_prompt_len, .range = kSequenceRange}),
     key<&Rollout::completion_len>("training.rollout.completion_len", msg::help_rollout_completion_len,
@@ -145,6 +157,10 @@ constexpr auto kRows = std::to_array<JobKey>({
         {.label = &msg::label_rollout_tp, .range = kHeadRange}),
     key<&Rollout::gpus>("training.rollout.gpus", msg::help_rollout_gpus,
         {.label = &msg::label_rollout_gpus, .range = kGpuRange, .read = read_rollout_lengths}),
+    key<&Recipe::pad_to_multiple_of>("training.pad_to_multiple_of", msg::help_pad_to_multiple_of,
+        {.range = kSequenceRange, .omits_default = true}),
+    key<&Recipe::batching>("training.batching", msg::help_batching,
+        {.label = &msg::label_batching, .is_written = is_batched, .needs_support = true, .read = read_batching}),
     key("training.global_batch", msg::help_global_batch, any,
         {.label = &msg::label_global_batch,
          .flag = {"--global-batch", 8, "Sequences an optimizer step, or tokens, such as '4M tokens'"},
@@ -157,6 +173,10 @@ constexpr auto kRows = std::to_array<JobKey>({
     key("training.epochs", msg::help_epochs, number, {.label = &msg::label_epochs, .flag = {"--epochs", 9}}),
     key("training.steps", msg::help_steps, number,
         {.label = &msg::label_steps, .replaces = {"samples", "epochs", "tokens"}}),
+    key<&Evaluation::samples>("training.eval_samples", msg::help_eval_samples,
+        {.label = &msg::label_eval_samples, .range = {0, 1e12}, .omits_default = true, .read = read_evaluation}),
+    key<&Evaluation::every>("training.eval_every", msg::help_eval_every,
+        {.label = &msg::label_eval_every, .range = {1, 1e12}}),
     key<&Recipe::precision>("training.precision", msg::help_precision, {.label = &msg::label_precision}),
     key<&Recipe::optimizer>("training.optimizer", msg::help_optimizer, {.label = &msg::label_optimizer}),
     key<&Recipe::method>("training.method", msg::help_method,
@@ -286,6 +306,7 @@ constexpr auto kRows = std::to_array<JobKey>({
         {.default_word = "best"}),
     key<&RunSettings::storage_rate>("run.storage_gb_s", msg::help_storage_gb_s,
         {.range = kRateRange, .unit = kGBPerSecond.value()}),
+    key<&RunSettings::startup>("run.startup", msg::help_startup),
     key<&RunSettings::restart>("run.restart", msg::help_restart),
     key<&RunSettings::gpu_hours_per_failure>("run.gpu_hours_per_failure", msg::help_gpu_hours_per_failure,
         {.range = kHoursRange}),

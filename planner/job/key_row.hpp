@@ -139,7 +139,7 @@ template <class AnyJob, class Part, class T>
 auto& member_of(AnyJob& job, T Part::* member) {
   using Wanted = std::conditional_t<std::is_const_v<AnyJob>, const Part&, Part&>;
   return std::get<Wanted>(std::tie(job, job.recipe, job.recipe.lora, job.recipe.relaxed, job.recipe.rollout,
-                                   job.layout, job.goal, job.run)).*
+                                   job.recipe.evaluation, job.layout, job.goal, job.run)).*
          member;
 }
 

@@ -9,6 +9,8 @@
 #include "base/messages/tasks.hpp"
 #include "base/text.hpp"
 #include "model/arch/limits.hpp"
+#include "model/data/lengths.hpp"
+#include "model/training/micro_batches.hpp"
 #include "planner/job/model_section.hpp"
 #include "planner/job/task_keys.hpp"
 #include "sim/cost/rollout.hpp"
@@ -35,9 +37,9 @@ Count batch_step(const Job& job) {
 Count batch_of_tokens(const Value& tokens, const Job& job) {
   if (job.model.architecture->sample != SampleKind::sequence)
     tokens.refuse(msg::batch_tokens_need_sequences, msg::batch_give_samples);
-  const Count sample = job.recipe.longest_sequence() * (takes_pairs(job.recipe.task) ? 2 : 1);
+  const Count sample = std::llround(real_tokens_per_item(job.recipe));
   const Count amount = read_count(tokens, kBatchTokensRange);
-  const Count step = amount % sample == 0 ? 1 : batch_step(job);
+  const Count step = amount % sample == 0 && !job.recipe.batches ? 1 : batch_step(job);
   const Count samples = std::max<Count>(1, std::llround(real(amount) / real(sample * step))) * step;
   if (real(samples) > kBatchRange.most)
     tokens.refuse(msg::field_too_large, msg::field_use_at_most(kBatchRange.most * real(sample)));
@@ -118,11 +120,15 @@ void read_length(const Fields& fields, Job& job) {
   fields.exclusive("tokens", "samples");
   fields.exclusive("tokens", "steps");
   fields.exclusive("samples", "steps");
-  if (fields.has("epochs") && !fields.has("samples"))
+  // A data file says how many samples there are.
+  const bool counts_rows = job.lengths && job.lengths->file && !fields.has("tokens") && !fields.has("steps");
+  if (fields.has("epochs") && !fields.has("samples") && !counts_rows)
     fields.at("epochs").refuse(msg::job_epochs_need_samples, msg::job_add_samples);
+  const double epochs = fields.maybe_number("epochs", kEpochsRange).value_or(1);
+  if (counts_rows) job.length = RunLength{LengthUnit::samples, job.lengths->file->rows, epochs};
   for (const LengthUnit unit : all_of<LengthUnit>()) {
     if (const auto amount = fields.maybe_count(name_of(unit), kLengthRange))
-      job.length = RunLength{unit, *amount, fields.maybe_number("epochs", kEpochsRange).value_or(1)};
+      job.length = RunLength{unit, *amount, epochs};
   }
 }
 

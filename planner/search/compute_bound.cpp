@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/training/micro_batches.hpp"
 #include "sim/cost/kernels.hpp"
 
 namespace meshplan {
@@ -73,13 +74,14 @@ ComputeBound::ComputeBound(const Job& job, const std::shared_ptr<const Framework
                          .recompute = recompute};
       Workload workload = workload_of(job, framework, whole);
       workload.gpus = 1;
-      const std::shared_ptr<const ModelWork> work = cache.of(workload);
+      const BlockInputs inputs = BlockInputs::least(workload);
+      const std::shared_ptr<const ModelWork> work = cache.of(*workload.task, inputs);
       Seconds& time = work_[strategy][recompute];
       ParameterShards all;
       for (int kind = 0; kind < std::ssize(work->kinds); ++kind) {
         const BlockWork& block = work->kinds[kind];
         const double count = real(std::ranges::count(work->blocks, kind));
-        const double share = kSlack * count / real(whole.micro_batch);
+        const double share = kSlack * count / real(inputs.batch.sequences);
         const Seconds again = ideal_time(block.recompute, gpu) * share;
         time += (ideal_time(block.forward, gpu) + ideal_time(block.backward, gpu)) * share + again;
         recomputation_[strategy][recompute] += again;
@@ -105,12 +107,13 @@ BlockBound ComputeBound::split(const Scenario& scenario, ByteRate network_rate, 
   // Inside one node, the links that a group gets depend on how many of its GPUs are in use.
   const auto key = std::tuple(std::min(cluster.gpus, cluster.node.gpus + 1), network_rate.value(),
                               cluster.node.network.kind);
+  const BlockInputs inputs = BlockInputs::least(workload);
   std::unique_lock lock(splits_->mutex);
-  auto& kept = splits_->kept[BlockInputs(workload)];
+  auto& kept = splits_->kept[inputs];
   if (const auto found = kept.find(key); found != kept.end()) return found->second;
   lock.unlock();
 
-  const std::shared_ptr<const ModelWork> work = cache.of(workload);
+  const std::shared_ptr<const ModelWork> work = cache.of(*workload.task, inputs);
   const Interconnect interconnect(cluster, scenario.workload.mesh(), network_rate);
   const std::vector<int>& blocks = work->blocks;
   BlockBound bound;
@@ -118,7 +121,7 @@ BlockBound ComputeBound::split(const Scenario& scenario, ByteRate network_rate, 
     const double count = kSlack * real(std::ranges::count(blocks, kind));
     for (const StreamOps* ops : {&work->kinds[kind].forward, &work->kinds[kind].backward}) {
       bound.work += ideal_time(*ops, cluster.node.gpu, &interconnect) *
-                    (count * real(layout.tp * layout.cp) / real(layout.micro_batch));
+                    (count * real(layout.tp * layout.cp) / real(inputs.batch.sequences));
       // A head may work in more pieces on a larger micro-batch.
       if (kind != blocks.back()) bound.host += count * launch_time(*ops, scenario);
     }
@@ -166,7 +169,7 @@ MeshBound::MeshBound(const Scenario& mesh, const ComputeBound& compute, ByteRate
   if (layout.pp == 1) return;
   // However they are split, the middle stage sends each token of its share of the batch once.
   const double tokens =
-      batch_ / real(workload.mesh().dp()) * real(workload.recipe.longest_sequence() / layout.cp);
+      batch_ / real(workload.mesh().dp()) * mean_lengths(workload.recipe, 1).sequence / real(layout.cp);
   const Bytes sent =
       tokens * real(workload.model().hidden) / real(layout.tp) * costs.rules.storage().activation;
   messages_ = kSlack *

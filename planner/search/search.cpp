@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/progress.hpp"
+#include "model/training/micro_batches.hpp"
 #include "sim/cost/errors.hpp"
 #include "sim/simulation.hpp"
 
@@ -64,9 +65,11 @@ Search::Search(const Job& job, const std::shared_ptr<const Framework>& framework
 std::shared_ptr<const LayoutBound> Search::layout_bound(const Layout& layout) {
   if (layout_bounds_.size() > kMostLayoutBounds) layout_bounds_.clear();
   const Scenario& scenario = space_.scenario(layout);
-  std::shared_ptr<const LayoutBound>& kept = layout_bounds_[BlockInputs(scenario.workload)];
+  const BlockInputs inputs(scenario.workload);
+  std::shared_ptr<const LayoutBound>& kept = layout_bounds_[inputs][batch_wait(scenario.workload)];
   if (kept) return kept;
-  return kept = std::make_shared<LayoutBound>(scenario, network_rate_, cache_->of(scenario.workload));
+  return kept = std::make_shared<LayoutBound>(scenario, network_rate_,
+                                              cache_->of(*scenario.workload.task, inputs));
 }
 
 void Search::add(Subtree subtree, const Candidate& candidate) {
@@ -80,14 +83,22 @@ void Search::split(const Subtree& subtree) {
   const MeshBound& mesh = mesh_bounds_[subtree.mesh];
   std::optional<std::pair<bool, ContextKind>> last;
   BlockBound split;
+  Count micro_batch = 0;
+  double pace = 1;
+  double growth = 1;
   for (const Layout& layout : space_.blocks(meshes_[subtree.mesh])) {
     const std::pair own{layout.sequence_parallel, layout.cp_kind};
     if (std::exchange(last, own) != own)
       split = compute_.split(space_.scenario(layout), network_rate_, *cache_);
     const Seconds kernels = compute_.work(layout.strategy, layout.recompute);
     const Seconds again = compute_.recomputation(layout.strategy, layout.recompute);
-    add({mesh.step(layout, std::max(pace_ * kernels, split.work + again), split.host), Subtree::Next::price,
-         subtree.mesh},
+    if (std::exchange(micro_batch, layout.micro_batch) != layout.micro_batch) {
+      const Workload& workload = space_.scenario(layout).workload;
+      pace = pace_ * batch_wait(workload);
+      growth = padding_growth(workload.recipe, micro_batch);
+    }
+    add({mesh.step(layout, growth * std::max(pace * kernels, split.work + again), split.host),
+         Subtree::Next::price, subtree.mesh},
         {layout});
   }
 }

@@ -95,7 +95,8 @@ class Search {
   Layouts meshes_;
   std::vector<MeshBound> mesh_bounds_;
   std::vector<Candidate> candidates_;
-  ByBlockInputs<std::shared_ptr<const LayoutBound>> layout_bounds_;
+  ByBlockInputs<std::map<double, std::shared_ptr<const LayoutBound>>>
+      layout_bounds_;  // Then by the batch wait.
   std::priority_queue<Subtree, std::vector<Subtree>, std::greater<>> subtrees_;
   Count actions_ = 0;
   std::optional<SearchResult> best_;

@@ -13,7 +13,7 @@ using ByBlockInputs = std::unordered_map<BlockInputs, T, BlockInputs::Hash>;
 
 class WorkCache {
  public:
-  std::shared_ptr<const ModelWork> of(const Workload& workload);
+  std::shared_ptr<const ModelWork> of(const Task& task, const BlockInputs& key);
 
  private:
   std::mutex mutex_;

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "base/text.hpp"
+#include "model/data/lengths.hpp"
 #include "planner/forecast/explain.hpp"
 #include "planner/job/job_file.hpp"
 #include "report/commands/json_value.hpp"
@@ -32,6 +35,8 @@ Json run_json(const Job& job, const RunTotal& run) {
                {"goodput", run.goodput()},
                {"failures", run.downtime.failures},
                {"lost_hours", run.downtime.lost_work / kHour}});
+  if (job.model.architecture->sample == SampleKind::sequence) json["tokens"] = std::round(run.tokens);
+  json.update({{"startup_seconds", run.startup / kSecond}, {"evaluation_hours", run.evaluation / kHour}});
   json["checkpoint"] = {{"gib", run.checkpoint.size / kGiB},
                         {"write_seconds", run.checkpoint.write / kSecond},
                         {"pause_seconds", run.checkpoint.pause / kSecond},
@@ -39,6 +44,31 @@ Json run_json(const Job& job, const RunTotal& run) {
                         {"count", run.downtime.checkpoints}};
   const std::optional<Price>& price = job.price();
   if (price && !price->date.empty()) json["price_date"] = price->date;
+  return json;
+}
+
+Json data_json(const Job& job, const DataUse& use) {
+  Json json;
+  if (job.lengths) json = {{"mean", job.lengths->mean}, {"std", job.lengths->spread}};
+  if (job.lengths && job.lengths->file) {
+    const DataFile& file = *job.lengths->file;
+    json["file"] = {{"rows", file.rows},
+                    {"measured", file.measured},
+                    {"counting", name_of(file.counting)},
+                    {"columns", file.columns}};
+  }
+  json["padding"] = use.padding;
+  json.update({{"truncated_tokens", use.truncated_tokens},
+               {"truncated_sequences", use.truncated_sequences},
+               {"wait", use.wait},
+               {"mean_batch_tokens", use.mean_batch},
+               {"worst_batch_tokens", use.worst_batch},
+               {"worst_batch_tokens_p90", use.unlucky_batch}});
+  if (use.packed) {
+    json["packed"] = {{"saving", use.packed->saving},
+                      {"global_batch", use.packed->global_batch},
+                      {"micro_batch", use.packed->micro_batch}};
+  }
   return json;
 }
 
@@ -118,6 +148,9 @@ Json forecast_json(const Job& job, const Forecast& forecast) {
             {"bottleneck", name_of(bottleneck_of(prediction.time))},
             {"time", parts_json(prediction.time.parts, kSecond)},
             {"memory", memory_json(prediction.memory, job.cluster->node)}};
+  if (workload.model().sample == SampleKind::sequence)
+    json["tokens_per_second"] = prediction.tokens_per_second();
+  if (forecast.data) json["data"] = data_json(job, *forecast.data);
   if (forecast.run) json["run"] = run_json(job, *forecast.run);
   json["notes"] = prediction.notes;
   return json;

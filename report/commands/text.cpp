@@ -10,6 +10,7 @@
 #include "planner/export/template.hpp"
 #include "planner/forecast/explain.hpp"
 #include "report/commands/json.hpp"
+#include "report/format/data_phrases.hpp"
 #include "report/format/part_rows.hpp"
 #include "report/format/phrases.hpp"
 
@@ -41,6 +42,7 @@ std::string footer(const Job& job, const Forecast& forecast, const Messages& not
   const Prediction& prediction = forecast.prediction;
 
   std::string text = line(describe_effective_batch(prediction.scenario.workload), Tone::plain, colour);
+  text += lines(describe_data(job, forecast), Tone::plain, colour);
   if (forecast.run) text += lines(describe_whole_run(*forecast.run), Tone::plain, colour);
   text += note_lines(notes, colour);
   if (prediction.tight)
@@ -100,7 +102,7 @@ std::string remedy_table(const Plan& plan, Colour colour) {
   if (plan.remedies.empty()) return "No single change that was tried makes it fit.\n";
   std::vector<Row> rows;
   for (const Remedy& remedy : plan.remedies) {
-    const auto& [prediction, run] = remedy.forecast;
+    const auto& [prediction, run, data] = remedy.forecast;
     const Workload& workload = prediction.scenario.workload;
     rows.push_back({{msg::indented(remedy.change), Tone::strong},
                     {msg::with_aside(with_offload(title_of(workload.layout), workload.layout),
@@ -183,7 +185,7 @@ std::string to_text(const Job& job, const Plan& plan, const std::string& argumen
   text += line(msg::sentence(msg::space(title_of(workload.layout), best.verdict)), Tone::plain, colour);
   text += wording(describe_bottleneck(prediction.time));
   if (plan.on_one_node) {
-    const auto& [one, run] = *plan.on_one_node;
+    const auto& [one, run, data] = *plan.on_one_node;
     const Message total = run ? describe_total(run->time, run->cost) : msg::figure_step(one.time.step);
     text += " One node would take " + wording(total) + ".";
   }

@@ -222,7 +222,7 @@ std::string to_csv(const Sweep& sweep) {
   for (const SweepRow& each : sweep.rows) {
     std::vector<std::string> row = each.values;
     if (each.planned) {
-      const auto& [prediction, run] = each.planned->forecast;
+      const auto& [prediction, run, data] = each.planned->forecast;
       const auto& [workload, cluster, rollout] = prediction.scenario;
       row.insert(
           row.end(),

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "base/messages/data.hpp"
 #include "base/messages/tasks.hpp"
 #include "base/text.hpp"
 #include "planner/forecast/explain.hpp"
@@ -16,6 +18,8 @@ Message describe_batch(const Architecture& model, const Recipe& recipe) {
   const std::string size = fmt::format("{}x{}", recipe.image.height, recipe.image.width);
   if (model.sample == SampleKind::features) return msg::work_samples(recipe.global_batch);
   if (model.sample == SampleKind::image) return msg::work_images(recipe.global_batch, size);
+  if (recipe.batches && recipe.batching != Batching::packed && recipe.images == 0)
+    return msg::work_samples_of(recipe.global_batch, std::llround(real_tokens_per_item(recipe)));
   if (recipe.images == 0) return msg::work_tokens(recipe.global_batch, recipe.seq_len);
   return msg::work_tokens_and_images(recipe.global_batch, recipe.seq_len, recipe.images, size);
 }
@@ -138,7 +142,7 @@ Message figures(const Job& job, const Forecast& forecast) {
 }
 
 std::vector<FigureCard> figure_cards(const Job& job, const Forecast& forecast) {
-  const auto& [prediction, run] = forecast;
+  const auto& [prediction, run, data] = forecast;
   const Gpu& gpu = job.cluster->node.gpu;
   const Message capacity = msg::figure_of_capacity(gpu.memory);
   std::vector<FigureCard> cards;
@@ -161,7 +165,13 @@ Message describe_effective_batch(const Workload& workload) {
 Messages describe_whole_run(const RunTotal& run) {
   const Message when =
       run.downtime.checkpoints > 0 ? msg::whole_run_interval(run.interval) : msg::whole_run_no_checkpoint();
-  return {msg::whole_run_medians(describe_total(run.time_p90, run.cost_p90)),
+  Message medians = msg::whole_run_medians(describe_total(run.time_p90, run.cost_p90));
+  if (run.evaluation > Seconds()) {
+    medians = msg::space(medians, msg::whole_run_startup_and_evaluation(run.startup, run.evaluation));
+  } else if (run.startup > Seconds()) {
+    medians = msg::space(medians, msg::whole_run_startup(run.startup));
+  }
+  return {medians,
           msg::whole_run_checkpoints(run.checkpoint.size, run.checkpoint.write, when,
                                      fmt::format("{:.2g}", run.downtime.failures), Percent{run.goodput()})};
 }

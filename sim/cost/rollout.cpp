@@ -15,8 +15,7 @@
 namespace meshplan {
 namespace {
 
-// These are the defaults of TRL's num_generations, and of vLLM's gpu_memory_utilization.
-constexpr Count kUsualGenerations = 8;
+// This is the default of vLLM's gpu_memory_utilization.
 constexpr double kServerShare = 0.9;
 // This is vLLM's max_num_seqs on a large GPU.
 constexpr double kMostAtOnce = 1024;
@@ -160,8 +159,7 @@ Rollout settled_rollout(const Workload& workload, const Cluster& cluster) {
   const Rollout& given = workload.recipe.rollout;
   rollout.engine = engine_of(given);
   rollout.mean_completion_len = Settled(trial).given.mean_completion_len.value_or(Settled(trial).cap);
-  rollout.generations = given.generations.value_or(
-      workload.recipe.task == TaskKind::grpo ? std::gcd(kUsualGenerations, workload.recipe.global_batch) : 1);
+  rollout.generations = workload.recipe.generations();
   if (rollout.engine == RolloutEngine::transformers || !workload.model().is_transformer()) return rollout;
   const bool is_server = rollout.engine == RolloutEngine::server;
   if (is_server) rollout.gpus = server_gpus(given, cluster.gpus);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/training/micro_batches.hpp"
 #include "sim/cost/kernels.hpp"
 
 namespace meshplan {
@@ -12,9 +13,8 @@ Seconds kernel_launch(const Scenario& scenario) {
 }
 
 void add_segments(PassCost& pass, const StreamOps& ops, TimePart part, const Scenario& scenario,
-                  const Interconnect& interconnect) {
+                  const Interconnect& interconnect, double pace) {
   const Node& node = scenario.cluster->node;
-  const double pace = pace_of(scenario.workload.recipe, *scenario.cluster);
   const auto run = [&](const auto& kernel, Segment& segment) {
     segment.device += pace * kernel_time(kernel, node.gpu);
     segment.host += real(kernel.launches) * kernel_launch(scenario);
@@ -116,15 +116,16 @@ Seconds launch_time(const StreamOps& ops, const Scenario& scenario) {
 }
 
 ModelCosts price(const Scenario& scenario, const ModelWork& work, const Interconnect& interconnect) {
+  const double pace = pace_of(scenario.workload.recipe, *scenario.cluster) * batch_wait(scenario.workload);
   ModelCosts costs;
   costs.reserve(work.kinds.size());
   for (const BlockWork& block : work.kinds) {
     const bool trains = std::ssize(costs) >= work.blocks[work.trained().first];
     BlockCost& cost = costs.emplace_back();
     add_segments(cost[Pass::forward], block.forward, trains ? TimePart::forward : TimePart::inference,
-                 scenario, interconnect);
-    add_segments(cost[Pass::backward], block.recompute, TimePart::recompute, scenario, interconnect);
-    add_segments(cost[Pass::backward], block.backward, TimePart::backward, scenario, interconnect);
+                 scenario, interconnect, pace);
+    add_segments(cost[Pass::backward], block.recompute, TimePart::recompute, scenario, interconnect, pace);
+    add_segments(cost[Pass::backward], block.backward, TimePart::backward, scenario, interconnect, pace);
     for (PassCost& pass : cost.values) time_undisturbed(pass);
   }
   return costs;

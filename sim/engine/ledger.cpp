@@ -65,6 +65,11 @@ double communicators(const Workload& workload) {
   return count + (has_experts && mesh.size(Axis::expert_data) > 1 ? 1 : 0);
 }
 
+MemoryParts in_place_of_saved(MemoryParts parts, const MemoryParts& live) {
+  for (const MemoryPart part : {MemoryPart::activations, MemoryPart::logits}) parts[part] -= live[part];
+  return parts;
+}
+
 }  // namespace
 
 Ledger keep_ledger(const ModelWork& work, const StageProgram& stage, std::vector<MemoryParts>* after_each) {
@@ -73,12 +78,14 @@ Ledger keep_ledger(const ModelWork& work, const StageProgram& stage, std::vector
     Bytes kept;
     Bytes forward_peak;
     EnumMap<GradientWrite, Bytes> backward_peak;
+    bool evaluates = false;
   };
   std::vector<Totals> totals;
   totals.reserve(work.kinds.size());
   for (const BlockWork& block : work.kinds) {
     Totals& each =
         totals.emplace_back(Totals{block.footprint.kept.total(), block.footprint.forward_peak.total()});
+    each.evaluates = block.footprint.evaluation_peak != MemoryParts();
     for (const GradientWrite write : all_of<GradientWrite>())
       each.backward_peak[write] = block.footprint.backward_peak[write].total();
   }
@@ -100,6 +107,11 @@ Ledger keep_ledger(const ModelWork& work, const StageProgram& stage, std::vector
       const int kind = work.blocks[compute->block];
       const Footprint& footprint = work.kinds[kind].footprint;
       const bool forward = compute->pass == Pass::forward;
+      // Evaluation finds the weights as the first forward does, but none of its activations.
+      if (forward && compute->micro_batch == 0 && totals[kind].evaluates) {
+        const MemoryParts parts = in_place_of_saved(footprint.evaluation_peak, live);
+        reach(parts.total(), parts);
+      }
       reach(forward ? totals[kind].forward_peak : totals[kind].backward_peak[compute->write],
             forward ? footprint.forward_peak : footprint.backward_peak[compute->write]);
       const double sign = forward ? 1 : -1;

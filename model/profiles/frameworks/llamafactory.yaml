@@ -7,3 +7,4 @@ sync_each_batch: false  # Trainer accumulates under no_sync
 fused_experts: true  # transformers 5
 skips_kbit_upcast: true  # model/model_utils/checkpointing.py: upcast_layernorm is off
 narrows_reference: true  # model/adapter.py raises only what trains to fp32
+only_pads_pairs: true  # hiyouga/LlamaFactory#6686

@@ -30,3 +30,4 @@ collective_launch_us: 102
 step_overhead_ms: 15.5
 fragmentation: 0.0986
 caching: 0.509
+compiles: true

@@ -28,3 +28,4 @@ collective_launch_us: 102
 step_overhead_ms: 15.5
 fragmentation: 0.0986
 caching: 0.127
+compiles: true

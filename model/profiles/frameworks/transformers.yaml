@@ -16,6 +16,8 @@ methods: [full, lora, qlora]
 precisions: [fp32, tf32, fp16-mixed, bf16-mixed, fp16, bf16, fp8]
 stage_split: uneven
 attention: flash3  # SDPA takes cuDNN on Hopper and Blackwell (pytorch/pytorch: sdp_utils.cpp), and flash2 elsewhere
+masks_padding: true  # masking_utils.py drops the mask only where nothing is padded
+eval_batch: 8  # per_device_eval_batch_size
 fused_kernels: false
 fused_loss: false
 packs_projections: false

@@ -15,3 +15,4 @@ lora_kernels: true  # kernels/fast_lora.py
 narrows_qlora_adapters: false
 offload_activations: true  # use_gradient_checkpointing="unsloth"
 allocator: expandable  # unsloth_zoo/__init__.py
+masks_padding: false  # it calls FlashAttention itself

@@ -24,3 +24,5 @@ recomputes_log_probs: true
 engine_sleeps: true  # trainer/config/rollout/rollout.yaml: free_cache_engine
 engine_share: 0.5
 allocator: expandable  # workers/engine_workers.py
+batching: padding-free  # use_remove_padding
+masks_padding: false  # it loads models with flash_attention_2

@@ -32,10 +32,9 @@ std::vector<JobEdit::Typed> samples_of(const JobKey& key) {
 
 // A new row is covered without a change here, if one of these jobs can have its key.
 TEST(JobKeys, EachThatFillsAMemberIsWrittenAsItWasGiven) {
-  const std::array jobs{
-      test::job(
-          "model: qwen2.5-vl-7b\ntraining: {method: lora}\ncluster: {spot: true}\nlayout: {strategy: hsdp}"),
-      test::job("model: dlrm\nrun: {sample_bytes: 9}")};
+  const std::array jobs{test::job("model: qwen2.5-vl-7b\ntraining: {method: lora, lengths: 500, "
+                                  "eval_samples: 9}\ncluster: {spot: true}\nlayout: {strategy: hsdp}"),
+                        test::job("model: dlrm\nrun: {sample_bytes: 9}")};
   for (const JobKey& key : job_keys()) {
     if (key.set == nullptr) continue;
     for (const JobEdit::Typed& value : samples_of(key)) {
@@ -59,6 +58,7 @@ TEST(JobKeys, EachWithLogicOfItsOwnSurvivesARoundTrip) {
         "model: {kind: mlp, widths: [4, 8, 2]}\ntraining: {steps: 7}",
         "model: {kind: dlrm, tables: 2, rows: 9, dim: 4, bottom: [3, 4], top: [1]}",
         "model: {kind: two-tower, rows: 9, dim: 4, tower: [8, 4]}", "model: {kind: resnet}", "model: gpt2",
+        "model: gpt2\ntraining: {lengths: " MESHPLAN_FUZZ_INPUTS "/../../../examples/data/chat-lengths.csv}",
         "model: gpt2\ntraining: {teacher: gpt2, rollout: {}}\nlayout: {pp: 2, stage_layers: [5, 7]}"}) {
     const JobEdits keys = resolved_plainly(test::job(yaml));
     Value document;
@@ -77,9 +77,10 @@ TEST(JobKeys, EachWithLogicOfItsOwnSurvivesARoundTrip) {
     if (key.set == nullptr && key.type != JobKey::Type::section && !seen.contains(std::string(key.path)))
       unwritten.emplace_back(key.path);
   }
-  // These only lead to other keys: the rows of each table, a node, its price and a size.
-  EXPECT_THAT(unwritten, testing::ElementsAre("model.tables", "cluster.prices", "cluster.providers",
-                                              "cluster.gpu_types", "cluster.max_nodes"));
+  // These only lead to other keys: the rows of each table, a node, its price and a size. A tokenizer is
+  // written where it has counted, which takes Python, and so tests/model/data/test_files.py sees to that.
+  EXPECT_THAT(unwritten, testing::ElementsAre("model.tables", "training.tokenizer", "cluster.prices",
+                                              "cluster.providers", "cluster.gpu_types", "cluster.max_nodes"));
 }
 
 TEST(JobKeys, NameEachKeyOnceAndReplaceOnlyKnownOnes) {

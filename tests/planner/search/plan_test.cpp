@@ -31,10 +31,13 @@ RC_GTEST_PROP(Search, EqualsBruteForce, ()) {
   // Memory is scarce enough that some layouts fit, some are tight and some do not fit.
   const std::string yaml = fmt::format(
       "model: {{layers: {}, hidden: 2048, heads: 4, kv_heads: 2, ffn: 4096, vocab: 8192{}}}\n"
-      "training: {{framework: {}, seq_len: 512, global_batch: {}}}\n"
+      "training: {{framework: {}, seq_len: 512, global_batch: {}{}}}\n"
       "cluster: {{gpu: {}, gpus: {}, network: {{gbps_per_node: {}}}, gpus_per_node: 2, gpu_memory_gib: {}}}",
       any({"2", "4"}), any({"", ", experts: 2, experts_per_token: 1"}),
       any({"transformers", "megatron", "torchtitan", "nanotron"}), any({"4", "12"}),
+      any({"", "", ", lengths: {mean: 100, std: 150}, eval_samples: 8",
+           ", lengths: {mean: 200, std: 100}, batching: padding-free",
+           ", lengths: {mean: 200, std: 100}, batching: packed"}),
       any({"a10g", "h100-sxm"}), any({"2", "4"}), any({"5", "400"}), any({"3", "3.5", "4", "5", "8"}));
   RC_LOG() << yaml;
   const Job job = test::job(yaml);

@@ -1,0 +1,32 @@
+// What a row of a data set says about its length, under the column names that trainers use.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "model/data/lengths.hpp"
+
+namespace meshplan {
+
+// One sequence: the tokens that are known, and what has yet to be counted.
+struct RowSequence {
+  double tokens = 0;
+  std::string text;
+  nlohmann::json messages = nlohmann::json::array();  // Each has a `role` and a `content`.
+
+  [[nodiscard]] bool needs_counting() const { return !text.empty() || !messages.empty(); }
+};
+
+struct DataRow {
+  std::vector<RowSequence> sequences;  // There are none if the row holds nothing usable, and two for a pair.
+  std::vector<std::string> columns;
+  Counting counting = Counting::stated;
+};
+
+// Every name that is understood, folded.
+const std::vector<std::string>& known_columns();
+
+// Throws InputError on a length that is none, and on half a pair.
+DataRow read_row(const nlohmann::json& row, RowUse use, const Origin& origin);
+
+}  // namespace meshplan
