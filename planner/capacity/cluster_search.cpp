@@ -47,7 +47,8 @@ Seconds time_to_beat(const ClusterPlan* best, const Goal& goal, UsdRate rate) {
 }
 
 void set_cost(ClusterPlan& plan, UsdRate node_rate) {
-  plan.ranking_cost = node_rate * plan.time * real(plan.nodes);
+  // The counts are multiplied first, so that equal node-hours tie exactly and the faster plan wins.
+  plan.ranking_cost = node_rate * plan.round_time * real(plan.nodes * plan.rounds);
   if (plan.job->price()) plan.cost = plan.ranking_cost;
 }
 
@@ -165,7 +166,7 @@ ClusterSearch::Outcome ClusterSearch::plan_candidate(std::size_t index, Seconds 
   const RunTotal run =
       run_total(*job, job->length.value_or(kNominalLength), found->scenario, found->step, found->step);
   for (const Packing& packing : candidate.packings) {
-    ClusterPlan plan{packing, job, *found, run.time * real(packing.rounds)};
+    ClusterPlan plan{packing, job, *found, run.time * real(packing.rounds), run.time};
     plan.order = index;
     set_cost(plan, kind.rate);
     outcome.plans.push_back(std::move(plan));

@@ -23,6 +23,7 @@ struct ClusterPlan : Packing {
   std::shared_ptr<const Job> job;  // This is one trial, on its share of the cluster.
   SearchResult found;
   Seconds time;
+  Seconds round_time;  // One trial takes this.
   std::optional<Usd> cost;
   Usd ranking_cost;       // It is infinite for an unknown cost, or GPU-hours where no node has a price.
   std::size_t order = 0;  // Its candidate's place in the search settles ties.
