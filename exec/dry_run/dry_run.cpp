@@ -98,6 +98,7 @@ void add_notes(DryRun& run, const Attempt& attempt, const DryRunOptions& options
   if (log.recoveries > 0) notes.push_back(msg::dry_note_recovered);
   if (run.step && log.highest.allocated > log.last.peaks.allocated * (1 + kHigherPeak))
     notes.push_back(msg::dry_note_earlier_peak(log.highest.allocated));
+  if (report.lacks_hub_kernels) notes.push_back(msg::dry_note_hub_kernels);
   if (report.deals_experts) notes.push_back(msg::dry_note_even_routing);
   const auto calls = [&](std::string_view word) {
     return std::ranges::any_of(report.calls,
@@ -148,6 +149,7 @@ void add_advice(DryRun& run, const Job& base, const Attempt& attempt, const DryR
   const std::string traced =
       options.traced_model.empty() ? attempt.scratch.file("traced.json") : options.traced_model;
   write_file(traced, to_json(trace_model(attempt.log, attempt.report)));
+  if (run.recipe.global_batch == 0) return run.notes.push_back(msg::dry_note_no_batch);
   try {
     run.advice = advise(planned_job(base, attempt, traced), progress.stop);
   } catch (const InputError& error) {

@@ -107,6 +107,7 @@ ScriptReport read_script_report(const std::filesystem::path& file) {
   json.at("torch").get_to(report.torch);
   json.at("blocked").get_to(report.blocked);
   json.at("deals_experts").get_to(report.deals_experts);
+  json.at("lacks_hub_kernels").get_to(report.lacks_hub_kernels);
   json.at("model_class").get_to(report.model_class);
   json.at("model_name").get_to(report.model_name);
   json.at("config").get_to(report.config);

@@ -52,6 +52,7 @@ struct ScriptReport {
   std::vector<MadeUpRead> made_up;
   std::vector<std::string> blocked;
   bool deals_experts = false;
+  bool lacks_hub_kernels = false;
 
   JobEdits job;
   std::string model_class;

@@ -62,11 +62,19 @@ class Sweeper {
   std::string marker_;
 };
 
-// A progress bar rewrites its line, so only what follows the last carriage return is kept.
+// A progress bar rewrites its line, so only what follows the last carriage return is kept. The virtual GPU's
+// own frames are left out.
 std::string last_lines(const fs::path& file) {
   std::ifstream stream(file);
   std::deque<std::string> lines;
+  bool is_ours = false;
   for (std::string line; std::getline(stream, line);) {
+    // A frame of a traceback is a line that names its file, and some lines that are indented further.
+    if (line.find("  File \"") != std::string::npos)
+      is_ours = line.find("/meshplan_virtual/") != std::string::npos;
+    else
+      is_ours = is_ours && line.find("    ") != std::string::npos;
+    if (is_ours) continue;
     if (line.ends_with('\r')) line.pop_back();
     lines.push_back(printable(line.substr(line.rfind('\r') + 1, kLongestLine)));
     if (lines.size() > kLinesKept) lines.pop_front();

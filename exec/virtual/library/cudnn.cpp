@@ -13,6 +13,7 @@ namespace {
 constexpr int kHeuristicResults = 202;
 constexpr int kConfigEngine = 300;
 constexpr int kConfigWorkspace = 303;
+constexpr int kConfigSharedMemory = 304;
 constexpr int kPlanWorkspace = 402;
 constexpr int kEngineCount = 802;
 constexpr int kEngineIndex = 1301;
@@ -74,6 +75,7 @@ EXPORTED int cudnnBackendGetAttribute(Descriptor* descriptor, int name, int type
     case kConfigEngine: return put(count, 1);  // The caller made the descriptors, and any will do.
     case kConfigWorkspace:
     case kPlanWorkspace: return answer(descriptor->workspace);
+    case kConfigSharedMemory: return put(count, 1) + put(static_cast<std::int32_t*>(out), 0);
     case kEngineCount: return answer(1);
     case kEngineIndex: return answer(0);
     default: break;

@@ -46,6 +46,8 @@ class Seen:
     ranks: int = 1
     autocast: bool = False
     recomputes: bool = False
+    lacks_hub_kernels: bool = False
+    updated: torch.dtype | None = None  # DeepSpeed hands the optimizer its master weights only while it steps.
     trainer: set[str] = field(default_factory=set)
 
     def begin_micro_batch(self, call: FrameType | None) -> None:
@@ -59,7 +61,9 @@ class Seen:
         if first is not None:
             self.batch, self.is_tokens = tuple(first.shape), first.dim() == 2 and not tensors.is_float(first)
 
-    def meet_trainer(self) -> None:
+    def meet_optimizer(self, optimizer: torch.optim.Optimizer) -> None:
+        held = [each for group in optimizer.param_groups for each in group["params"]]
+        self.updated = max(held, key=Tensor.numel).dtype if held else self.updated
         frame: FrameType | None = sys._getframe()
         while frame is not None:
             if frame.f_code.co_name == "train" and frame.f_code.co_filename.endswith("transformers/trainer.py"):
@@ -180,21 +184,18 @@ def _adapters(root: torch.nn.Module, weights: list[Weight]) -> Keys:
     return keys | ({"training.lora.targets": targets} if len(targets) == len(names) < len(_LORA_TARGETS) else {})
 
 
-def _precision(seen: Seen, weights: list[Weight], optimizers: list[Any], calls: list[Work]) -> Keys:
+def _precision(seen: Seen, weights: list[Weight], calls: list[Work]) -> Keys:
     operations: collections.Counter[str] = collections.Counter()
     for product in (each for call in calls for each in call.get("products", [])):
         operations[product["dtype"]] += product["m"] * product["n"] * product["k"] * product["batch"]
     arithmetic = "fp8" if operations["fp8"] else max(operations, key=operations.__getitem__, default="fp32")
     if arithmetic not in ("fp16", "bf16"):
         return {"training.precision": arithmetic}
-    updated = [each for optimizer in optimizers for group in optimizer.param_groups for each in group["params"]]
-    has_masters = (
-        max(updated, key=Tensor.numel).dtype.itemsize == 4 if updated else _commonest_dtype(weights).itemsize == 4
-    )
+    has_masters = (seen.updated or _commonest_dtype(weights)).itemsize == 4
     keys: Keys = {"training.precision": f"{arithmetic}-mixed" if has_masters else arithmetic}
     if not all(each.trainable for each in weights) and _commonest_dtype(weights).itemsize == 4:
         keys |= {} if any(each.quantised for each in weights) else {"training.base_dtype": "fp32"}
-    return keys | ({} if has_masters else {"stack.autocast": seen.autocast})
+    return keys | ({"stack.autocast": True} if seen.autocast and not has_masters else {})
 
 
 def _kernels(calls: list[Work], has_tokens: bool) -> Keys:
@@ -248,7 +249,7 @@ def read_off(seen: Seen, sites: Sites, optimizers: list[Any], calls: list[Work])
 
     framework = "trl" if task else ("transformers" if seen.trainer else "pytorch")
     job: Keys = {"training.framework": framework} | ({"training.task": task} if task else {})
-    job |= _strategy(root, optimizers) | _adapters(root, weights) | _precision(seen, weights, optimizers, calls)
+    job |= _strategy(root, optimizers) | _adapters(root, weights) | _precision(seen, weights, calls)
     job |= _batch(seen, task, seen.ranks // job.get("layout.tp", 1)) | _kernels(calls, seen.is_tokens)
     job |= (_optimizer(optimizers[-1]) if optimizers else {}) | {
         "layout.recompute": "full" if seen.recomputes else "none"
@@ -265,6 +266,7 @@ def read_off(seen: Seen, sites: Sites, optimizers: list[Any], calls: list[Work])
     return {
         "job": job,
         "ranks": seen.ranks,
+        "lacks_hub_kernels": seen.lacks_hub_kernels,
         "micro_batches": seen.micro_batches,
         "model_class": type(pretrained or getattr(root, "module", root)).__name__,
         "model_name": getattr(config, "name_or_path", ""),

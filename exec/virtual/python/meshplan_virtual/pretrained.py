@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from . import host, patching, settings
+from . import host, patching, session, settings
 
 
 def _blank_weights(model: torch.nn.Module, dtype: torch.dtype | None = None) -> dict[str, torch.Tensor]:
@@ -52,6 +52,15 @@ def _quantiser(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     return result
 
 
+def _hub_kernels(original: Callable[..., Any], model: Any, *args: Any, **kwargs: Any) -> Any:
+    """transformers fetches kernels from the hub when it sees a GPU. Where it cannot, the model keeps its own code."""
+    try:
+        return original(model, *args, **kwargs)
+    except (OSError, ValueError):
+        session.current().seen.lacks_hub_kernels = True
+        return model
+
+
 def _diffusers(original: Any, cls: Any, name: Any, **options: Any) -> Any:
     if options.get("quantization_config") is not None:
         settings.refuse("unsupported", "quantised models of diffusers")
@@ -74,6 +83,7 @@ def install() -> None:
     patching.skip(f"{modeling}:_get_resolved_checkpoint_files", (None, None))
     patching.wrap(f"{modeling}:PreTrainedModel._load_pretrained_model", _load)
     patching.wrap(f"{modeling}:get_hf_quantizer", _quantiser)
+    patching.wrap("transformers.integrations.hub_kernels:_kernels_kernelize", _hub_kernels)
     patching.after_import(modeling, _patch_dtype)
     patching.wrap("diffusers.models.modeling_utils:ModelMixin.from_pretrained", _diffusers)
     patching.wrap("diffusers.pipelines.pipeline_utils:snapshot_download", _without_weights)

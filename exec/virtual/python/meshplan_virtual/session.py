@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import enum
 import faulthandler
 import functools
 import os
@@ -35,6 +36,14 @@ def _held_beside(parameter: Tensor) -> list[Any]:
     return [getattr(parameter, "ds_tensor", None), *(list(vars(each).values()) for each in states)]
 
 
+class _Forward(enum.IntEnum):
+    """The batch is that of the pass that learns. A compiled pass does not show that it does."""
+
+    NONE = 0
+    BEGUN = 1
+    LEARNING = 2
+
+
 class Session:
     """A step ends where the next forward pass begins, so that it includes all that follows the update."""
 
@@ -49,7 +58,7 @@ class Session:
         self._updates_open = 0
         self._has_gradients = False
         self._has_updated = False
-        self._in_forward = False
+        self._forward = _Forward.NONE
         self._micro_batches = 0
         self._uses_gpu = False
 
@@ -57,18 +66,18 @@ class Session:
         site, phase, in_module = self.sites.locate(self._updates_open > 0 and not torch.is_grad_enabled())
         self._uses_gpu = True
         if phase is Phase.BACKWARD:
-            self._has_gradients, self._in_forward = True, False
+            self._micro_batches += self._forward is not _Forward.NONE
+            self._has_gradients, self._forward = True, _Forward.NONE
         elif phase is Phase.RECOMPUTE:
             self.seen.recomputes = True
         elif phase is not Phase.OPTIMIZER:
             learns = phase is Phase.FORWARD and torch.is_grad_enabled() and any(each.requires_grad for each in inputs)
             if self._has_updated and (in_module or learns):
                 self._end_step()
-            if in_module and not guards.has_trained:
-                guards.has_trained = True
-            if learns and not self._in_forward:
-                self._in_forward = True
-                self._micro_batches += 1
+            guards.has_trained |= in_module
+            forward = _Forward.LEARNING if learns else (_Forward.BEGUN if in_module else _Forward.NONE)
+            if phase is Phase.FORWARD and forward > self._forward:
+                self._forward = forward
                 self.seen.begin_micro_batch(sites.outermost_call())
             self.seen.autocast |= in_module and torch.is_autocast_enabled()
         return site, phase
@@ -81,7 +90,7 @@ class Session:
         self._updates_open += 1
         if not any(known() is optimizer for known in self._optimizers) and self._has_gradients:
             self._optimizers.append(weakref.ref(optimizer))
-            self.seen.meet_trainer()
+            self.seen.meet_optimizer(optimizer)
         self._tag_state()
 
     def after_update(self, optimizer: torch.optim.Optimizer, *_: Any) -> None:
@@ -110,7 +119,8 @@ class Session:
         library.end_step()
         self.steps += 1
         self.seen.micro_batches = self._micro_batches
-        self._has_updated = self._has_gradients = self._in_forward = False
+        self._has_updated = self._has_gradients = False
+        self._forward = _Forward.NONE
         self._micro_batches = 0
 
     def _end_step(self) -> None:

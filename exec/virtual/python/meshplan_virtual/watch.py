@@ -217,8 +217,7 @@ class Watcher:
         number = self._numbers.get(key)
         if number is None:
             with _C._ExcludeDispatchKeyGuard(_ABOVE_PYTHON):
-                call = work.describe(title.rpartition(".")[2], named, reads, writes, pointwise)
-            call["modelled"] &= title.startswith("aten.") or "attention" in call
+                call = work.describe(title, named, reads, writes, pointwise)
             call["writes"] = list(map(tensors.described, writes))
             self.calls.append({"name": title, **call})
             number = self._numbers[key] = len(self.calls)

@@ -13,6 +13,8 @@ from . import tensors, values
 Work = dict[str, Any]
 
 PRODUCTS = {"mm", "addmm", "bmm", "baddbmm", "addbmm", "mv", "addmv", "_addmm_activation", "_int_mm"}
+# These are bitsandbytes' own kernels, and are taken to run as fast as a 16-bit product.
+QUANTISED_PRODUCTS = {"gemm_4bit", "gemv_4bit", "int8_linear_matmul"}
 # These read only as much of their first argument as they write, or write only as much of it as they read.
 GATHERS = {"embedding", "index", "index_select", "gather", "take", "nll_loss_forward", "nll_loss2d_forward"}
 SCATTERS = {"index_put_", "_index_put_impl_", "index_add_", "index_copy_", "scatter_", "scatter_add_"}
@@ -124,8 +126,9 @@ def _is_attention(name: str, named: dict[str, Any]) -> bool:
     return ("attention" in name or "flash_attn" in name) and _first(named, "query", "q") is not None
 
 
-def describe(name: str, named: dict[str, Any], reads: list[Tensor], writes: list[Tensor], pointwise: bool) -> Work:
+def describe(title: str, named: dict[str, Any], reads: list[Tensor], writes: list[Tensor], pointwise: bool) -> Work:
     """`named` has the arguments by their names in the schema."""
+    library, _, name = title.partition(".")
     work: Work = {"bytes": _traffic(name, reads, writes), "modelled": True}
     if name in PRODUCTS or name in ("_scaled_mm", "_grouped_mm", "_scaled_grouped_mm"):
         work.update(products=[_product(name, reads, writes[0])], bytes=0)
@@ -133,12 +136,18 @@ def describe(name: str, named: dict[str, Any], reads: list[Tensor], writes: list
         work.update(
             _convolution(named, tensors.among([named["grad_output"]])[0] if "grad_output" in named else writes[0])
         )
+    elif name in QUANTISED_PRODUCTS:
+        k = reads[0].shape[-1]
+        product = {"m": reads[0].numel() // k, "n": writes[0].shape[-1], "k": k, "result": writes[0].element_size()}
+        work.update(products=[{**product, "batch": 1, "dtype": _arithmetic(reads[0], allows_tf32=True)}], bytes=0)
     elif _is_attention(name, named):
         work.update(attention=_attention(name, named), bytes=0)
     else:
         words = name.strip("_").split("_")
         streams = not _STREAMING.isdisjoint([*words, "_".join(words[:2]).removesuffix("w")])
-        work["modelled"] = pointwise or streams or name in values.OVERWRITING
+        is_known = library == "aten" and (pointwise or streams or name in values.OVERWRITING)
+        # All of Inductor's kernels but its templates are pointwise or reductions.
+        work["modelled"] = is_known or (library == "inductor" and not name.startswith("tem_"))
     return work
 
 
