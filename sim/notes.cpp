@@ -43,24 +43,32 @@ void note_hardware(Messages& notes, const Scenario& scenario) {
     notes.push_back(msg::note_attention_stand_in(node.gpu.title, wanted, available));
 }
 
-void note_mixers(Messages& notes, const Workload& workload) {
+void note_masks(Messages& notes, const Workload& workload) {
   const Architecture& model = workload.model();
   const bool eager = workload.stack.attention == AttentionKind::eager;
   const bool has_kernels = has_model_kernels(workload.stack);
   const Attention* attention = model.find<Attention>();
-  if (attention != nullptr && (attention->selection || attention->compressed)) {
+  if (attention == nullptr) return;
+  if (attention->selection || attention->compressed) {
     notes.push_back(has_kernels ? msg::note_sparse_kernels : msg::note_sparse_masked);
   } else if (model.splits.window.value_or(workload.recipe.seq_len) < workload.recipe.seq_len && !eager) {
-    const bool masks = attention != nullptr && attention->needs_sdpa && !has_kernels;
-    notes.push_back(masks ? msg::note_masked_window : msg::note_sliding_window);
+    if (attention->needs_sdpa && !has_kernels) {
+      notes.push_back(msg::note_masked_window);
+    } else {
+      const bool masks = workload.stack.attention_mask || (workload.stack.masks_padding && attention->causal);
+      notes.push_back(masks ? msg::note_window_wants_flash : msg::note_sliding_window);
+    }
   }
   if (model.lacks_sdpa) notes.push_back(eager ? msg::note_no_sdpa_so_eager : msg::note_needs_flash_kernel);
+}
+
+void note_recurrent_layers(Messages& notes, const Workload& workload) {
+  const Architecture& model = workload.model();
+  const bool has_kernels = has_model_kernels(workload.stack);
   if (model.splits.recurrent_heads > 0) {
     const std::string_view kernels = model.find<Mamba>() != nullptr ? "mamba-ssm" : "flash-linear-attention";
     notes.push_back(has_kernels ? msg::note_recurrent_kernels(kernels) : msg::note_recurrent_plain(kernels));
   }
-  if (workload.layout.pp > 1 && model.find<LayerEmbeddings>() != nullptr)
-    notes.push_back(msg::note_stages_share_more);
 }
 
 void note_architecture(Messages& notes, const Workload& workload) {
@@ -69,11 +77,14 @@ void note_architecture(Messages& notes, const Workload& workload) {
   notes.insert(notes.end(), model.notes.begin(), model.notes.end());
   if (model.max_positions && recipe.seq_len > *model.max_positions)
     notes.push_back(msg::note_sequence_too_long(*model.max_positions));
-  note_mixers(notes, workload);
+  note_masks(notes, workload);
+  note_recurrent_layers(notes, workload);
   if (model.mxfp4_experts)
     notes.push_back(recipe.method == Method::qlora ? msg::note_mxfp4_kept : msg::note_mxfp4_unpacked);
   if (model.has_tower() && recipe.images == 0) notes.push_back(msg::note_idle_vision_tower);
-  if (model.has_audio_tower()) notes.push_back(msg::note_idle_audio_tower);
+  if (model.has_audio_tower() && recipe.audio_seconds == 0) notes.push_back(msg::note_idle_audio_tower);
+  if (workload.layout.pp > 1 && model.find<LayerEmbeddings>() != nullptr)
+    notes.push_back(msg::note_stages_share_more);
   if (model.find<Tables>() != nullptr) notes.push_back(msg::note_even_lookups);
 }
 
@@ -85,6 +96,10 @@ void note_attention_and_experts(Messages& notes, const Workload& workload, const
       workload.stack.skips_dropout)
     notes.push_back(msg::note_skips_dropout(workload.framework->name));
   if (model.find<Experts>() != nullptr) notes.push_back(msg::note_balanced_routing);
+  if (const Storage storage = storage_of(workload);
+      groups_experts(workload.stack, recipe.lora, storage, model) &&
+      (recipe.method == Method::full ? storage.casts_weights : storage.casts_frozen()))
+    notes.push_back(msg::note_fp32_experts);
   if (workload.stack.attention != AttentionKind::eager && size_of(working_dtype(recipe.precision)) == kFp32 &&
       !gpu.is_cpu && attention != nullptr)
     notes.push_back(msg::note_no_fp32_flash);
@@ -117,6 +132,10 @@ Messages unmeasured_in(const Scenario& scenario) {
   if (workload.layout.offload != Offload::none) gaps.push_back(msg::unmeasured_offload);
   if (workload.model().splits.recurrent_heads > 0) gaps.push_back(msg::unmeasured_recurrent);
   if (workload.model().sample == SampleKind::features) gaps.push_back(msg::unmeasured_features);
+  if (const auto* attention = workload.model().find<Attention>();
+      attention != nullptr && (attention->selection || attention->compressed))
+    gaps.push_back(msg::unmeasured_sparse_attention);
+  if (workload.recipe.audio_seconds > 0) gaps.push_back(msg::unmeasured_audio_tower);
   if (workload.recipe.images > 0) gaps.push_back(msg::unmeasured_vision_tower);
   if (workload.recipe.relaxed.of_gradients() || workload.recipe.relaxed.async_pipeline)
     gaps.push_back(msg::unmeasured_relaxation);

@@ -40,14 +40,26 @@ model_other_head: "The config names %1; it is planned with a head of kind %2."
 model_checkpoint_quantised: "The checkpoint is quantised; the forecast holds its weights at the training precision."
 model_mtp_left_out: "Multi-token-prediction layers are left out, as transformers leaves them."
 model_encoder_decoder_lengths: "The encoder's input and the decoder's target are each taken as seq_len tokens."
+model_tie_unstated: "The config does not say whether the head is tied to the embedding, so it is counted as tied. A checkpoint with its own head has %1 more parameters."
 model_audio_encoder: "Each sample is a clip that the encoder pads to %1 positions; seq_len is the length of its transcript."
 
 # Notes on how a model's own layers are priced.
 note_sparse_masked: "Sparse attention is priced as transformers runs it: every score is made and then masked, so it saves nothing and its indexer needs memory that grows with the square of seq_len."
 note_sparse_kernels: "Sparse attention is priced with kernels that read only the chosen keys. Its indexer is not trained."
 note_masked_window: "transformers has no flash kernel for this model, so SDPA applies the sliding window as a mask, and makes every score."
-note_idle_audio_tower: "Samples are taken to hold no sound, with the audio tower held but idle."
+note_window_wants_flash: "SDPA applies the sliding window as a mask, and makes every score. flash-attn skips them; if you use it, set training.attention."
+unmeasured_sparse_attention: "sparse attention"
+unmeasured_audio_tower: "an audio tower"
+note_idle_audio_tower: "Samples are taken to hold no sound, with the audio tower held but idle; set training.audio_seconds."
+note_fp32_experts: "transformers computes routed experts in the dtype of their weights, which here is fp32 and slow. Load the model in bf16, or shard it with FSDP."
 note_stages_share_more: "Layers of this model also read what earlier ones made, and a pipeline's messages are counted without that."
+
+# Sound in a job.
+help_audio_seconds: "Seconds of sound a sequence"
+label_audio_seconds: "Seconds of sound a sample"
+job_needs_audio_tower: "means nothing to a model without an audio tower"
+audio_overflows_sequence: "seconds take %1 tokens, more than the %2 that the sequence has left"
+raise_seq_len_for_audio: "Raise seq_len, or use less sound."
 
 # Parts that the worker cannot train.
 worker_lacks_sparse_attention: "sparse or compressed attention"

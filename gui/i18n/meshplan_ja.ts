@@ -341,8 +341,8 @@
     <message><source>note_sliding_window</source><translation>スライディングウィンドウは flash-attn での実行として見積もっています。SDPA ではマスクが必要で、より遅くなります。</translation></message>
     <message><source>note_no_sdpa_so_eager</source><translation>transformers にはこのアテンションの SDPA カーネルがないため、eager で実行します。対応する flash カーネルがあれば training.attention を設定してください。</translation></message>
     <message><source>note_needs_flash_kernel</source><translation>このアテンションには対応する flash カーネルが必要です。なければ eager になり、はるかに多くのメモリを使います。</translation></message>
-    <message><source>note_recurrent_plain</source><translation>再帰層は、%1 を使わない素の PyTorch での実行として見積もっています。</translation></message>
-    <message><source>note_recurrent_kernels</source><translation>再帰層は %1 のカーネルを使うものとして見積もっています。使わない場合は数倍のメモリが必要で、training.attention=eager で確認できます。</translation></message>
+    <message><source>note_recurrent_plain</source><translation>再帰層は、%1 を使わない素の PyTorch での実行として見積もっています。インストール済みなら stack.model_kernels を設定してください。</translation></message>
+    <message><source>note_recurrent_kernels</source><translation>再帰層は %1 のカーネルを使うものとして見積もっています。使わない場合は数倍のメモリが必要で、stack.model_kernels=false で確認できます。</translation></message>
     <message><source>note_mxfp4_kept</source><translation>エキスパートは 4 ビットのままです。Unsloth など、そのまま学習できるスタックが必要です。transformers は 16 ビットに展開します。</translation></message>
     <message><source>note_mxfp4_unpacked</source><translation>チェックポイントの MXFP4 エキスパートは学習時の精度に展開します。</translation></message>
     <message><source>note_idle_vision_tower</source><translation>サンプルはテキストのみとみなし、ビジョンタワーは保持するだけで使いません。training.images を設定してください。</translation></message>
@@ -597,6 +597,30 @@
     <message><source>model_give_shape</source><translation>代わりにジョブで形状を指定してください。</translation></message>
     <message><source>model_preset_stands_in</source><translation>%1 %2。代わりにプリセット %3 を使います。</translation></message>
     <message><source>model_unknown_type</source><translation>は meshplan が読めるモデルタイプではありません</translation></message>
+    <message><source>model_unknown_tower</source><translation>は meshplan が読めるタワーではありません</translation></message>
+    <message><source>model_trace_it</source><translation>meshplan dry-run -o FILE -- SCRIPT ARGS... でトレースし、FILE をモデルに指定してください。</translation></message>
+    <message><source>model_tie_unstated</source><translation>ヘッドが埋め込みと重みを共有するかどうかが設定にないため、共有として数えています。独立したヘッドを持つチェックポイントではパラメータが %1 個増えます。</translation></message>
+    <message><source>model_audio_encoder</source><translation>各サンプルはエンコーダーが %1 位置にパディングする音声で、seq_len は書き起こしの長さです。</translation></message>
+    <message><source>note_sparse_masked</source><translation>スパースアテンションは transformers の実行どおりに見積もっています。全スコアを計算してからマスクするため節約にはならず、インデクサーのメモリは seq_len の 2 乗で増えます。</translation></message>
+    <message><source>note_sparse_kernels</source><translation>スパースアテンションは、選ばれたキーだけを読むカーネルで見積もっています。インデクサーは学習しません。</translation></message>
+    <message><source>note_masked_window</source><translation>transformers にはこのモデル用の flash カーネルがないため、SDPA がスライディングウィンドウをマスクとして適用し、全スコアを計算します。</translation></message>
+    <message><source>note_window_wants_flash</source><translation>SDPA はスライディングウィンドウをマスクとして適用し、全スコアを計算します。flash-attn はそれを省きます。使う場合は training.attention を設定してください。</translation></message>
+    <message><source>unmeasured_sparse_attention</source><translation>スパースアテンション</translation></message>
+    <message><source>unmeasured_audio_tower</source><translation>音声タワー</translation></message>
+    <message><source>note_idle_audio_tower</source><translation>サンプルは音声を含まず、音声タワーは保持されるだけとしています。training.audio_seconds を設定してください。</translation></message>
+    <message><source>note_fp32_experts</source><translation>transformers はエキスパートを重みの dtype で計算します。ここでは fp32 のため低速です。モデルを bf16 で読み込むか、FSDP でシャーディングしてください。</translation></message>
+    <message><source>note_stages_share_more</source><translation>このモデルの層は前の層の結果も読みますが、パイプラインの通信量には含めていません。</translation></message>
+    <message><source>help_audio_seconds</source><translation>1 シーケンスあたりの音声の秒数</translation></message>
+    <message><source>label_audio_seconds</source><translation>サンプルあたりの音声（秒）</translation></message>
+    <message><source>job_needs_audio_tower</source><translation>は音声タワーのないモデルでは意味がありません</translation></message>
+    <message><source>audio_overflows_sequence</source><translation>秒は %1 トークンを使い、シーケンスの残り %2 を超えます</translation></message>
+    <message><source>raise_seq_len_for_audio</source><translation>seq_len を増やすか、音声を短くしてください。</translation></message>
+    <message><source>worker_lacks_sparse_attention</source><translation>スパースまたは圧縮アテンション</translation></message>
+    <message><source>worker_lacks_value_norm</source><translation>アテンションの値の正規化</translation></message>
+    <message><source>worker_lacks_gated_conv</source><translation>ゲート付き畳み込み</translation></message>
+    <message><source>worker_lacks_streams</source><translation>複数の残差ストリーム</translation></message>
+    <message><source>worker_lacks_layer_embeddings</source><translation>層ごとの埋め込み</translation></message>
+    <message><source>worker_lacks_encoder</source><translation>音声や画像のエンコーダー</translation></message>
     <message><source>model_trace_or_assume</source><translation>meshplan dry-run -o FILE -- SCRIPT ARGS... でトレースし、FILE をモデルに指定してください。読めるモデルと同じ構造なら --assume llama のように指定することもできます。</translation></message>
     <message><source>model_assumed_lacks_experts</source><translation>はエキスパートの指定ですが、仮定したファミリーにはエキスパートがありません</translation></message>
     <message><source>model_assume_experts</source><translation>mixtral、qwen3_moe、deepseek_v3 など、エキスパートのあるものを仮定してください。</translation></message>

@@ -50,8 +50,9 @@ Form::Form(JobDocument& document, Catalogue catalogue)
   add_each("training.", {"reference", "teacher"});
   add_rest("training.rollout.");
   begin_fold(App::tr("More"), "more training");
-  add_each("training.", {"framework", "samples", "epochs", "steps", "optimizer", "lora.rank", "lora.targets",
-                         "attention", "fused_kernels", "fused_loss", "overlap", "images", "image_size"});
+  add_each("training.",
+           {"framework", "samples", "epochs", "steps", "optimizer", "lora.rank", "lora.targets", "attention",
+            "fused_kernels", "fused_loss", "overlap", "images", "image_size", "audio_seconds"});
   add("trials");
   add_rest("training.");
   add_rest("run.");

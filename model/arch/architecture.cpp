@@ -29,6 +29,11 @@ void narrow(Splits& splits, const Part& part) {
 
 }  // namespace
 
+bool Block::can_recompute() const {
+  if (!stream || (!stream->is_tower() && stream->kind != Stream::Kind::encoder)) return true;
+  return std::holds_alternative<Attention>(parts.front());
+}
+
 void Architecture::add(Block block) {
   auto kind = std::ranges::find(kinds, block);
   if (is_in_tower(block)) ++tower_blocks;
@@ -42,9 +47,14 @@ void Architecture::add(Block block) {
   blocks.push_back(static_cast<int>(kind - kinds.begin()));
 }
 
-bool Architecture::has_audio_tower() const {
-  return std::ranges::any_of(
-      kinds, [](const Block& block) { return block.stream && block.stream->kind == Stream::Kind::audio; });
+Count Architecture::audio_tokens(Count seconds) const {
+  Count frames = 0;  // This many make a token.
+  for (const Block& block : kinds) {
+    if (!block.stream || block.stream->kind != Stream::Kind::audio) continue;
+    if (const auto* projector = std::get_if<Projector>(&block.parts.back()))
+      frames = block.stream->grid.stride * projector->merged;
+  }
+  return frames == 0 ? 0 : ceil_div(seconds * kFramesPerSecond, frames);
 }
 
 bool Architecture::is_tied() const {

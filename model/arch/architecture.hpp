@@ -9,13 +9,16 @@
 
 namespace meshplan {
 
+// Spectrograms of speech have a frame every 10 ms.
+inline constexpr Count kFramesPerSecond = 100;
+
 // What flows into a block that does not work on the sequence's tokens.
 struct Stream {
   enum class Kind : std::uint8_t {
     tower,    // The patches of a language model's images flow in.
     pixels,   // A feature map flows in.
     samples,  // One vector flows in for each sample.
-    audio,    // The frames of a language model's sound flow in. Its grid is over hundredths of a second.
+    audio,    // The frames of a language model's sound flow in.
     encoder,  // Each sample has a fixed number of positions, which are its grid's `extra`.
   };
   Kind kind = Kind::samples;
@@ -32,6 +35,9 @@ struct Stream {
 struct Block {
   std::vector<Part> parts;
   std::optional<Stream> stream;
+
+  // Of a tower or an encoder, transformers checkpoints only the layers of plain attention.
+  [[nodiscard]] bool can_recompute() const;
   bool operator==(const Block&) const = default;
 };
 
@@ -78,7 +84,9 @@ struct Architecture {
   [[nodiscard]] Count layers() const { return std::ssize(blocks) - tower_blocks - 2; }
   [[nodiscard]] bool is_transformer() const { return splits.heads > 0; }
   [[nodiscard]] bool has_tower() const { return tower_blocks > 0 && vision; }
-  [[nodiscard]] bool has_audio_tower() const;
+  [[nodiscard]] bool has_audio_tower() const { return audio_tokens(1) > 0; }
+  // Sound becomes this many tokens of the sequence.
+  [[nodiscard]] Count audio_tokens(Count seconds) const;
   [[nodiscard]] bool is_tied() const;
 
   // The first part of a type outside the tower, or null.

@@ -35,7 +35,9 @@ struct Norm {
   bool bias = false;
   double epsilon = 1e-5;  // This is the default of torch.nn.LayerNorm.
   bool scales_in_fp32 = false;
-  bool scaled = true;  // It has a learned scale.
+  bool upcasts = true;   // An unfused RMSNorm works on an fp32 copy of its input.
+  bool clamped = false;  // Its input is clamped first.
+  bool scaled = true;    // It has a learned scale.
   bool operator==(const Norm&) const = default;
 };
 
@@ -122,6 +124,9 @@ struct Attention {
   bool value_norm = false;
   bool key_bias = true;     // `qkv_bias` covers the keys too.
   bool needs_sdpa = false;  // transformers cannot give it to flash-attn, so SDPA applies its masks.
+  bool heads_first =
+      false;  // Its queries are laid out head by head, so flash's output is copied for the projection.
+  Count stored_layers = 0;  // This many of the model's layers store their keys and values for later ones.
   std::optional<KeySelection> selection;
   std::optional<CompressedKeys> compressed;
 
@@ -164,6 +169,7 @@ struct Experts {
   bool router_adapted = false;  // The router is a linear module, which LoRA finds.
   std::optional<Count> latent;  // Tokens are narrowed to this before they are routed.
   bool fp32_router = false;     // The router raises its input and its matrix to fp32.
+  bool fp32_weights = false;    // The experts' results are weighted in fp32.
   bool normed_apart = false;    // The router, the experts and the shared network each have their own norms.
   bool operator==(const Experts&) const = default;
 };
@@ -229,6 +235,7 @@ struct Head {
   bool all_logits = false;  // A masked-lm head also projects the tokens that it does not score.
   bool softcap = false;
   std::optional<Count> width;  // It is the embedding's, where that is not the stream's.
+  bool upcasts = true;         // Without autocast, its loss still raises the logits to fp32.
   bool operator==(const Head&) const = default;
 };
 

@@ -17,6 +17,7 @@ inline constexpr Range kBatchRange{1, 1 << 24, kBinaryK};
 inline constexpr Range kPixelRange{1, 1 << 14};
 inline constexpr Range kFactorRange{1, 64};
 inline constexpr Range kImagesRange{0, 1 << 12};
+inline constexpr Range kAudioSecondsRange{0, 1 << 16};
 inline constexpr Range kTablesRange{1, 4096};
 inline constexpr Range kRowsRange{1, 1e11};
 inline constexpr Range kGpuRange{1, 1 << 21, kBinaryK};

@@ -186,6 +186,9 @@ void add_part(Operations& operations, const OpContext& context, const Attention&
   } else {
     add_projections(operations, context, attention);
     if (attention.qk_norm != QkNorm::none) add_head_norms(operations, context, attention);
+    // The store is filled again as a layer is recomputed, and keeps that graph alive to the end of backward.
+    for (Operation& operation : operations)
+      operation.lingers = operation.name.starts_with('q') ? 0 : attention.stored_layers;
     if (attention.rope_theta) operations.push_back(rope(context, q + k));
     // The values are a view of the joint projection, which keeps the unrotated queries and keys alive.
     const bool views =
@@ -198,6 +201,8 @@ void add_part(Operations& operations, const OpContext& context, const Attention&
   if (attention.gated) operations.push_back(kOutputGate.over("gate", q));
   const auto& compressed = attention.compressed;
   if (compressed) add_grouped_output(operations, context, attention, *compressed);
+  const bool copies =
+      attention.heads_first && !context.fused && context.stack.attention != AttentionKind::eager;
   add_clamped_linear(
       operations, context,
       {.projections = {{"o", context.hidden, context.layout.tp, context.lora.targets[LoraTarget::o]}},
@@ -205,7 +210,7 @@ void add_part(Operations& operations, const OpContext& context, const Attention&
                             : attention.heads * attention.value_dim(),
        .tokens = context.tokens,
        .split = Split::columns,
-       .input = compressed || attention.gated ? Input::unsaved : Input::saved,
+       .input = compressed || attention.gated || copies ? Input::unsaved : Input::saved,
        .bias = attention.out_bias});
   close_branch(operations, context, attention.norms, "attention_output_norm", attention.dropout);
 }

@@ -35,9 +35,10 @@ struct LocalAttention {
 // SDPA is handed the mask as a tensor, and then makes every score.
 bool is_masked(const OpContext& context, const Attention& attention) {
   if (context.stack.attention_mask || context.batch.has_padding) return true;
-  if (!attention.needs_sdpa || context.has_model_kernels()) return false;
-  return attention.selection || !attention.causal ||
-         (attention.window && real(*attention.window) <= context.batch.lengths.row);
+  const bool needs_sdpa = attention.needs_sdpa && !context.has_model_kernels();
+  if (attention.selection || !attention.causal) return needs_sdpa;
+  return (needs_sdpa || context.stack.masks_padding) && attention.window &&
+         real(*attention.window) <= context.batch.lengths.row;
 }
 
 double pooled_keys(const Attention& attention, double seq_len) {
@@ -158,14 +159,16 @@ Operation eager(const OpContext& context, const Attention& attention, const Loca
   const bool broadcasts = attention.compressed && context.sequences <= 1;
   const Bytes kv =
       broadcasts ? core.kv : (core.q + core.out) * real(core.ring) * (core.keys / context.batch.lengths.row);
-  // Backward holds the gradients of q, k and v, and unless it is fused, both of the softmax's.
+  // Backward holds the gradients of q, k and v, and unless it is fused, both of the softmax's. With sinks,
+  // each row's maximum is subtracted first, which makes a third once the weights' 16-bit copy is gone.
+  const Bytes unfused = attention.sinks ? 3 * wide - (inner - wide) : 2 * wide;
   return {.forward = {scores, softmax, values, copies},
           .backward = {copies, weights, transposed(values), softmax_backward, queries, transposed(queries)},
           .saved = core.q + core.out + kv + inner,
           .inner = inner,
           .output = core.out,
           .forward_scratch = square,
-          .backward_scratch = kQkvTensors * core.q + (context.fuses(Fusion::softmax) ? square : 2 * wide)};
+          .backward_scratch = kQkvTensors * core.q + (context.fuses(Fusion::softmax) ? square : unfused)};
 }
 
 // Keys and values travel the ring while each step's attention runs; in backward their gradients follow.

@@ -24,8 +24,8 @@ BlockLayout block_layout(const Workload& workload) {
 
 BatchShape shape_of(const Workload& workload, Count items, const BatchLengths& lengths) {
   const Recipe& recipe = workload.recipe;
-  return {items, lengths, workload.stack.masks_padding && has_padding(recipe, items), recipe.images,
-          recipe.image};
+  return {items,         lengths,      workload.stack.masks_padding && has_padding(recipe, items),
+          recipe.images, recipe.image, recipe.audio_seconds};
 }
 
 std::optional<BatchShape> evaluated_shape(const Workload& workload) {

@@ -13,6 +13,7 @@ struct BatchShape {
   bool has_padding = false;
   Count images = 0;  // Each sequence holds this many.
   ImageSize image;
+  Count audio_seconds = 0;
   bool operator==(const BatchShape&) const = default;
 };
 

@@ -61,7 +61,7 @@ MemoryParts backward_peak(const Operations& operations, const std::vector<Recomp
   live[MemoryPart::temporaries] = context.carried();
   MemoryParts peak = live;
   for (std::size_t i = 0; i < operations.size(); ++i) {
-    live[MemoryPart::activations] += decisions[i].restored;
+    live[MemoryPart::activations] += decisions[i].restored * real(1 + operations[i].lingers);
     // An operation that has no backward peaks as it runs again.
     if (decisions[i].reruns && operations[i].backward.empty())
       peak = larger(peak, with_scratch(live, operations[i], operations[i].forward_scratch));
@@ -140,7 +140,8 @@ BlockWork work_of(const Block& block, const OpContext& context, PhaseKind phase,
       drop_backward(operation);
     }
   }
-  const Recompute policy = is_layer && has_backward ? context.layout.recompute : Recompute::none;
+  const Recompute policy =
+      is_layer && has_backward && block.can_recompute() ? context.layout.recompute : Recompute::none;
   std::vector<RecomputeDecision> decisions = recompute_decisions(operations, policy);
   BlockWork work;
   // Room for the usual rows saves growing the lists, which a search would notice.
@@ -156,7 +157,7 @@ BlockWork work_of(const Block& block, const OpContext& context, PhaseKind phase,
   const bool checkpoints = traits_of(policy).checkpoints_layers;
   const Bytes checkpoint = checkpoints ? context.carried() : Bytes();
   // A norm of one kernel saves only its input, which is the checkpoint itself.
-  if (decisions.front().restored == checkpoint) decisions.front().restored = {};
+  if (context.streams == 1 && decisions.front().restored == checkpoint) decisions.front().restored = {};
   const bool offloads = checkpoints && context.stack.offload_activations;
   if (offloads) {
     decisions.front().restored += checkpoint;

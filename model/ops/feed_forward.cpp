@@ -33,6 +33,8 @@ constexpr Count kFusedSortLaunches = 6;
 constexpr Count kSortLaunchesPerExpert = 4;
 // Routed tokens are held both before and after they are sorted.
 constexpr double kRoutedCopies = 2;
+// transformers weights this much of the experts' results at a time (integrations/moe.py).
+constexpr Bytes kWeightedPiece{1 << 28};
 
 // Where a network runs: on the whole stream, or as a stack of experts on the tokens routed to each.
 struct Placement {
@@ -158,6 +160,44 @@ Operation combine(const OpContext& context, const Experts& experts, Bytes routed
   return operation;
 }
 
+// transformers runs all of a layer's experts as one grouped product, which autocast does not know. They then
+// compute in the dtype of their weights.
+OpContext grouped(const OpContext& context) {
+  OpContext own = context;
+  own.lora.experts = adapts_experts(context.lora, context.stack, *context.model);
+  own.lora.quantize_experts = quantises_experts(context.lora, context.stack, *context.model);
+  own.stack.fused_experts = true;
+  if (context.trains_weights ? context.storage.casts_weights : context.storage.casts_frozen()) {
+    own.precision = Precision::fp32;
+    own.storage.activation = own.storage.quantised = kFp32;
+  }
+  own.storage.autocast = own.storage.casts_weights = false;
+  return own;
+}
+
+void add_routed(Operations& operations, const OpContext& caller, const Experts& experts, double tokens) {
+  const bool groups = groups_experts(caller.stack, caller.lora, caller.storage, *caller.model);
+  const OpContext context = groups ? grouped(caller) : caller;
+  const BlockLayout& layout = context.layout;
+  const double visits =
+      tokens * real(experts.plain_runs_all && !context.fused ? experts.count : experts.per_token);
+  const Count width = experts.latent.value_or(context.hidden);
+  const Bytes routed = visits * real(width) * context.storage.activation;
+  operations.push_back(dispatch(context, experts, tokens, routed));
+  // Routing is taken as balanced.
+  const double per_expert = visits * real(layout.ep * layout.expert_tp) / real(experts.count);
+  add_mlp_layers(operations, context, experts.expert, {per_expert, layout.expert_tp, experts.count, width});
+  operations.push_back(combine(context, experts, routed));
+  if (!groups) return;
+  // The copy that puts the results back in order saves its source too. They are weighted a piece at a time.
+  // Backward holds two products of a piece, and the gradients of the pieces that are done.
+  Operation& last = operations.back();
+  const Bytes weighted = experts.fp32_weights ? visits * real(width) * kFp32 : routed;
+  const Bytes piece = std::min(weighted, kWeightedPiece);
+  last.saved += routed;
+  if (weighted > Bytes()) last.backward_scratch = 2 * piece + routed * (1 - piece / weighted);
+}
+
 // The router casts its input, and saves that copy.
 void raise_router(Operation& router, const OpContext& context, double tokens) {
   const double elements = tokens * real(context.hidden);
@@ -169,6 +209,13 @@ void raise_router(Operation& router, const OpContext& context, double tokens) {
 
 }  // namespace
 
+bool groups_experts(const Stack& stack, const Lora& lora, const Storage& storage, const Architecture& model) {
+  const auto* experts = model.find<Experts>();
+  // Quantised experts are linear layers again, each a module of its own.
+  return stack.peft && !stack.fused_kernels && experts != nullptr && !experts->plain_runs_all &&
+         !(storage.quantises() && quantises_experts(lora, stack, model));
+}
+
 void add_part(Operations& operations, const OpContext& context, const Mlp& mlp) {
   open_branch(operations, context, mlp.norms, "mlp_norm");
   add_mlp_layers(operations, context, mlp, {context.tokens, context.layout.tp});
@@ -179,10 +226,7 @@ void add_part(Operations& operations, const OpContext& context, const Experts& e
   const BlockLayout& layout = context.layout;
   const bool all_linear = context.lora.is_all_linear();
   const double tokens = context.tokens / real(layout.tp);
-  const double visits =
-      tokens * real(experts.plain_runs_all && !context.fused ? experts.count : experts.per_token);
   const Count width = experts.latent.value_or(context.hidden);
-  const Bytes routed = visits * real(width) * context.storage.activation;
   const auto add_unsplit = [&](const Projection& projection, Count inputs, Input input, bool bias) {
     add_linear(operations, context, {{projection}, inputs, tokens, Split::none, input, bias, true});
   };
@@ -194,15 +238,11 @@ void add_part(Operations& operations, const OpContext& context, const Experts& e
   }
   add_unsplit({"router", experts.count, 1, experts.router_adapted && all_linear}, context.hidden,
               Input::normed, experts.router_bias);
-  if (experts.fp32_router && !context.fused && !context.storage.casts_weights)
+  if (experts.fp32_router && !context.fused && !context.storage.autocast)
     raise_router(operations.back(), context, tokens);
   if (experts.latent)
     add_unsplit({"narrow", width, 1, all_linear}, context.hidden, Input::saved, experts.expert.bias);
-  operations.push_back(dispatch(context, experts, tokens, routed));
-  // Routing is taken as balanced.
-  const double per_expert = visits * real(layout.ep * layout.expert_tp) / real(experts.count);
-  add_mlp_layers(operations, context, experts.expert, {per_expert, layout.expert_tp, experts.count, width});
-  operations.push_back(combine(context, experts, routed));
+  add_routed(operations, context, experts, tokens);
   if (experts.latent)
     add_unsplit({"widen", context.hidden, 1, all_linear}, width, Input::unsaved, experts.expert.bias);
   if (experts.shared_width > 0) {

@@ -174,6 +174,8 @@ struct Operation {
   Bytes output;            // A policy keeps this in order not to rerun it.
   Bytes forward_scratch;   // It is live during forward, beyond `saved`.
   Bytes backward_scratch;  // It is live during backward, beyond `saved` and the parameters' gradients.
+  Count lingers =
+      0;  // This many other layers' reruns of it are still held while its own layer runs backward.
 };
 
 using Operations = std::vector<Operation>;

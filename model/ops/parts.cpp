@@ -1,5 +1,6 @@
 #include "model/ops/parts.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace meshplan {
@@ -45,7 +46,11 @@ OpContext OpContext::on(const Stream& stream) const {
   other.seq_len = real(stream.grid.positions(batch.image));
   switch (stream.kind) {
     case Stream::Kind::tower: other.sequences *= real(batch.images); break;
-    case Stream::Kind::audio: other.sequences = 0; break;
+    case Stream::Kind::audio:
+      other.seq_len =
+          real(ceil_div(kFramesPerSecond * std::max<Count>(1, batch.audio_seconds), stream.grid.stride));
+      if (batch.audio_seconds == 0) other.sequences = 0;
+      break;
     case Stream::Kind::encoder: other.seq_len = real(stream.grid.extra); break;
     case Stream::Kind::samples: other.seq_len = 1; [[fallthrough]];
     // No fp32 embedding starts this stream, so autocast leaves it in 16 bits.
@@ -91,6 +96,8 @@ void add_clamped_linear(Operations& operations, const OpContext& context, const 
 
 void add_side_linear(Operations& operations, const OpContext& context, std::string_view name, Count inputs,
                      Count outputs, Input input) {
+  // Under autocast, each layer that reads an fp32 stream saves a cast copy of its own.
+  if (input == Input::saved && context.storage.residual != context.storage.activation) input = Input::normed;
   const Projection projection{name, outputs, 1, context.lora.is_all_linear()};
   add_clamped_linear(operations, context, {{projection}, inputs, context.stream_tokens, Split::none, input});
 }
@@ -125,11 +132,19 @@ Operation norm(const OpContext& context, std::string_view name, Count width, dou
   }
   // Each pass also casts to fp32 and back, and multiplies by the scale, whose gradient is a product and a
   // sum.
-  const Bytes wide = elements * kFp32;
+  const Bytes wide = kind.upcasts || context.storage.autocast ? elements * kFp32 : tensor;
   const Pointwise around = cast_kernel(tensor, wide) + cast_kernel(wide, tensor) + kUnary.over(tensor);
   operation.forward = {around + kEagerRms.over(wide)};
   operation.backward = {around + kEagerRmsBackward.over(wide) + (kBinary + kReduce).over(for_scale)};
   operation.saved = wide + for_scale * (kind.scales_in_fp32 ? kFp32 / dtype : 1);
+  // A norm that does not upcast multiplies the input itself, so autocast's copy is one more.
+  if (!kind.upcasts && context.storage.autocast)
+    operation.saved = wide + tensor + for_scale * (kFp32 / dtype);
+  if (kind.clamped) {
+    operation.forward.emplace_back(kActivation.forward.over(tensor));
+    operation.backward.emplace_back(kActivation.backward.over(tensor));
+    operation.saved += tensor;
+  }
   operation.forward_scratch = wide + tensor;
   operation.backward_scratch = kEagerRmsBackwardScratch * wide;
   return operation;

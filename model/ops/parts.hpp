@@ -12,6 +12,9 @@ inline bool has_model_kernels(const Stack& stack) {
   return stack.model_kernels && stack.attention != AttentionKind::eager;
 }
 
+// Whether routed experts run as transformers' grouped product.
+bool groups_experts(const Stack& stack, const Lora& lora, const Storage& storage, const Architecture& model);
+
 // What every part needs to know.
 struct OpContext : BlockInputs {
   OpContext(const BlockInputs& inputs, const Module& module, const Phase& phase);

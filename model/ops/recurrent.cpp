@@ -1,8 +1,8 @@
 // Mixers that carry a state along the sequence, a chunk at a time.
 //
-// Under eager attention they are transformers' fallback in plain PyTorch, which works in fp32 and saves every
-// intermediate. Otherwise they are the kernels of mamba-ssm and flash-linear-attention, which save little
-// more than their inputs and make the rest again in backward.
+// Without kernels of their own they are transformers' fallback in plain PyTorch, which works in fp32 and
+// saves every intermediate. Otherwise they are the kernels of mamba-ssm and flash-linear-attention, which
+// save little more than their inputs and make the rest again in backward.
 #include "model/ops/parts.hpp"
 
 namespace meshplan {
@@ -48,10 +48,14 @@ struct ScanSaves {
   double scalars = 0;
 };
 
-// These are assumed. A test holds a whole model under the fallback to within 10% of a trace.
+// The fallback's were counted in transformers 5.27, in fp32 tensors. Under autocast its products save 16-bit
+// copies: in Mamba's scan instead of their operands, and in the delta rule beside them.
 constexpr ScanSaves kEagerMambaSaves{.keys = 5, .values = 5, .scores = 3, .states = 2};
-constexpr ScanSaves kFusedMambaSaves{.values = 1, .scalars = 1};
+constexpr ScanSaves kAutocastMambaSaves{.keys = 3, .values = 3.5, .scores = 2, .states = 1};
 constexpr ScanSaves kEagerDeltaSaves{.keys = 8, .values = 3, .scores = 5, .states = 1};
+constexpr ScanSaves kAutocastDeltaSaves{.keys = 9.5, .values = 3.5, .scores = 4, .states = 2};
+// The kernels' are assumed.
+constexpr ScanSaves kFusedMambaSaves{.values = 1, .scalars = 1};
 constexpr ScanSaves kFusedDeltaSaves{.keys = 2, .values = 1, .scores = 1};
 
 // A chunked scan, before tensor parallelism shares out its heads.
@@ -68,10 +72,15 @@ struct Scan {
 
 bool runs_fallback(const OpContext& context) { return !context.has_model_kernels(); }
 
+ScanSaves saves_of(const OpContext& context, ScanSaves fused, ScanSaves eager, ScanSaves autocast) {
+  if (!runs_fallback(context)) return fused;
+  return context.storage.autocast ? autocast : eager;
+}
+
 Operation scan_of(const OpContext& context, const Scan& scan,
                   std::initializer_list<std::string_view> scales) {
   const bool eager = runs_fallback(context);
-  const Dtype dtype = eager ? Dtype::fp32 : working_dtype(context.precision);
+  const Dtype dtype = eager && !context.storage.autocast ? Dtype::fp32 : working_dtype(context.precision);
   const double heads = context.tp_share(scan.heads);
   const double state = scan.key_dim * scan.value_dim / scan.chunk;
   const double saves = scan.saves.keys * scan.key_dim + scan.saves.values * scan.value_dim +
@@ -167,8 +176,10 @@ void add_part(Operations& operations, const OpContext& context, const Mamba& mam
                   .value_dim = p,
                   .chunk = q,
                   .products = {{q, n / sharing}, {p, q}, {p, n}, {p, n}},
-                  .saves = runs_fallback(context) ? kEagerMambaSaves : kFusedMambaSaves};
+                  .saves = saves_of(context, kFusedMambaSaves, kEagerMambaSaves, kAutocastMambaSaves)};
   operations.push_back(scan_of(context, scan, {"dt_bias", "a_log", "skip"}));
+  // The fallback's norm comes after its gate, which saves the scan's output in fp32.
+  if (runs_fallback(context)) operations.back().saved += context.tokens * context.tp_share(inner) * kFp32;
   add_mixer_output(operations, context, mamba.heads, mamba.head_dim,
                    context.split_parameter("gated_norm", Role::scale, inner), mamba.bias);
 }
@@ -192,7 +203,7 @@ void add_part(Operations& operations, const OpContext& context, const DeltaNet& 
                   .value_dim = v,
                   .chunk = q,
                   .products = {{2 * q, k}, {k + v, q}, {v, q}, {3 * v, k}},
-                  .saves = runs_fallback(context) ? kEagerDeltaSaves : kFusedDeltaSaves,
+                  .saves = saves_of(context, kFusedDeltaSaves, kEagerDeltaSaves, kAutocastDeltaSaves),
                   .loops = true};
   operations.push_back(scan_of(context, scan, {"dt_bias", "a_log"}));
   add_mixer_output(operations, context, net.value_heads, net.value_dim,

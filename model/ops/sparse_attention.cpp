@@ -8,6 +8,7 @@ namespace {
 
 // transformers holds every head's scores in fp32: as they are made, scaled and after their ReLU.
 constexpr double kLiveIndexScores = 3;
+constexpr double kLiveIndexQueries = 2.5;  // Half of each is rotated.
 // It scales them, takes the ReLU and sums the heads.
 constexpr KernelCount kIndexScores = 2 * kUnary + kReduce;
 // Assumed: masking the summed scores, their top-k, and the mask that is made of it.
@@ -31,11 +32,13 @@ Operation index_scores(const OpContext& context, const KeySelection& selection, 
     operation.forward_scratch = summed;
   } else {
     // Autocast lowers the product, and so all that follows it.
-    const Dtype dtype = context.storage.casts_weights ? working_dtype(context.precision) : Dtype::fp32;
+    const Dtype dtype = context.storage.autocast ? working_dtype(context.precision) : Dtype::fp32;
     const Bytes scores = heads * context.tokens * keys * size_of(dtype);
     operation.forward = {Gemm{context.tokens * heads, keys, real(selection.head_dim), dtype, size_of(dtype)},
                          kIndexScores.over(scores)};
-    operation.forward_scratch = kLiveIndexScores * scores;
+    // The queries are there as they were projected, rotated and joined.
+    operation.forward_scratch =
+        kLiveIndexScores * scores + context.activations(kLiveIndexQueries * heads * real(selection.head_dim));
   }
   operation.forward.emplace_back(kChooseKeys.over(summed));
   return operation;
@@ -73,7 +76,12 @@ void add_indexer(Operations& operations, const OpContext& context, const Attenti
   }
   add_side_linear(operations, context, "index_q", q_rank, selection.heads * selection.head_dim, Input::saved);
   add_side_linear(operations, context, "index_weights", context.hidden, selection.heads, Input::saved);
-  operations.push_back(index_scores(context, selection, context.seq_len / real(ratio)));
+  operations.push_back(index_scores(context, selection, context.batch.lengths.row / real(ratio)));
+  // Attention's own inputs are waiting: the queries, and of latent attention their unjoined parts, keys and
+  // values.
+  const Count waiting =
+      attention.latent ? 3 * attention.head_dim + attention.value_dim() : attention.head_dim;
+  operations.back().forward_scratch += context.activations(context.tp_share(attention.heads) * real(waiting));
   // Only indices leave the indexer, so the loss has no gradient for it.
   for (Operation& operation : std::span(operations).subspan(first)) {
     drop_backward(operation);

@@ -26,7 +26,7 @@ void add_weights(Operations& operations, const OpContext& context, Count outputs
   OpContext own = context;
   own.norm.scaled = false;
   operations.push_back(norm(own, "streams_norm", inputs, elements, context.storage.residual));
-  if (!context.fused && !context.storage.casts_weights) own.storage.activation = kFp32;
+  if (!context.fused && !context.storage.autocast) own.storage.activation = kFp32;
   add_linear(operations, own,
              {.projections = {{"streams", outputs}},
               .inputs = inputs,
@@ -87,6 +87,11 @@ void add_part(Operations& operations, const OpContext& context, const StreamStep
       add_coefficients(operations, context, count * count, /*owns_router=*/true);
       operations.push_back(kMixStreams.over("predict", context.carried()));
       operations.back().saved = context.carried();
+      if (context.storage.residual > context.storage.activation) {
+        // The product saves a cast copy. A norm of fp32 saves a view, which keeps all streams and all guesses
+        // alive.
+        operations.back().saved += context.carried() * (1 + context.storage.activation / kFp32) - 2 * one;
+      }
       break;
     case StreamStep::Kind::correct:
       add_coefficients(operations, context, count, /*owns_router=*/false);

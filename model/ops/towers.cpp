@@ -1,4 +1,6 @@
 // The layers of towers that are not a plain transformer's: convolutions, and attention over maps and sound.
+#include <algorithm>
+
 #include "model/ops/parts.hpp"
 
 namespace meshplan {
@@ -43,6 +45,11 @@ Operation convolve(const OpContext& context, const ConvLayer& conv) {
   return operation;
 }
 
+// Convolutions start a tower and get no adapters, so unless they train, nothing up to them needs a gradient.
+void drop_frozen(Operations& operations, const OpContext& context) {
+  if (!context.trains_weights) std::ranges::for_each(operations, drop_backward);
+}
+
 }  // namespace
 
 void add_part(Operations& operations, const OpContext& context, const ConvLayer& conv) {
@@ -50,8 +57,10 @@ void add_part(Operations& operations, const OpContext& context, const ConvLayer&
   operations.push_back(convolve(context, conv));
   if (conv.normed)
     operations.push_back(norm(context, "conv_norm", conv.outputs, elements, context.storage.activation));
-  if (conv.activated)
-    operations.push_back(kActivation.over("activation", elements * context.storage.activation));
+  // Autocast leaves a norm's result in fp32.
+  const Bytes dtype = conv.normed && context.storage.autocast ? kFp32 : context.storage.activation;
+  if (conv.activated) operations.push_back(kActivation.over("activation", elements * dtype));
+  drop_frozen(operations, context);
 }
 
 void add_part(Operations& operations, const OpContext& context, const MapAttention& attention) {

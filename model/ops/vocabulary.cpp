@@ -110,6 +110,8 @@ void add_part(Operations& operations, const OpContext& context, const Head& head
   const LossKernel kernel =
       context.stack.fused_loss ? context.stack.fused_loss_kernel : context.stack.plain_loss_kernel;
   OpContext own = context;
+  if (!head.upcasts && !context.storage.autocast && !own.stack.logits_dtype)
+    own.stack.logits_dtype = FloatWidth::bf16;
   const bool is_saved = saves(context, SavedModule::head);
   if (is_saved) own.trains_weights = true;
   // A tiled loss casts each tile of the matrix as it comes to it, and keeps none.

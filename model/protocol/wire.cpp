@@ -86,7 +86,7 @@ static void from_json(const json& /*in*/, Traced& /*block*/) {}
 static void to_json(json& out, const TraceConditions& /*conditions*/) { out = nullptr; }
 static void from_json(const json& /*in*/, TraceConditions& /*conditions*/) {}
 
-MESHPLAN_WIRE(Norm, kind, bias, epsilon, scales_in_fp32, scaled)
+MESHPLAN_WIRE(Norm, kind, bias, epsilon, scales_in_fp32, upcasts, clamped, scaled)
 MESHPLAN_WIRE(Embedding, vocab, positions, tied, dropout, spare_rows, position_biases, width)
 MESHPLAN_WIRE(Patches, inputs, bias, rows, adapted)
 MESHPLAN_WIRE(Latent, q_rank, kv_rank, rope_dim, value_dim)
@@ -94,10 +94,11 @@ MESHPLAN_WIRE(KeySelection, keys, heads, head_dim, borrowed)
 MESHPLAN_WIRE(CompressedKeys, ratio, q_rank, rope_dim, out_groups, out_rank)
 MESHPLAN_WIRE(Attention, heads, kv_heads, head_dim, causal, window, rope_theta, qkv_bias, out_bias, qk_norm,
               joint_qkv, score_dropout, dropout, norms, chunked, gated, sinks, softcap, fp32_softmax, cross,
-              latent, encoder_len, key_values, value_norm, key_bias, needs_sdpa, selection, compressed)
+              latent, encoder_len, key_values, value_norm, key_bias, needs_sdpa, heads_first, stored_layers,
+              selection, compressed)
 MESHPLAN_WIRE(Mlp, kind, width, bias, dropout, activation, norms, joint, inner_dropout)
 MESHPLAN_WIRE(Experts, expert, count, per_token, shared_width, normalised_weights, shared_gate, router_bias,
-              plain_runs_all, router_adapted, latent, fp32_router, normed_apart)
+              plain_runs_all, router_adapted, latent, fp32_router, fp32_weights, normed_apart)
 MESHPLAN_WIRE(Mamba, heads, head_dim, groups, state, kernel, chunk, bias, conv_bias)
 MESHPLAN_WIRE(DeltaNet, key_heads, value_heads, key_dim, value_dim, kernel, joint)
 MESHPLAN_WIRE(GatedConv, kind, kernel, bias)
@@ -110,7 +111,8 @@ MESHPLAN_WIRE(BlockAttention, heads, queries, keys)
 MESHPLAN_WIRE(LayerScale, width)
 MESHPLAN_WIRE(RowTable, count, fixed)
 MESHPLAN_WIRE(Projector, merged, widths, bias, adapted, norm)
-MESHPLAN_WIRE(Head, kind, vocab, tied, norm, bias, transform, transform_bias, all_logits, softcap, width)
+MESHPLAN_WIRE(Head, kind, vocab, tied, norm, bias, transform, transform_bias, all_logits, softcap, width,
+              upcasts)
 MESHPLAN_WIRE(Dense, inputs, outputs, copies, dropout, raw, follows_relu)
 MESHPLAN_WIRE(Stem, channels)
 MESHPLAN_WIRE(ResidualUnit, width, stride)
@@ -131,9 +133,9 @@ MESHPLAN_WIRE(Rollout, prompt_len, completion_len, mean_completion_len, generati
               gpu_memory_utilization, tp, gpus)
 MESHPLAN_WIRE(Relaxations, compression, local_steps, parameter_servers, async_pipeline)
 MESHPLAN_WIRE(Evaluation, samples, every)
-MESHPLAN_WIRE(Recipe, seq_len, global_batch, precision, optimizer, method, lora, image, images, freeze_vision,
-              relaxed, task, reference, base_dtype, rollout, batching, pad_to_multiple_of, batches, run_items,
-              evaluation)
+MESHPLAN_WIRE(Recipe, seq_len, global_batch, precision, optimizer, method, lora, image, images, audio_seconds,
+              freeze_vision, relaxed, task, reference, base_dtype, rollout, batching, pad_to_multiple_of,
+              batches, run_items, evaluation)
 MESHPLAN_WIRE(Phase, module, kind, sequences, adapters)
 MESHPLAN_WIRE(Layout, strategy, shard_group, tp, pp, cp, ep, expert_tp, sequence_parallel, cp_kind, schedule,
               virtual_stages, micro_batch, recompute, offload, tables)

@@ -73,7 +73,9 @@ void read_head(const Fields& config, const ConfigChoices& choices, Transformer& 
 }
 
 void read_checkpoint(const Fields& config, Architecture& model) {
-  if (const Value* quantisation = config.find("quantization_config")) {
+  const Value* outer = config.find("quantization_config");
+  if (const Value* quantisation =
+          outer != nullptr ? outer : language_config(config).find("quantization_config")) {
     model.mxfp4_experts = Fields(*quantisation).maybe_string("quant_method") == "mxfp4";
     if (!model.mxfp4_experts) model.notes.push_back(msg::model_checkpoint_quantised());
   }
@@ -98,7 +100,9 @@ Transformer families::read_any_language_model(const Fields& config, std::string_
     text.at("model_type").refuse(msg::model_unknown_type, msg::model_trace_or_assume);
   Transformer model = all_readers().at(type)(text);
   // These classes tie the head unless the outer config says otherwise, but loading a checkpoint that has its
-  // own head unties it again. The inner config says which it has.
+  // own head unties it again. The inner config may say which it has.
+  if (!config.has("tie_word_embeddings") && !text.has("tie_word_embeddings"))
+    model.arch.notes.push_back(msg::model_tie_unstated(model.embedding.vocab * model.arch.hidden));
   model.embedding.tied = flag_of(config, "tie_word_embeddings", flag_of(text, "tie_word_embeddings", true));
   return model;
 }

@@ -117,6 +117,7 @@ struct Recipe {
   Lora lora;
   ImageSize image;
   Count images = 0;  // Each sequence holds this many.
+  Count audio_seconds = 0;
   bool freeze_vision = false;
   Relaxations relaxed;
   TaskKind task = TaskKind::sft;

@@ -5,6 +5,7 @@
 
 #include "base/messages/common.hpp"
 #include "base/messages/layout.hpp"
+#include "base/messages/model.hpp"
 #include "base/messages/traced.hpp"
 #include "model/arch/divisors.hpp"
 #include "model/training/storage.hpp"
@@ -103,9 +104,14 @@ Verdict check_kind(const Workload& workload) {
     return Problem{"layout.tables", msg::quoted(layout.tables), msg::shards_no_tables, msg::remove_it};
   }
   const Count taken = model.vision ? recipe.images * model.vision->tokens.positions(recipe.image) : 0;
-  if (taken <= recipe.seq_len) return std::nullopt;
-  return Problem{"training.images", recipe.images, msg::images_overflow_sequence(taken, recipe.seq_len),
-                 msg::raise_seq_len_for_images};
+  if (taken > recipe.seq_len) {
+    return Problem{"training.images", recipe.images, msg::images_overflow_sequence(taken, recipe.seq_len),
+                   msg::raise_seq_len_for_images};
+  }
+  const Count sound = recipe.audio_seconds > 0 ? model.audio_tokens(recipe.audio_seconds) : 0;
+  if (sound <= recipe.seq_len - taken) return std::nullopt;
+  return Problem{"training.audio_seconds", recipe.audio_seconds,
+                 msg::audio_overflows_sequence(sound, recipe.seq_len - taken), msg::raise_seq_len_for_audio};
 }
 
 Verdict check_experts(const Workload& workload) {

@@ -5,6 +5,7 @@
 
 #include "base/messages/data.hpp"
 #include "base/messages/job.hpp"
+#include "base/messages/model.hpp"
 #include "base/messages/tasks.hpp"
 #include "model/arch/limits.hpp"
 #include "planner/job/cluster_section.hpp"
@@ -37,6 +38,7 @@ bool always(const Job& /*job*/) { return true; }
 bool has_sequence(const Job& job) { return job.model.architecture->sample == SampleKind::sequence; }
 bool has_attention(const Job& job) { return job.model.architecture->is_transformer(); }
 bool has_tower(const Job& job) { return job.model.architecture->has_tower(); }
+bool has_audio_tower(const Job& job) { return job.model.architecture->has_audio_tower(); }
 bool has_tables(const Job& job) { return job.model.architecture->find<Tables>() != nullptr; }
 bool has_adapters(const Job& job) { return job.recipe.method != Method::full; }
 bool is_hsdp(const Job& job) { return job.layout.strategy == Strategy::hsdp; }
@@ -131,6 +133,8 @@ constexpr auto kRows = std::to_array<JobKey>({
          .is_written = has_sequence}),
     key<&Recipe::images>("training.images", msg::help_images,
         {.label = &msg::label_images, .range = kImagesRange, .is_written = has_tower}),
+    key<&Recipe::audio_seconds>("training.audio_seconds", msg::help_audio_seconds,
+        {.label = &msg::label_audio_seconds, .range = kAudioSecondsRange, .is_written = has_audio_tower}),
     key<&Recipe::freeze_vision>("training.freeze_vision", msg::help_freeze_vision, {.is_written = has_tower}),
     key("training.image_size", msg::help_image_size, any,
         {.label = &msg::label_image_size, .read = read_images, .write = write_image_size}),

@@ -6,6 +6,7 @@
 #include "base/messages/common.hpp"
 #include "base/messages/documents.hpp"
 #include "base/messages/job.hpp"
+#include "base/messages/model.hpp"
 #include "base/messages/tasks.hpp"
 #include "base/text.hpp"
 #include "model/arch/limits.hpp"
@@ -71,6 +72,8 @@ void read_images(const Fields& fields, Job& job) {
   if (!model.has_tower() && (recipe.images > 0 || recipe.freeze_vision)) {
     fields.at(recipe.images > 0 ? "images" : "freeze_vision").refuse(msg::job_needs_tower, msg::remove_it);
   }
+  if (recipe.audio_seconds > 0 && !model.has_audio_tower())
+    fields.at("audio_seconds").refuse(msg::job_needs_audio_tower, msg::remove_it);
   if (model.vision) recipe.image = model.vision->size;
   if (const Value* size = fields.find("image_size")) {
     if (!model.vision) size->refuse(msg::job_has_no_images, msg::remove_it);

@@ -16,12 +16,13 @@ def rows(path):
     return list(csv.DictReader(path.read_text().splitlines()))
 
 
-def test_counts_equal_pytorchs(meshplan, reference):
-    models = rows(reference / "models/parameters.csv")
-    assert len(models) >= 55
+@pytest.mark.parametrize(("prefix", "least"), [("", 55), ("more-", 23)])
+def test_counts_equal_pytorchs(meshplan, reference, prefix, least):
+    models = rows(reference / f"models/{prefix}parameters.csv")
+    assert len(models) >= least
     wrong = []
     for row in models:
-        config = reference / f"models/configs/{row['slug']}.json"
+        config = reference / f"models/{prefix}configs/{row['slug']}.json"
         for model in [row["slug"], config] if row["model_type"] else [row["slug"]]:
             method = "lora" if row["lora_r16_trainable"] else "full"
             result = meshplan.json("estimate", "--model", model, "--set", f"training.method={method}")

@@ -144,6 +144,7 @@ Transformer whisper(const Fields& config) {
     Attention own = plain_attention(hidden, config.at(heads_key), /*bias=*/true);
     own.causal = causal;
     own.key_bias = own.fp32_softmax = false;
+    own.heads_first = true;
     own.dropout = dropout;
     own.score_dropout = drops(config, "attention_dropout", 0);
     return own;
@@ -168,6 +169,7 @@ Transformer whisper(const Fields& config) {
                     .cross_attention = attention("decoder_attention_heads", false),
                     .mlp = mlp("decoder_ffn_dim"),
                     .layers = std::vector<LayerChoice>(config.count("decoder_layers", kLayerRange))};
+  model.head.upcasts = false;
   model.cross_attention->cross = true;
   model.cross_attention->encoder_len = frames;
 

@@ -51,7 +51,7 @@ Transformer with_deepseek_experts(const Fields& config, Transformer model, DeepS
   const Count shared =
       config.maybe_count("n_shared_experts", or_zero(kExpertRange)).value_or(usual.shared_experts);
   experts.shared_width = shared * experts.expert.width;
-  experts.fp32_router = true;
+  experts.fp32_router = experts.fp32_weights = true;
   const std::span<const Value> types = layer_list(config, "mlp_layer_types", model);
   if (types.empty())
     model.keep_dense(
@@ -73,6 +73,8 @@ Transformer with_latent_attention(const Fields& config) {
   attention.kv_heads = attention.heads;
   attention.head_dim = width_of(config, "qk_nope_head_dim") + latent.rope_dim;
   attention.latent = latent;
+  // Values of another width need the memory-efficient kernel, whose output is always token by token.
+  attention.heads_first = latent.value_dim == attention.head_dim;
   return model;
 }
 
@@ -92,12 +94,17 @@ Transformer glm4_moe_lite(const Fields& config) {
   return model;
 }
 
-Transformer mistral4(const Fields& config) { return like_deepseek(config, {}); }
+Transformer mistral4(const Fields& config) {
+  Transformer model = like_deepseek(config, {});
+  model.experts->fp32_router = model.experts->fp32_weights = false;
+  return model;
+}
 
 Transformer minimax_m2(const Fields& config) {
   Transformer model = like_llama(config, {.kv_heads = 8, .head_dim = 128});
   model.attention.qk_norm = QkNorm::all_heads;
-  add_experts(config, model, model.mlp.width);
+  model.attention.heads_first = true;
+  add_experts(config, model, model.mlp.width).fp32_weights = true;
   return model;
 }
 

@@ -17,7 +17,9 @@ Transformer with_value_norms(const Fields& config, Defaults defaults, Count peri
   attention.norms = model.mlp.norms = Norms::both;
   attention.window = window_of(config, 512);
   attention.qk_norm = QkNorm::each_head;
-  attention.value_norm = attention.needs_sdpa = true;
+  attention.value_norm = true;
+  attention.stored_layers =
+      2;  // They are the last sliding layer and the last global one that make their own.
   read_layer_types(config, model, {.period = period});
   return model;
 }
@@ -103,6 +105,7 @@ std::vector<Attention> gemma4_attention(const Fields& config, const Transformer&
 Transformer gemma4(const Fields& config) {
   Transformer model = with_value_norms(config, {.kv_heads = 4, .vocab = 262144}, 6);
   model.layers.back().windowed = false;
+  model.attention.needs_sdpa = true;  // The global layers' heads are too wide for flash-attn.
   model.head.softcap = config.has("final_logit_softcapping");
   const Count layer_input = add_layer_embeddings(config, model);
   if (flag_of(config, "enable_moe_block", false)) {
@@ -111,7 +114,7 @@ Transformer gemma4(const Fields& config) {
         read_count(any_of(config, {"moe_intermediate_size", "expert_intermediate_size"}), kWidthRange));
     experts.expert.norms = Norms::both;
     experts.shared_width = model.mlp.width;
-    experts.normed_apart = experts.router_adapted = true;
+    experts.normed_apart = experts.fp32_weights = experts.router_adapted = true;
   }
   model.refine = [=, attention = gemma4_attention(config, model),
                   doubles = flag_of(config, "use_double_wide_mlp", false)](std::vector<Part>& parts,

@@ -11,7 +11,7 @@ Transformer with_delta_nets(const Fields& config, std::string_view ffn_key) {
   read_attention_bias(config, model.attention);
   model.arch.norm.scales_in_fp32 = true;
   model.attention.qk_norm = QkNorm::each_head;
-  model.attention.gated = true;
+  model.attention.gated = model.attention.heads_first = true;
   const Count value_heads = config.count("linear_num_value_heads", kHeadRange);
   model.recurrent = DeltaNet{.key_heads = read_kv_heads(config.at("linear_num_key_heads"), value_heads),
                              .value_heads = value_heads,

@@ -16,6 +16,7 @@ Transformer deepseek_v32(const Fields& config) {
   Transformer model = like_deepseek(config, {.dense_layers = 3});
   model.attention.selection = read_selection(config);
   model.attention.needs_sdpa = true;
+  model.attention.heads_first = false;
   return model;
 }
 
@@ -82,8 +83,7 @@ Transformer deepseek_v4(const Fields& config) {
   model.arch.streams = config.maybe_count("hc_mult", kFactorRange).value_or(4);
   Attention& attention = model.attention;
   attention.window = window_of(config, 128);
-  attention.sinks = true;
-  attention.fp32_softmax = false;
+  attention.sinks = true;  // They are held in fp32, which raises the scores that they join.
   attention.compressed = {.q_rank = width_of(config, "q_lora_rank"),
                           .rope_dim = width_of(config, "qk_rope_head_dim", ceil_div(attention.head_dim, 8)),
                           .out_groups = read_kv_heads(config.at("o_groups"), attention.heads),

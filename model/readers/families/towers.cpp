@@ -7,6 +7,7 @@ namespace {
 
 constexpr Count kWindow3 = 3 * 3;
 constexpr Count kWindow5 = 5 * 5;
+constexpr Norm kMapNorm{.upcasts = false};
 
 // Builds MobileNetV5's blocks, each on the feature map that the one before left.
 class MobileNet {
@@ -51,12 +52,12 @@ class MobileNet {
     convolve(outputs, {});
     stride_ = pooled_stride;
     begin();
-    model_.front.back().parts = {Norm{}};
+    model_.front.back().parts = {kMapNorm};
     return *model_.front.back().stream;
   }
 
  private:
-  void begin() { model_.front.push_back({{}, Stream{Stream::Kind::tower, channels_, {stride_}}}); }
+  void begin() { model_.front.push_back({{}, Stream{Stream::Kind::tower, channels_, {stride_}, kMapNorm}}); }
 
   void convolve(Count channels, ConvLayer conv, Count stride = 1) {
     Block& block = model_.front.back();
@@ -113,7 +114,9 @@ Stream add_conformer(Transformer& model, Stream stream, const Conformer& conform
   const Mlp mlp{.kind = MlpKind::gelu, .width = 4 * stream.width, .norms = Norms::both};
   const BlockAttention attention{conformer.heads, conformer.chunk, conformer.chunk + conformer.context};
   const GatedConv conv{GatedConv::Kind::conformer, conformer.kernel};
-  model.front.insert(model.front.end(), conformer.layers, {{mlp, attention, conv, mlp, stream.norm}, stream});
+  Stream inside = stream;
+  inside.norm.clamped = true;
+  model.front.insert(model.front.end(), conformer.layers, {{mlp, attention, conv, mlp, inside.norm}, inside});
   return stream;
 }
 

@@ -32,7 +32,7 @@ std::vector<JobEdit::Typed> samples_of(const JobKey& key) {
 
 // A new row is covered without a change here, if one of these jobs can have its key.
 TEST(JobKeys, EachThatFillsAMemberIsWrittenAsItWasGiven) {
-  const std::array jobs{test::job("model: qwen2.5-vl-7b\ntraining: {method: lora, lengths: 500, "
+  const std::array jobs{test::job("model: gemma-4-e4b\ntraining: {method: lora, lengths: 500, "
                                   "eval_samples: 9}\ncluster: {spot: true}\nlayout: {strategy: hsdp}"),
                         test::job("model: dlrm\nrun: {sample_bytes: 9}")};
   for (const JobKey& key : job_keys()) {

@@ -1,0 +1,34 @@
+# The shape of deepseek-ai/DeepSeek-V3.2, from
+# ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/model_configs/deepseek-ai--DeepSeek-V3.2_config.json@095f58a51c4c
+hub_id: deepseek-ai/DeepSeek-V3.2
+model_type: deepseek_v32
+attention_bias: false
+first_k_dense_replace: 3
+hidden_size: 7168
+index_head_dim: 128
+index_n_heads: 64
+index_topk: 2048
+intermediate_size: 18432
+kv_lora_rank: 512
+max_position_embeddings: 163840
+moe_intermediate_size: 2048
+n_group: 8
+n_routed_experts: 256
+n_shared_experts: 1
+norm_topk_prob: true
+num_attention_heads: 128
+num_experts_per_tok: 8
+num_hidden_layers: 61
+num_key_value_heads: 128
+num_nextn_predict_layers: 1
+q_lora_rank: 1536
+qk_nope_head_dim: 128
+qk_rope_head_dim: 64
+rms_norm_eps: 1.0e-06
+rope_theta: 10000
+tie_word_embeddings: false
+topk_group: 4
+v_head_dim: 128
+vocab_size: 129280
+quantization_config:
+  quant_method: fp8

@@ -1,0 +1,46 @@
+# The shape of google/gemma-4-26B-A4B-it, from
+# pie-project/pie:driver/cuda/tests/hf_config_dump/corpus/google--gemma-4-26B-A4B-it.json@07f624dcd539
+hub_id: google/gemma-4-26B-A4B-it
+model_type: gemma4
+tie_word_embeddings: true
+text_config:
+  model_type: gemma4_text
+  attention_bias: false
+  attention_k_eq_v: true
+  enable_moe_block: true
+  final_logit_softcapping: 30.0
+  global_head_dim: 512
+  head_dim: 256
+  hidden_size: 2816
+  hidden_size_per_layer_input: 0
+  intermediate_size: 2112
+  max_position_embeddings: 262144
+  moe_intermediate_size: 704
+  num_attention_heads: 16
+  num_experts: 128
+  num_global_key_value_heads: 2
+  num_hidden_layers: 30
+  num_key_value_heads: 8
+  num_kv_shared_layers: 0
+  rms_norm_eps: 1.0e-06
+  sliding_window: 1024
+  tie_word_embeddings: true
+  top_k_experts: 8
+  use_double_wide_mlp: false
+  vocab_size: 262144
+  vocab_size_per_layer_input: 262144
+vision_config:
+  attention_bias: false
+  global_head_dim: 72
+  head_dim: 72
+  hidden_size: 1152
+  intermediate_size: 4304
+  max_position_embeddings: 131072
+  num_attention_heads: 16
+  num_hidden_layers: 27
+  num_key_value_heads: 16
+  patch_size: 16
+  pooling_kernel_size: 3
+  position_embedding_size: 10240
+  rms_norm_eps: 1.0e-06
+  use_clipped_linears: false

@@ -1,0 +1,43 @@
+# The shape of google/gemma-4-31B-it, from
+# hlky/dinoml_v2:.../transformers/gemma4/_sources/google_gemma-4-31B-it__config.json@6b8c0acb3a19
+hub_id: google/gemma-4-31B-it
+model_type: gemma4
+tie_word_embeddings: true
+text_config:
+  model_type: gemma4_text
+  attention_bias: false
+  attention_k_eq_v: true
+  enable_moe_block: false
+  final_logit_softcapping: 30.0
+  global_head_dim: 512
+  head_dim: 256
+  hidden_size: 5376
+  hidden_size_per_layer_input: 0
+  intermediate_size: 21504
+  max_position_embeddings: 262144
+  num_attention_heads: 32
+  num_global_key_value_heads: 4
+  num_hidden_layers: 60
+  num_key_value_heads: 16
+  num_kv_shared_layers: 0
+  rms_norm_eps: 1.0e-06
+  sliding_window: 1024
+  tie_word_embeddings: true
+  use_double_wide_mlp: false
+  vocab_size: 262144
+  vocab_size_per_layer_input: 262144
+vision_config:
+  attention_bias: false
+  global_head_dim: 72
+  head_dim: 72
+  hidden_size: 1152
+  intermediate_size: 4304
+  max_position_embeddings: 131072
+  num_attention_heads: 16
+  num_hidden_layers: 27
+  num_key_value_heads: 16
+  patch_size: 16
+  pooling_kernel_size: 3
+  position_embedding_size: 10240
+  rms_norm_eps: 1.0e-06
+  use_clipped_linears: false

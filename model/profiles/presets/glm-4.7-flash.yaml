@@ -1,0 +1,29 @@
+# The shape of zai-org/GLM-4.7-Flash, from
+# a public Markdown note that prints the config (repository not identified)
+hub_id: zai-org/GLM-4.7-Flash
+model_type: glm4_moe_lite
+attention_bias: false
+first_k_dense_replace: 1
+hidden_size: 2048
+intermediate_size: 10240
+kv_lora_rank: 512
+max_position_embeddings: 202752
+moe_intermediate_size: 1536
+n_group: 1
+n_routed_experts: 64
+n_shared_experts: 1
+norm_topk_prob: true
+num_attention_heads: 20
+num_experts_per_tok: 4
+num_hidden_layers: 47
+num_key_value_heads: 20
+num_nextn_predict_layers: 1
+q_lora_rank: 768
+qk_nope_head_dim: 192
+qk_rope_head_dim: 64
+rms_norm_eps: 1.0e-05
+rope_theta: 1000000
+tie_word_embeddings: false
+topk_group: 1
+v_head_dim: 256
+vocab_size: 154880

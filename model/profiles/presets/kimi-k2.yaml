@@ -1,0 +1,31 @@
+# The shape of moonshotai/Kimi-K2-Instruct, from
+# ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/model_configs/moonshotai--Kimi-K2-Instruct_config.json@095f58a51c4c
+hub_id: moonshotai/Kimi-K2-Instruct
+model_type: kimi_k2
+attention_bias: false
+first_k_dense_replace: 1
+hidden_size: 7168
+intermediate_size: 18432
+kv_lora_rank: 512
+max_position_embeddings: 131072
+moe_intermediate_size: 2048
+n_group: 1
+n_routed_experts: 384
+n_shared_experts: 1
+norm_topk_prob: true
+num_attention_heads: 64
+num_experts_per_tok: 8
+num_hidden_layers: 61
+num_key_value_heads: 64
+num_nextn_predict_layers: 0
+q_lora_rank: 1536
+qk_nope_head_dim: 128
+qk_rope_head_dim: 64
+rms_norm_eps: 1.0e-06
+rope_theta: 50000.0
+tie_word_embeddings: false
+topk_group: 1
+v_head_dim: 128
+vocab_size: 163840
+quantization_config:
+  quant_method: fp8
