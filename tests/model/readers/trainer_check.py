@@ -43,7 +43,7 @@ def both_peaks(meshplan, job_file, preset: str, way: str, **more) -> tuple[float
     dry = meshplan.run(
         "dry-run", "--json", "--steps", 2, "--node", "p4de.24xlarge", "--gpus", 1, "--python", sys.executable, *script
     )
-    assert dry.returncode == 0, dry.stderr[-3000:]
+    assert dry.returncode == 0, dry.stderr[-12000:]
     real = json.loads(dry.stdout)
     assert real["fits"]
     return meshplan.json("estimate", path)["memory"]["peak_allocated_gib"], real["memory"]["peak_allocated_gib"]
