@@ -124,6 +124,8 @@ EXPORTED int cuLaunchKernel(void* /*kernel*/, unsigned /*x*/, unsigned /*y*/, un
 EXPORTED int cuGetErrorString(int /*error*/, const char** out) {
   return put(out, "not supported by meshplan's virtual GPU");
 }
+// NVRTC asks for the driver's cache of compiled kernels, and does without when it is refused.
+EXPORTED int cuGetExportTable() { return not_supported(); }
 GIVES_HANDLE(cuCtxGetCurrent)
 GIVES_HANDLE(cuDevicePrimaryCtxRetain)
 GIVES_HANDLE(cuModuleLoad)

@@ -132,7 +132,7 @@ def _leave_blank(name: str, outputs: list[Tensor]) -> None:
         address = tensors.address(output)
         if not output.is_cuda:
             host.received_blank(output)
-        elif name == "all" and is_small(output, library.block(address)):
+        elif name == "all" and output.dim() == 0 and is_small(output, library.block(address)):
             _store(output, torch.ones((), dtype=output.dtype, device=CPU), MADE_UP)  # Checks of finiteness pass.
         else:
             # What had values keeps them, so that a gradient scaler's flag of overflow stays clear.
