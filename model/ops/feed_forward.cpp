@@ -231,8 +231,20 @@ void add_part(Operations& operations, const OpContext& context, const Experts& e
     add_linear(operations, context, {{projection}, inputs, tokens, Split::none, input, bias, true});
   };
 
+  const auto add_shared = [&] {
+    Mlp shared = experts.expert;
+    shared.width = experts.shared_width;
+    add_mlp_layers(operations, context, shared, {context.tokens, layout.tp});
+  };
+  const auto add_output_norm = [&](std::string_view name) {
+    operations.push_back(
+        norm(context, name, context.hidden, context.stream_elements(), context.storage.activation));
+  };
+
   open_branch(operations, context, experts.expert.norms, "mlp_norm");
   if (experts.normed_apart) {
+    add_shared();
+    add_output_norm("shared_output_norm");
     for (const std::string_view name : {"router_norm", "experts_norm"})
       operations.push_back(stream_norm(context, name));
   }
@@ -245,17 +257,12 @@ void add_part(Operations& operations, const OpContext& context, const Experts& e
   add_routed(operations, context, experts, tokens);
   if (experts.latent)
     add_unsplit({"widen", context.hidden, 1, all_linear}, width, Input::unsaved, experts.expert.bias);
-  if (experts.shared_width > 0) {
-    Mlp shared = experts.expert;
-    shared.width = experts.shared_width;
-    add_mlp_layers(operations, context, shared, {context.tokens, layout.tp});
-  }
   if (experts.normed_apart) {
-    for (const std::string_view name : {"experts_output_norm", "shared_output_norm"})
-      operations.push_back(
-          norm(context, name, context.hidden, context.stream_elements(), context.storage.activation));
+    add_output_norm("experts_output_norm");
     operations.back().parameters.push_back(
         context.whole_parameter("expert_scales", Role::scale, experts.count));
+  } else if (experts.shared_width > 0) {
+    add_shared();
   }
   if (experts.shared_gate) {
     add_unsplit({"shared_gate", 1, 1, all_linear}, context.hidden, Input::saved, false);

@@ -43,6 +43,7 @@ OpContext OpContext::on(const Stream& stream) const {
   other.grid = stream.grid;
   other.streams = 1;
   other.clamps = stream.clamps;
+  other.is_encoder = stream.kind == Stream::Kind::encoder;
   other.seq_len = real(stream.grid.positions(batch.image));
   switch (stream.kind) {
     case Stream::Kind::tower: other.sequences *= real(batch.images); break;
@@ -172,6 +173,8 @@ void add_part(Operations& operations, const OpContext& context, const Norm& kind
   OpContext own = context;
   own.norm = kind;
   operations.push_back(stream_norm(own, "norm"));
+  // An encoder's output stays for all of the decoder's layers.
+  if (context.is_encoder) operations.back().saved += operations.back().output;
 }
 
 void open_branch(Operations& operations, const OpContext& context, Norms norms, std::string_view name) {

@@ -28,6 +28,7 @@ struct OpContext : BlockInputs {
   Grid grid;
   Count streams;
   bool clamps = false;
+  bool is_encoder = false;
   bool fused;
   bool is_frozen;  // The module is a reference or a teacher.
   bool trains_weights;

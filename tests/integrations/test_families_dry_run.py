@@ -14,7 +14,9 @@ TEXT = ["deepseek-v3.2", "deepseek-v4-flash", "gemma-3n-e4b", "gemma-4-26b-a4b",
 TEXT += ["glm-4.7-flash", "glm-5.2", "granite-4.0-h-small", "kimi-k2", "lfm2-1.2b", "lfm2-8b-a1b", "minimax-m2.5"]
 TEXT += ["mistral-small-4-119b", "qwen3-next-80b-a3b", "qwen3-vl-30b-a3b", "smollm3-3b", "whisper-small"]
 IMAGES = ["gemma-3n-e4b", "gemma-4-31b", "gemma-4-e4b", "internvl3-8b", "kimi-k2.5", "ministral-3-8b", "qwen3-vl-8b"]
-CASES = [(preset, {"seq_len": 448, "global_batch": 8} if "whisper" in preset else {}) for preset in TEXT]
+# Whisper has no longer transcripts, and DeepSeek-V4's eager attention would not fit the card.
+SHORTER = {"whisper-small": {"seq_len": 448, "global_batch": 8}, "deepseek-v4-flash": {"seq_len": 3072}}
+CASES = [(preset, SHORTER.get(preset, {})) for preset in TEXT]
 CASES += [(preset, {"seq_len": 2048, "images": 4}) for preset in IMAGES]
 CASES += [(preset, {"seq_len": 1024, "audio_seconds": 30}) for preset in ("gemma-3n-e4b", "gemma-4-e4b")]
 

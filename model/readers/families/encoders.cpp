@@ -184,10 +184,10 @@ Transformer whisper(const Fields& config) {
                         .raw = true};
   const ConvLayer second{
       .inputs = hidden, .outputs = hidden, .taps = 3, .shrink = 2, .bias = true, .activated = true};
-  model.front.push_back({{first, second, RowTable{frames, /*fixed=*/true}}, stream});
+  // The encoder's last norm stands with them, because it is not recomputed either.
+  model.front.push_back({{first, second, RowTable{frames, /*fixed=*/true}, model.arch.norm}, stream});
   model.front.insert(model.front.end(), config.count("encoder_layers", kLayerRange),
                      {{attention("encoder_attention_heads", false), mlp("encoder_ffn_dim")}, stream});
-  model.front.back().parts.emplace_back(model.arch.norm);
   return model;
 }
 
