@@ -24,7 +24,7 @@ profile_extends_itself: "leads round in a circle"
 profile_extend_another: "Extend a profile that does not extend this one."
 
 # Notes on a forecast.
-note_rollout: "%1 generates %2 completions in %3, and %4 at a time on each copy of the model."
+note_rollout: "%1 generates %2 completions in %3; each copy of the model decodes %4 at a time."
 engine_colocated: "An engine with %1 of each GPU and tp %2"
 engine_server: "A server on %1 of the GPUs, with tp %2,"
 engine_transformers: "transformers"
@@ -48,6 +48,7 @@ part_weight_sync: "weight sync"
 part_rollout: "generation engine"
 bottleneck_generation: "generation"
 overflow_rollout: "the generation engine takes %1 of the %2 needed, which is %3 too much"
+work_pairs: "%1 pairs of up to %2 tokens each a step"
 work_task: "%1, %2"
 
 # The help of each key, and the label of each that has a field in the app.

@@ -21,6 +21,7 @@
     <message><source>Or a shape</source><translation>形状で指定</translation></message>
     <message><source>Training</source><translation>学習</translation></message>
     <message><source>More</source><translation>詳細</translation></message>
+    <message><source>Reference, teacher and rollout</source><translation>参照モデル・教師・ロールアウト</translation></message>
     <message><source>Steps</source><translation>ステップ数</translation></message>
     <message><source>Cluster</source><translation>クラスタ</translation></message>
     <message><source>This machine</source><translation>このマシン</translation></message>
@@ -349,8 +350,8 @@
     <message><source>note_even_lookups</source><translation>参照は各行に均等に分散すると仮定しています。</translation></message>
     <message><source>note_skips_dropout</source><translation>%1 はモデルのドロップアウトを使わずに学習します。</translation></message>
     <message><source>note_balanced_routing</source><translation>ルーティングは均等と仮定しています。偏ると時間とメモリが増えます。</translation></message>
-    <message><source>note_experts_without_adapters</source><translation>PEFT と同様、ルーティングされるエキスパートにはアダプタを付けません。</translation></message>
-    <message><source>note_experts_in_4_bits</source><translation>ルーティングされるエキスパートは 4 ビットで数えています。スタックが量子化するか確認してください。bitsandbytes は 1 つの 3 次元テンソルに格納されたエキスパートを量子化しません。</translation></message>
+    <message><source>note_experts_without_adapters</source><translation>ルーティングされるエキスパートにはアダプタを付けないものとしています。PEFT 0.19 以降は多くのモデルで付けるため、その場合は lora.experts を設定してください。</translation></message>
+    <message><source>note_experts_in_4_bits</source><translation>ルーティングされるエキスパートは 4 ビットで数えています。transformers 5 では bitsandbytes が量子化しないため、lora.quantize_experts を false にするか、フレームワーク trl を使ってください。</translation></message>
     <message><source>note_no_fp32_flash</source><translation>Flash Attention には fp32 のカーネルがありません。SDPA の省メモリカーネルを同等として見積もっています。</translation></message>
     <message><source>note_convergence_changes</source><translation>%1を使うと収束が変わります。同じ品質により多くのステップが必要になることがありますが、その分は含めていません。</translation></message>
     <message><source>relaxation_compression</source><translation>勾配圧縮</translation></message>
@@ -417,7 +418,7 @@
     <message><source>help_seq_len</source><translation>系列あたりのトークン数</translation></message>
     <message><source>help_images</source><translation>系列あたりの画像数</translation></message>
     <message><source>help_image_size</source><translation>ピクセル数 (例: 224、800x1344)</translation></message>
-    <message><source>help_global_batch</source><translation>オプティマイザ 1 ステップあたりの系列数または画像数</translation></message>
+    <message><source>help_global_batch</source><translation>オプティマイザ 1 ステップあたりの系列数、ペア数、画像数、またはトークン数 (例: 4M tokens)</translation></message>
     <message><source>help_tokens</source><translation>学習量 (例: 2B)</translation></message>
     <message><source>help_samples</source><translation>データセットの大きさ</translation></message>
     <message><source>help_epochs</source><translation>データセットを繰り返す回数</translation></message>
@@ -863,6 +864,75 @@
     <message><source>part_pipeline_transfers</source><translation>パイプライン転送</translation></message>
     <message><source>part_pipeline_bubble</source><translation>パイプラインバブル</translation></message>
     <message><source>part_offload</source><translation>オフロード</translation></message>
+    <message><source>task_needs_language_model</source><translation>には言語モデルが必要ですが、このモデルは該当しません</translation></message>
+    <message><source>task_has_no_use_for</source><translation>はタスク %1 では意味を持ちません</translation></message>
+    <message><source>task_needs_teacher</source><translation>には教師モデルが必要です</translation></message>
+    <message><source>task_add_teacher</source><translation>training.teacher に因果言語モデルを指定してください。</translation></message>
+    <message><source>teacher_is_no_language_model</source><translation>は次のトークンを予測しません</translation></message>
+    <message><source>completions_are_not_known</source><translation>には学習前に応答が必要ですが、grpo は学習中に応答を生成します</translation></message>
+    <message><source>qlora_needs_quantised_base</source><translation>は量子化されていませんが、qlora の凍結重みは量子化されます</translation></message>
+    <message><source>use_lora_or_quantise</source><translation>nf4 か int8、または手法 lora を使ってください。</translation></message>
+    <message><source>rollout_too_long</source><translation>のプロンプト %1 トークンと応答 %2 トークンの合計が seq_len %3 を超えています</translation></message>
+    <message><source>rollout_raise_seq_len</source><translation>seq_len を %1 に増やすか、短くしてください。</translation></message>
+    <message><source>rollout_mean_above_cap</source><translation>が completion_len を超えています</translation></message>
+    <message><source>whole_completions</source><translation>グローバルバッチの応答</translation></message>
+    <message><source>whole_engine_gpus</source><translation>生成用の GPU</translation></message>
+    <message><source>rollout_leaves_no_trainer</source><translation>では %1 基の GPU のうち学習用が残りません</translation></message>
+    <message><source>rollout_use_fewer_gpus</source><translation>減らすか、エンジン colocate を使ってください。</translation></message>
+    <message><source>rollout_key_needs_engine</source><translation>はエンジン %1 では意味を持ちません</translation></message>
+    <message><source>rollout_share_too_small</source><translation>ではエンジンに %1 しか割り当てられませんが、重みと 1 系列に %2 が必要です</translation></message>
+    <message><source>rollout_raise_share</source><translation>%1 以上にするか、rollout.tp を増やしてください。</translation></message>
+    <message><source>batch_tokens_need_sequences</source><translation>はトークン数ですが、このモデルにトークンはありません</translation></message>
+    <message><source>batch_give_samples</source><translation>1 ステップのサンプル数を指定してください。</translation></message>
+    <message><source>target_cannot_set</source><translation>%1 用のファイルでは %2 を反映できません</translation></message>
+    <message><source>note_rollout</source><translation>%1が %2 件の応答を %3 で生成します。モデルの各コピーは同時に %4 件をデコードします。</translation></message>
+    <message><source>engine_colocated</source><translation>各 GPU の %1 を使う tp %2 のエンジン</translation></message>
+    <message><source>engine_server</source><translation>%1 基の GPU を使う tp %2 のサーバー</translation></message>
+    <message><source>engine_transformers</source><translation>transformers </translation></message>
+    <message><source>note_rollout_few_measurements</source><translation>生成を含むステップの時間は少数の実測に基づいており、2 倍ほどずれることがあります。報酬関数とツールは含みません。</translation></message>
+    <message><source>note_rollout_full_length</source><translation>すべての応答が上限に達するとみなしています。多くがそれより短い場合は rollout.mean_completion_len を指定してください。</translation></message>
+    <message><source>note_reference_precomputed</source><translation>学習前に参照モデルがデータを 1 周する時間は含みません。</translation></message>
+    <message><source>note_vocabularies_differ</source><translation>教師の語彙数は %1、生徒は %2 です。ロジットに対する損失には同じ語彙が必要です。</translation></message>
+    <message><source>note_offloads_checkpoints_only</source><translation>オフロードとして数えるのはチェックポイントだけです。このレイアウトにはないため、アクティベーションはすべて GPU 上で数えています。</translation></message>
+    <message><source>note_paged_optimizer</source><translation>ページ化オプティマイザは GPU 上に常駐するものとして数えています。GPU が不足するとホストへページアウトされ、ステップが遅くなります。</translation></message>
+    <message><source>note_experts_merged</source><translation>PEFT 0.19 以降と同様、ルーティングされるエキスパートにもアダプタを付けます。除外するには lora.experts を false にしてください。</translation></message>
+    <message><source>note_experts_not_quantised</source><translation>bitsandbytes は 1 つの 3 次元テンソルに格納されたエキスパートを量子化しないため、エキスパートは 16 ビットのままです。量子化するスタックでは lora.quantize_experts を設定してください。</translation></message>
+    <message><source>note_whole_gradients</source><translation>Trainer の既定どおり、FSDP はマイクロバッチ間で勾配全体を保持します。stack.sync_each_batch で解放できます。</translation></message>
+    <message><source>remedy_sync_each_batch</source><translation>マイクロバッチごとに勾配を集約</translation></message>
+    <message><source>remedy_precompute_reference</source><translation>参照モデルを事前計算</translation></message>
+    <message><source>remedy_engine_sleeps</source><translation>エンジンをスリープさせる</translation></message>
+    <message><source>part_inference</source><translation>推論パス</translation></message>
+    <message><source>part_generation</source><translation>生成</translation></message>
+    <message><source>part_weight_sync</source><translation>重みの同期</translation></message>
+    <message><source>part_rollout</source><translation>生成エンジン</translation></message>
+    <message><source>bottleneck_generation</source><translation>生成</translation></message>
+    <message><source>overflow_rollout</source><translation>必要な %2 のうち生成エンジンが %1 を占め、%3 超過しています</translation></message>
+    <message><source>work_pairs</source><translation>1 ステップあたり %1 ペア (各最大 %2 トークン)</translation></message>
+    <message><source>work_task</source><translation>%1、%2</translation></message>
+    <message><source>help_task</source><translation>学習する内容。dpo と reward はペア、grpo は応答を数えます</translation></message>
+    <message><source>help_reference</source><translation>dpo と grpo が学習前のモデルの対数確率を得る方法</translation></message>
+    <message><source>help_teacher</source><translation>distill が学ぶ凍結モデル</translation></message>
+    <message><source>help_base_dtype</source><translation>凍結した重みのデータ型</translation></message>
+    <message><source>help_rollout_prompt_len</source><translation>プロンプトの最大トークン数</translation></message>
+    <message><source>help_rollout_completion_len</source><translation>応答の最大トークン数</translation></message>
+    <message><source>help_rollout_mean_completion_len</source><translation>応答の平均トークン数</translation></message>
+    <message><source>help_rollout_generations</source><translation>プロンプトあたりの応答数</translation></message>
+    <message><source>help_rollout_engine</source><translation>何がどこで生成するか</translation></message>
+    <message><source>help_rollout_gpu_memory_utilization</source><translation>エンジンが各 GPU で使うメモリの割合</translation></message>
+    <message><source>help_rollout_tp</source><translation>エンジンのテンソル並列度</translation></message>
+    <message><source>help_rollout_gpus</source><translation>サーバーが使うクラスタの GPU 数</translation></message>
+    <message><source>label_task</source><translation>タスク</translation></message>
+    <message><source>label_reference</source><translation>参照モデル</translation></message>
+    <message><source>label_teacher</source><translation>教師モデル</translation></message>
+    <message><source>label_base_dtype</source><translation>凍結した重み</translation></message>
+    <message><source>label_rollout_prompt_len</source><translation>プロンプト長</translation></message>
+    <message><source>label_rollout_completion_len</source><translation>応答長</translation></message>
+    <message><source>label_rollout_mean_completion_len</source><translation>平均応答長</translation></message>
+    <message><source>label_rollout_generations</source><translation>プロンプトごとの応答</translation></message>
+    <message><source>label_rollout_engine</source><translation>エンジン</translation></message>
+    <message><source>label_rollout_gpu_memory_utilization</source><translation>エンジンのメモリ割合</translation></message>
+    <message><source>label_rollout_tp</source><translation>エンジンの tp</translation></message>
+    <message><source>label_rollout_gpus</source><translation>サーバーの GPU 数</translation></message>
     <message><source>part_weights</source><translation>重み</translation></message>
     <message><source>part_gradients</source><translation>勾配</translation></message>
     <message><source>part_activations</source><translation>活性値</translation></message>

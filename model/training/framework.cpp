@@ -67,6 +67,7 @@ std::shared_ptr<const Framework> read_framework(const Value& name) {
   const Fields fields(profile.document, keys);
   Framework framework{.name = profile.file.empty() ? profile.name : profile.file.string(),
                       .covers = fields.string("covers"),
+                      .extends = fields.maybe_string("extends").value_or(""),
                       .timed_in_runs = fields.maybe_flag("timed_in_runs").value_or(false),
                       .trains_any_module = fields.maybe_flag("trains_any_module").value_or(false),
                       .splits_any_context = fields.maybe_flag("splits_any_context").value_or(false),

@@ -28,6 +28,7 @@ struct StrategySupport {
 struct Framework {
   std::string name;
   std::string covers;
+  std::string extends;         // It names the profile that this one starts from, if any.
   bool timed_in_runs = false;  // The reference data has timed runs of it.
   bool trains_any_module = false;
   bool splits_any_context = false;    // That includes windows, encoders and recurrent layers.

@@ -13,9 +13,11 @@ void settle_autocast(Stack& stack, Precision precision, Strategy strategy, std::
     if (*chosen && stack.master == MasterWeights::copy && !traits_of(strategy).gradients)
       stack.master = MasterWeights::autocast;
   }
-  // A library that casts the model itself runs it without autocast.
-  const bool usual = stack.master != MasterWeights::copy &&
-                     (stack.autocast || (is_mixed(precision) && stack.master == MasterWeights::autocast));
+  // A library that casts the model itself runs it without autocast. accelerate gives FSDP fp32 shards
+  // wherever autocast is on, so a pure 16-bit precision has none there.
+  const bool usual = stack.master == MasterWeights::autocast
+                         ? stack.autocast || is_mixed(precision)
+                         : stack.master == MasterWeights::shards && stack.autocast && is_mixed(precision);
   stack.autocast = size_of(working_dtype(precision)) < kFp32 && chosen.value_or(usual);
 }
 
@@ -28,22 +30,22 @@ void settle_gradients(Stack& stack, const StackChoices& choices) {
 }
 
 void settle_kernels(Stack& stack, const Recipe& recipe, const StackChoices& choices) {
+  if (choices[&Stack::fuses]) {
+    stack.fused_kernels = choices[&Stack::fused_kernels].value_or(stack.fuses != EnumMap<Fusion, bool>());
+    stack.lora_kernels = stack.lora_kernels && stack.fuses[Fusion::lora];
+  } else {
+    for (const Fusion kernel : all_of<Fusion>()) stack.fuses[kernel] = !stack.unfused[kernel];
+  }
+  stack.lora_kernels = stack.lora_kernels && recipe.method != Method::full;
+  stack.model_kernels = choices[&Stack::model_kernels].value_or(stack.model_kernels || stack.fused_kernels);
   // An optimizer that keeps its own copy of the weights comes with its own kernel.
   const bool has_own_kernel = is_mixed(recipe.precision) && stack.master == MasterWeights::copy;
   const bool is_foreach = stack.foreach_optimizer && !stack.fused_kernels && !has_own_kernel;
   stack.optimizer_impl =
       choices[&Stack::optimizer_impl].value_or(is_foreach ? OptimizerImpl::foreach : OptimizerImpl::fused);
-  stack.model_kernels = choices[&Stack::model_kernels].value_or(stack.model_kernels || stack.fused_kernels);
   // A job that names its kernel, or says whether there is a mask, has said what runs.
   stack.masks_padding = choices[&Stack::masks_padding].value_or(
       stack.masks_padding && !choices[&Stack::attention] && !choices[&Stack::attention_mask]);
-  stack.lora_kernels = stack.lora_kernels && recipe.method != Method::full;
-  if (choices[&Stack::fuses]) {
-    stack.fused_kernels = choices[&Stack::fused_kernels].value_or(stack.fuses != EnumMap<Fusion, bool>());
-    stack.lora_kernels = stack.lora_kernels && stack.fuses[Fusion::lora];
-    return;
-  }
-  for (const Fusion kernel : all_of<Fusion>()) stack.fuses[kernel] = !stack.unfused[kernel];
 }
 
 void settle_parallelism(Stack& stack, const StackChoices& choices) {

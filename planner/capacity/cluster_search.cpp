@@ -11,6 +11,7 @@
 #include "model/arch/divisors.hpp"
 #include "planner/forecast/whole_run.hpp"
 #include "planner/job/job_edit.hpp"
+#include "planner/search/rollout_search.hpp"
 
 namespace meshplan {
 namespace {
@@ -159,7 +160,9 @@ ClusterSearch::Outcome ClusterSearch::plan_candidate(std::size_t index, Seconds 
   const Candidate& candidate = candidates_[index];
   const NodeKind& kind = kinds_[candidate.kind];
   const auto job = std::make_shared<const Job>(trial_job(*kind.job, candidate.gpus));
-  PlanSearch plan_search(*job, kind.frameworks, progress_.stop);
+  const std::optional<Job> tuned = with_best_rollout(*job, kind.frameworks, limit, progress_.stop);
+  if (!tuned) return {};
+  PlanSearch plan_search(*tuned, kind.frameworks, progress_.stop);
   const std::optional<SearchResult> found = plan_search.recommend_under(limit);
   Outcome outcome{.effort = plan_search.spent()};
   if (!found) return outcome;

@@ -1,4 +1,5 @@
 #include "planner/capacity/scaling.hpp"
+#include "planner/search/rollout_search.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -29,7 +30,9 @@ Job in_its_framework(const ScalePoint& point) {
 
 bool runs_within(const Job& job, FrameworkCandidates candidates, Seconds step) {
   if (job.framework) candidates.home = job.framework;
-  const std::optional<SearchResult> found = PlanSearch(job, candidates).recommend_under(step);
+  const std::optional<Job> tuned = with_best_rollout(job, candidates, step);
+  const std::optional<SearchResult> found =
+      tuned ? PlanSearch(*tuned, candidates).recommend_under(step) : std::nullopt;
   return found && found->step <= step;
 }
 
@@ -110,8 +113,8 @@ Scaling scale(const ClusterSpace& space, const Progress& progress) {
   for (const Count nodes : shown_sizes(job, space.sizes, kMostShown))
     points.push_back({resized(job, nodes * job.cluster->node.gpus)});
   in_parallel(std::ssize(points), progress, [&](Count i) {
-    const std::optional<SearchResult> found =
-        PlanSearch(points[i].job, candidates, progress.stop).recommend();
+    const Job tuned = with_best_rollout(points[i].job, progress.stop);
+    const std::optional<SearchResult> found = PlanSearch(tuned, candidates, progress.stop).recommend();
     if (found) points[i].forecast = forecast(points[i].job, found->scenario);
   });
   const auto first =

@@ -6,6 +6,7 @@
 #include "base/messages/common.hpp"
 #include "base/text.hpp"
 #include "planner/job/job_file.hpp"
+#include "planner/search/rollout_search.hpp"
 
 namespace meshplan {
 namespace {
@@ -44,7 +45,8 @@ Job settle_cluster(const Value& document, const Catalogue& catalogue, const Prog
 Case plan_case(std::string name, const Value& document, const Catalogue& catalogue,
                const Progress& progress) {
   const Job job = settle_cluster(document, catalogue, progress);
-  PlanSearch plan_search(job);
+  const Job tuned = with_best_rollout(job, progress.stop);
+  PlanSearch plan_search(tuned);
   // As `estimate` does, a layout that the framework would refuse is answered with a note.
   const bool has_layout = plan_search.recommend() || plan_search.nearest_to_fitting();
   return {std::move(name), job, forecast(job, has_layout ? plan_search.choose() : plain_scenario(job))};

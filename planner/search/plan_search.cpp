@@ -11,8 +11,9 @@ namespace meshplan {
 FrameworkCandidates::FrameworkCandidates(const Job& job)
     : home(home_framework(job)), alternatives(all_frameworks()) {
   std::erase_if(alternatives, [&](const FrameworkPtr& framework) {
-    // Other tasks need a trainer that is written for them, so no framework is offered unasked.
-    return !is_plain(job.recipe.task) || !framework->offered_for[job.recipe.method] ||
+    // The framework that a task's trainer is built on has no such trainer itself.
+    const bool is_beneath = !is_plain(job.recipe.task) && framework->name == home->extends;
+    return !framework->offered_for[job.recipe.method] || !framework->tasks[job.recipe.task] || is_beneath ||
            !job.model.architecture->is_transformer() || framework->name == home->name;
   });
   *this = on(job);

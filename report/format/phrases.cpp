@@ -20,6 +20,8 @@ Message describe_batch(const Architecture& model, const Recipe& recipe) {
   if (model.sample == SampleKind::image) return msg::work_images(recipe.global_batch, size);
   if (recipe.batches && recipe.batching != Batching::packed && recipe.images == 0)
     return msg::work_samples_of(recipe.global_batch, std::llround(real_tokens_per_item(recipe)));
+  if (recipe.images == 0 && takes_pairs(recipe.task) && recipe.batching != Batching::packed)
+    return msg::work_pairs(recipe.global_batch, recipe.seq_len);
   if (recipe.images == 0) return msg::work_tokens(recipe.global_batch, recipe.seq_len);
   return msg::work_tokens_and_images(recipe.global_batch, recipe.seq_len, recipe.images, size);
 }

@@ -23,8 +23,8 @@ constexpr double kMostAtOnce = 1024;
 constexpr Bytes kEngineScratch = kGiB;
 // Assumed: by default, the weights leave the cache at least the rest of the engine's share.
 constexpr double kWeightsShare = 0.7;
-// Decoding is summed over this many stretches of positions.
-constexpr int kStretches = 8;
+// Decoding is summed over this many stretches of positions, unless the batch never thins out.
+constexpr int kStretches = 6;
 
 // A settled rollout, without the optionals.
 struct Settled {
@@ -97,16 +97,17 @@ void price_in_engine(RolloutCost& cost, const Workload& workload, const Cluster&
   // The completions of one prompt share its prefill, and its part of the cache.
   const double sharing = std::min(each, real(rollout.given.generations.value_or(1)));
   const Bytes sequence = decoder.cache(prompt + rollout.mean) - decoder.cache(prompt) * (1 - 1 / sharing);
-  const Bytes room = cost.memory - decoder.weights() - kEngineScratch;
+  cost.cache = cost.memory - decoder.weights() - kEngineScratch;
   const double batch =
-      std::clamp(std::floor(room / std::max(sequence, kByte)), 1.0, std::min(each, kMostAtOnce));
+      std::clamp(std::floor(cost.cache / std::max(sequence, kByte)), 1.0, std::min(each, kMostAtOnce));
   cost.at_once = static_cast<Count>(batch);
   cost.generation = decoder.prefill(each / sharing, rollout.prompt);
   if (each > batch)
     cost.generation += (each / batch - 1) * rollout.mean * decoder.step(batch, prompt + rollout.mean / 2);
   const CompletionLengths lengths(rollout.mean, rollout.cap);
-  const double stretch = lengths.longest(batch * copies) / kStretches;
-  for (int i = 0; i < kStretches; ++i) {
+  const int stretches = rollout.mean < rollout.cap ? kStretches : 1;
+  const double stretch = lengths.longest(batch * copies) / stretches;
+  for (int i = 0; i < stretches; ++i) {
     const double position = (i + 0.5) * stretch;
     cost.generation +=
         stretch * decoder.step(std::max(1.0, batch * lengths.surviving(position)), prompt + position);
@@ -158,11 +159,12 @@ Rollout settled_rollout(const Workload& workload, const Cluster& cluster) {
   Rollout& rollout = trial.recipe.rollout;
   const Rollout& given = workload.recipe.rollout;
   rollout.engine = engine_of(given);
-  rollout.mean_completion_len = Settled(trial).given.mean_completion_len.value_or(Settled(trial).cap);
+  rollout.mean_completion_len = given.mean_completion_len.value_or(Settled(trial).cap);
   rollout.generations = workload.recipe.generations();
   if (rollout.engine == RolloutEngine::transformers || !workload.model().is_transformer()) return rollout;
   const bool is_server = rollout.engine == RolloutEngine::server;
   if (is_server) rollout.gpus = server_gpus(given, cluster.gpus);
+  if (given.tp && given.gpu_memory_utilization) return rollout;
   const double share =
       given.gpu_memory_utilization.value_or(is_server ? kServerShare : workload.stack.engine_share);
   const Bytes memory = cluster.node.gpu.memory;

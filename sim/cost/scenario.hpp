@@ -15,6 +15,7 @@ struct RolloutCost {
   Seconds generation;
   Count at_once = 0;  // A copy of the model decodes this many sequences together.
   Bytes memory;       // Generating takes this on each GPU that does it.
+  Bytes cache;        // An engine has this much of it for its KV cache.
   Bytes weights;      // The engine gets all of these, in this many tensors, after each update.
   Count tensors = 0;
   std::optional<Problem> problem;

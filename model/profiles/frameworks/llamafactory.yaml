@@ -8,3 +8,4 @@ fused_experts: true  # transformers 5
 skips_kbit_upcast: true  # model/model_utils/checkpointing.py: upcast_layernorm is off
 narrows_reference: true  # model/adapter.py raises only what trains to fp32
 only_pads_pairs: true  # hiyouga/LlamaFactory#6686
+activation_fragmentation: 0.02  # as under trl, whose layers are the same

@@ -5,6 +5,7 @@ values:
      sgd-momentum: sgd, paged-adamw: paged_adamw_32bit, paged-adamw-8bit: paged_adamw_8bit}
   attn_implementation: {of: attention, eager: eager, else: sdpa}
 conditions:
+  bf16_autocast: precision=bf16-mixed | precision=bf16 autocast strategy=ddp
   mixed_fp16: mixed compute_dtype=float16
   fp32_on_gpus: precision=fp32,tf32 !cpu
   cpu_with_zero: cpu zero
@@ -18,7 +19,7 @@ partials:
     per_device_train_batch_size: {{micro_batch}}
     gradient_accumulation_steps: {{accumulation}}
     {{#has_steps}}max_steps: {{steps}}{{/has_steps}}
-    bf16: {{#zero}}{{bool.compute_dtype.bfloat16}}{{/zero}}{{^zero}}{{bool.precision.bf16-mixed}}{{/zero}}
+    bf16: {{#zero}}{{bool.compute_dtype.bfloat16}}{{/zero}}{{^zero}}{{bool.bf16_autocast}}{{/zero}}
     fp16: {{bool.mixed_fp16}}
     {{#fp32_on_gpus}}tf32: {{bool.precision.tf32}}{{/fp32_on_gpus}}
     {{#syncs_each_batch}}accelerator_config: {gradient_accumulation_kwargs: {sync_each_batch: true} }{{/syncs_each_batch}}

@@ -3,54 +3,72 @@ written_for: TRL 1.20.0
 checked: run
 frameworks: [transformers, trl]
 usual_for: trl
-honours: [training.lora.dropout, training.lora.modules_to_save]
+honours: [training.task, training.lora.dropout, training.lora.modules_to_save, stack.engine_sleeps]
 uses: [accelerate-launch, checkpoint]
 script: ""
 fixes: {training.fused_loss: true}  # SFTTrainer takes the loss in chunks
 values:
   pad_multiple: 2 * cp  # a ring gives each rank two pieces of a sequence
+  script_name: {of: task, dpo: dpo, reward: reward, grpo: grpo, else: sft}
+conditions:
+  plain: task=pretrain,sft
+  has_pairs: task=dpo,reward
+  drops_out: "!lora_dropout=0.0"
+refuses:
+  - {when: task=distill, reason: has no files for training.task distill}
+  - {when: "!plain !framework=trl", reason: runs this training.task only under the framework trl}
+  - {when: "!plain cp>1", reason: has no context parallelism for this training.task}
+  - {when: task=dpo reference=none, reason: has no DPO with training.reference none}
+  - {when: engine=server, reason: starts no server; set training.rollout.engine to colocate}
 packages: |
   - trl==1.20.0
   - peft
+  {{#engine.colocate}}- vllm{{/engine.colocate}}
   {{#zero}}- deepspeed==0.20.3{{/zero}}
   {{#fused_kernels}}- liger-kernel{{/fused_kernels}}
 program: |
   {{#own_script}}- {{script}}{{/own_script}}
-  {{^own_script}}- [-m, trl.scripts.sft]{{/own_script}}
-  - [--config, {{path.sft.yaml}}]
+  {{^own_script}}- [-m, trl.scripts.{{script_name}}]{{/own_script}}
+  {{#plain}}- [--config, {{path.sft.yaml}}]{{/plain}}
+  {{#has_pairs}}- [--config, {{path.pairs.yaml}}]{{/has_pairs}}
+  {{#task.grpo}}- [--config, {{path.grpo.yaml}}]{{/task.grpo}}
+partials:
+  model_arguments: |-
+    {{>heading}}
+    model_name_or_path: {{#pretrained}}{{pretrained}}{{/pretrained}}{{^pretrained}}YOUR_MODEL{{/pretrained}}
+    dataset_name: {{#data}}{{data}}{{/data}}{{^data}}YOUR_DATASET{{/data}}
+    output_dir: outputs/{{slug}}
+    dtype: {{weights_dtype}}
+    attn_implementation: {{attn_implementation}}
+    use_peft: {{bool.has_adapters}}
+    {{^method.full}}
+    lora_r: {{lora_rank}}
+    lora_alpha: {{lora_alpha}}
+    lora_dropout: {{lora_dropout}}
+    {{#saves_modules}}
+    lora_modules_to_save:
+      {{#saves_embedding}}- embed_tokens{{/saves_embedding}}
+      {{#saves_head}}- lm_head{{/saves_head}}
+    {{/saves_modules}}
+    lora_target_modules:
+      {{#all_linear}}- all-linear{{/all_linear}}
+      {{^all_linear}}
+      {{#lora_targets}}
+      - {{name}}_proj
+      {{/lora_targets}}
+      {{/all_linear}}
+    {{/method.full}}
+    load_in_4bit: {{bool.method.qlora}}
+    {{#method.qlora}}
+    bnb_4bit_quant_type: nf4
+    use_bnb_nested_quant: true
+    {{^strategy.ddp}}bnb_4bit_quant_storage: {{compute_dtype}}{{/strategy.ddp}}
+    {{/method.qlora}}
 files:
   sft.yaml:
+    when: plain
     text: |
-      {{>heading}}
-      model_name_or_path: {{#pretrained}}{{pretrained}}{{/pretrained}}{{^pretrained}}YOUR_MODEL{{/pretrained}}
-      dataset_name: {{#data}}{{data}}{{/data}}{{^data}}YOUR_DATASET{{/data}}
-      output_dir: outputs/{{slug}}
-      dtype: {{weights_dtype}}
-      attn_implementation: {{attn_implementation}}
-      use_peft: {{bool.has_adapters}}
-      {{^method.full}}
-      lora_r: {{lora_rank}}
-      lora_alpha: {{lora_alpha}}
-      lora_dropout: {{lora_dropout}}
-      {{#saves_modules}}
-      lora_modules_to_save:
-        {{#saves_embedding}}- embed_tokens{{/saves_embedding}}
-        {{#saves_head}}- lm_head{{/saves_head}}
-      {{/saves_modules}}
-      lora_target_modules:
-        {{#all_linear}}- all-linear{{/all_linear}}
-        {{^all_linear}}
-        {{#lora_targets}}
-        - {{name}}_proj
-        {{/lora_targets}}
-        {{/all_linear}}
-      {{/method.full}}
-      load_in_4bit: {{bool.method.qlora}}
-      {{#method.qlora}}
-      bnb_4bit_quant_type: nf4
-      use_bnb_nested_quant: true
-      {{^strategy.ddp}}bnb_4bit_quant_storage: {{compute_dtype}}{{/strategy.ddp}}
-      {{/method.qlora}}
+      {{>model_arguments}}
 
       # The forecast is for sequences of this whole length.
       max_length: {{seq_len}}
@@ -59,3 +77,38 @@ files:
       {{>training_arguments}}
       loss_type: nll
       use_liger_kernel: {{bool.fused_kernels}}
+  pairs.yaml:
+    when: has_pairs
+    text: |
+      {{>model_arguments}}
+      {{#task.reward}}lora_task_type: SEQ_CLS{{/task.reward}}
+
+      max_length: {{seq_len}}
+      {{#task.dpo}}precompute_ref_log_probs: {{bool.reference.precomputed}}{{/task.dpo}}
+      {{#drops_out}}disable_dropout: false{{/drops_out}}
+      {{>training_arguments}}
+      use_liger_kernel: {{bool.fused_kernels}}
+  grpo.yaml:
+    when: task=grpo
+    text: |
+      {{>model_arguments}}
+      reward_funcs: [YOUR_MODULE.YOUR_REWARD]
+
+      max_completion_length: {{completion_len}}
+      num_generations: {{generations}}
+      beta: {{#reference.model}}0.04{{/reference.model}}{{^reference.model}}0.0{{/reference.model}}
+      use_vllm: {{bool.engine.colocate}}
+      {{#engine.colocate}}
+      vllm_mode: colocate
+      vllm_gpu_memory_utilization: {{engine_share}}
+      vllm_tensor_parallel_size: {{engine_tp}}
+      vllm_max_model_length: {{seq_len}}
+      vllm_enable_sleep_mode: {{bool.engine_sleeps}}
+      {{/engine.colocate}}
+      {{>training_arguments}}
+      use_liger_kernel: {{bool.fused_kernels}}
+notes:
+  - when: task=grpo
+    text: >-
+      Name your reward function in {{path.grpo.yaml}}, where any beta is only a start. TRL does not shorten prompts, so
+      drop those that are longer than training.rollout.prompt_len.
