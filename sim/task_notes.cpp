@@ -41,6 +41,10 @@ void note_task(Messages& notes, const Scenario& scenario) {
   const Recipe& recipe = workload.recipe;
   if (recipe.method != Method::full && workload.model().find<Experts>() != nullptr)
     note_adapted_experts(notes, workload);
+  const Stack& stack = workload.stack;
+  if (recipe.method != Method::full && stack.peft && !stack.wide_adapters && !stack.adapter_dtype &&
+      stack.master != MasterWeights::copy && storage_of(workload).weight < kFp32)
+    notes.push_back(msg::note_narrow_adapters);
   if (scenario.rollout) note_rollout(notes, recipe, *scenario.rollout);
   if (recipe.reference == Reference::precomputed) notes.push_back(msg::note_reference_precomputed);
   if (recipe.task == TaskKind::distill) {

@@ -34,6 +34,7 @@ note_reference_precomputed: "The reference's one pass over the data, before trai
 note_vocabularies_differ: "The teacher has a vocabulary of %1 and the student one of %2. A loss over logits needs the same in both."
 note_offloads_checkpoints_only: "Only checkpoints are counted as offloaded, and this layout has none: its activations are all counted on the GPU."
 note_paged_optimizer: "A paged optimizer is counted as if it stayed on the GPU. Where the GPU runs short, it pages to the host instead, and the step slows."
+note_narrow_adapters: "Adapters are counted in 16 bits. PEFT from 0.12 holds them in fp32, which saves more for backward: set stack.adapter_dtype to fp32, or use the framework trl."
 note_experts_merged: "Routed experts get adapters, as in PEFT from 0.19. Set lora.experts to false to leave them out."
 note_experts_not_quantised: "Routed experts stay in 16 bits, because bitsandbytes skips experts that are stored as one 3-D tensor. Set lora.quantize_experts if your stack quantises them."
 note_whole_gradients: "FSDP keeps whole gradients between micro-batches, as Trainer has it do. stack.sync_each_batch frees them."

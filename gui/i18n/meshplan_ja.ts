@@ -22,6 +22,9 @@
     <message><source>Training</source><translation>学習</translation></message>
     <message><source>More</source><translation>詳細</translation></message>
     <message><source>Reference, teacher and rollout</source><translation>参照モデル・教師・ロールアウト</translation></message>
+    <message><source>Data</source><translation>データ</translation></message>
+    <message><source>Open a data file</source><translation>データファイルを開く</translation></message>
+    <message><source>A file, or mean=500, std=300</source><translation>ファイル、または mean=500, std=300</translation></message>
     <message><source>Steps</source><translation>ステップ数</translation></message>
     <message><source>Cluster</source><translation>クラスタ</translation></message>
     <message><source>This machine</source><translation>このマシン</translation></message>
@@ -933,6 +936,41 @@
     <message><source>label_rollout_gpu_memory_utilization</source><translation>エンジンのメモリ割合</translation></message>
     <message><source>label_rollout_tp</source><translation>エンジンの tp</translation></message>
     <message><source>label_rollout_gpus</source><translation>サーバーの GPU 数</translation></message>
+    <message><source>note_narrow_adapters</source><translation>アダプタは 16 ビットで数えています。PEFT 0.12 以降は fp32 で保持し、逆伝播用の保存量も増えます。stack.adapter_dtype を fp32 にするか、フレームワーク trl を使ってください。</translation></message>
+    <message><source>help_lengths</source><translation>サンプルのトークン数。mean=500, std=300、または JSON Lines、CSV、Parquet のファイル。ロールアウトではプロンプトの長さ</translation></message>
+    <message><source>help_tokenizer</source><translation>データファイルのテキストを数えます。tokenizer.json、そのフォルダ、または Hugging Face キャッシュ内のモデル</translation></message>
+    <message><source>help_batching</source><translation>長さの異なるサンプルをマイクロバッチにする方法。packed ではバッチサイズは seq_len の行数です</translation></message>
+    <message><source>help_eval_samples</source><translation>評価データの件数</translation></message>
+    <message><source>help_eval_every</source><translation>評価の間隔 (ステップ)。既定は 1 エポック</translation></message>
+    <message><source>label_lengths</source><translation>データまたは長さ</translation></message>
+    <message><source>label_tokenizer</source><translation>トークナイザ</translation></message>
+    <message><source>label_batching</source><translation>バッチの作り方</translation></message>
+    <message><source>label_eval_samples</source><translation>評価サンプル数</translation></message>
+    <message><source>label_eval_every</source><translation>評価の間隔</translation></message>
+    <message><source>work_samples_of</source><translation>1 ステップあたり %1 x 約 %2 トークン</translation></message>
+    <message><source>data_of_file</source><translation>%1 は %2 行、平均 %3 トークン (標準偏差 %4) です (%5)。</translation></message>
+    <message><source>data_as_stated</source><translation>%1 から読み取り</translation></message>
+    <message><source>data_as_tokenized</source><translation>%1 をトークン化</translation></message>
+    <message><source>data_as_estimated</source><translation>%1 から推定</translation></message>
+    <message><source>data_in_sample</source><translation>%2 行について %1</translation></message>
+    <message><source>data_tokens</source><translation>実トークン: %1。計算の %2 がパディングで、データの %3 が切り捨てられます。</translation></message>
+    <message><source>data_run_tokens</source><translation>%1、毎秒 %2</translation></message>
+    <message><source>data_rate_only</source><translation>毎秒 %1</translation></message>
+    <message><source>data_batches</source><translation>時間は平均的なマイクロバッチ (%1 トークン)、メモリは学習全体で最悪のもの (%2) に基づきます。</translation></message>
+    <message><source>data_unlucky</source><translation>%1、10 回に 1 回は %2</translation></message>
+    <message><source>data_wait</source><translation>各ランクはパスの %1 を最長のバッチの待ちに費やします。</translation></message>
+    <message><source>data_packing_saves</source><translation>パッキングでステップ時間を %1 削減できます: batching packed、global_batch %2、micro_batch %3。</translation></message>
+    <message><source>whole_run_startup</source><translation>起動の %1 を含みます。</translation></message>
+    <message><source>whole_run_startup_and_evaluation</source><translation>起動の %1 と評価の %2 を含みます。</translation></message>
+    <message><source>note_truncated</source><translation>seq_len %1 では系列の %2、トークンの %3 が切り捨てられます。</translation></message>
+    <message><source>note_worst_of_assumed_run</source><translation>学習の長さが指定されていないため、メモリは %1 ステップで最悪のバッチに基づきます。</translation></message>
+    <message><source>note_padding_mask</source><translation>パディングがあると SDPA にマスクが渡され、Flash カーネルを使えません。モデルを flash_attention_2 で読み込む場合は training.attention を flash2 にしてください。</translation></message>
+    <message><source>note_needs_varlen_kernel</source><translation>アテンションがサンプル内に収まるのは、モデルを flash_attention_2 か 3 で読み込んだ場合だけで、そう仮定しています。SDPA では stack.attention_mask を true にしてください。</translation></message>
+    <message><source>note_evaluation_peak</source><translation>同時に %1 サンプルを扱う評価がメモリのピークになります。training.eval_batch を下げてください。</translation></message>
+    <message><source>note_longest_unseen</source><translation>データファイルの一部だけを読んだため、最長のサンプルは他から推定しています。</translation></message>
+    <message><source>note_pairs_are_padded</source><translation>%1 はペアをパディングするだけなので、このバッチの作り方には別のトレーナーが必要です。</translation></message>
+    <message><source>data_no_such_file</source><translation>はファイルではありません</translation></message>
+    <message><source>data_give_file_or_mean</source><translation>パス %1 を確認するか、mean=500, std=300 のように指定してください。</translation></message>
     <message><source>part_weights</source><translation>重み</translation></message>
     <message><source>part_gradients</source><translation>勾配</translation></message>
     <message><source>part_activations</source><translation>活性値</translation></message>

@@ -29,6 +29,18 @@ constexpr const char* kFirstShape = "{layers: 32, hidden: 4096, heads: 32, ffn: 
 
 bool is_json(const fs::path& path) { return fold(path.extension().string()) == ".json"; }
 
+// A map as a field shows it: "mean=500, std=300".
+Value map_of(const std::string& text, const Origin& origin) {
+  Value map{.kind = Value::Kind::map, .origin = origin};
+  for (const std::string& entry : split(text, ',')) {
+    const std::size_t equals = std::min(entry.find('='), entry.size());
+    const std::string name(trim(entry.substr(0, equals)));
+    if (!name.empty())
+      map.set(name, scalar(std::string(trim(entry.substr(std::min(equals + 1, entry.size())))), origin));
+  }
+  return map;
+}
+
 void drop_empty(Value& value) {
   for (Value& item : value.items) drop_empty(item);
   if (!value.is_map()) return;
@@ -152,6 +164,8 @@ void JobDocument::type(const std::string& key, const std::string& text) {
     for (const std::string& item : split(text, ','))
       list.items.push_back(scalar(std::string(trim(item)), origin));
     override_key(next, key, std::move(list));
+  } else if (key == "training.lengths" && (text.starts_with("mean=") || text.starts_with("std="))) {
+    override_key(next, key, map_of(text, origin));
   } else {
     override_key(next, key, scalar(text, origin));
   }

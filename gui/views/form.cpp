@@ -44,18 +44,7 @@ Form::Form(JobDocument& document, Catalogue catalogue)
   column_ = new QVBoxLayout(content);
   column_->setSpacing(4);
   add_model();
-  begin_section(App::tr("Training"));
-  add_each("training.", {"task", "method", "seq_len", "global_batch", "tokens", "precision"});
-  begin_fold(App::tr("Reference, teacher and rollout"), "task");
-  add_each("training.", {"reference", "teacher"});
-  add_rest("training.rollout.");
-  begin_fold(App::tr("More"), "more training");
-  add_each("training.",
-           {"framework", "samples", "epochs", "steps", "optimizer", "lora.rank", "lora.targets", "attention",
-            "fused_kernels", "fused_loss", "overlap", "images", "image_size", "audio_seconds"});
-  add("trials");
-  add_rest("training.");
-  add_rest("run.");
+  add_training();
   add_cluster();
   begin_section(App::tr("Goal"));
   add_rest("goal.");
@@ -96,6 +85,34 @@ void Form::add_model() {
   fields_.at("model").line->setPlaceholderText(App::tr("A preset, a hub id or a config.json"));
   begin_fold(App::tr("Or a shape"), "shape");
   add_rest("model.");
+}
+
+void Form::add_training() {
+  begin_section(App::tr("Training"));
+  add_each("training.", {"task", "method", "seq_len", "global_batch", "tokens", "precision"});
+  begin_fold(App::tr("Data"), "data");
+  auto* browse = new QToolButton;
+  browse->setText("…");
+  browse->setToolTip(App::tr("Open a data file"));
+  browse->setAccessibleName(browse->toolTip());
+  connect(browse, &QToolButton::clicked, this, [this] {
+    const auto path =
+        ask_to_open(this, App::tr("Open a data file"), "JSON, CSV, Parquet (*.jsonl *.json *.csv *.parquet)");
+    if (!path.empty()) document_.type("training.lengths", path.string());
+  });
+  add("training.lengths", {browse});
+  fields_.at("training.lengths").line->setPlaceholderText(App::tr("A file, or mean=500, std=300"));
+  add_each("training.", {"batching", "tokenizer", "eval_samples", "eval_every"});
+  begin_fold(App::tr("Reference, teacher and rollout"), "task");
+  add_each("training.", {"reference", "teacher"});
+  add_rest("training.rollout.");
+  begin_fold(App::tr("More"), "more training");
+  add_each("training.",
+           {"framework", "samples", "epochs", "steps", "optimizer", "lora.rank", "lora.targets", "attention",
+            "fused_kernels", "fused_loss", "overlap", "images", "image_size", "audio_seconds"});
+  add("trials");
+  add_rest("training.");
+  add_rest("run.");
 }
 
 void Form::add_cluster() {
@@ -175,11 +192,11 @@ QLineEdit* Form::make_line(const JobKey& key) {
     if (line->text().toStdString() != document_.text_at(path))
       document_.type(path, line->text().toStdString());
   };
-  if (key.path != "model") {
+  if (!key.names_file) {
     connect(line, &QLineEdit::textEdited, this, commit);
     return line;
   }
-  // Half a hub id is not worth a request, so the model is taken once it is whole.
+  // Half a hub id is not worth a request, nor half a path a read, so each is taken once it is whole.
   QStringList names;
   for (const std::string& name : key.choices_in(catalogue_)) names << text_of(name);
   auto* search = new QCompleter(names, line);
@@ -277,7 +294,7 @@ void Form::show_document() {
 
 void Form::show_filled(const std::vector<FilledKey>& keys) {
   for (const auto& [key, field] : fields_) {
-    if (key == "model") continue;
+    if (key == "model" || key == "training.lengths") continue;
     const auto found = std::ranges::find(keys, key, &FilledKey::key);
     const bool is_filled = found != keys.end() && document_.text_at(key).empty();
     const QString text = automatic(is_filled ? found->value : "");

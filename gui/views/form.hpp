@@ -42,6 +42,7 @@ class Form : public QScrollArea {
   };
 
   void add_model();
+  void add_training();
   void add_cluster();
 
   void begin_section(const QString& title);

@@ -6,6 +6,7 @@
 #include "gui/i18n/words.hpp"
 #include "planner/forecast/explain.hpp"
 #include "report/charts/result_charts.hpp"
+#include "report/format/data_phrases.hpp"
 #include "report/format/phrases.hpp"
 
 namespace meshplan::gui {
@@ -121,7 +122,8 @@ void PlansView::refresh() {
   notes.insert(notes.end(), capacity.plan.notes.begin(), capacity.plan.notes.end());
   if (const Forecast* forecast = selection().forecast(); forecast != nullptr && capacity.is_answered()) {
     const Prediction& prediction = forecast->prediction;
-    if (forecast->run) details = describe_whole_run(*forecast->run);
+    details = describe_data(capacity.job, *forecast);
+    if (forecast->run) std::ranges::copy(describe_whole_run(*forecast->run), std::back_inserter(details));
     details.insert(details.begin(), {describe_bottleneck(prediction.time),
                                      describe_effective_batch(prediction.scenario.workload)});
     if (capacity.job.price()) details.push_back(msg::rate_line(describe_price(capacity.job)));

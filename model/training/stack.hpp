@@ -112,7 +112,8 @@ struct Stack {
   std::optional<FloatWidth> logits_dtype;
 
   // Adapters.
-  bool peft = false;               // Adapters are held in fp32, and QLoRA raises unquantised weights to it.
+  bool peft = false;  // Adapters take their input through fp32, and QLoRA raises unquantised weights to it.
+  bool wide_adapters = false;      // Adapters are held in fp32 in any precision, as PEFT has done since 0.12.
   bool skips_kbit_upcast = false;  // QLoRA leaves unquantised weights in 16 bits after all.
   bool narrows_qlora_adapters = false;  // It also casts its adapters to 16 bits.
   bool lora_kernels = false;            // Adapters have kernels of their own, whatever else is fused.
@@ -242,6 +243,7 @@ void visit_switches(Row row) {
       stack_key("offloads_for_rollout", framework, msg::help_offloads_for_rollout));
   row(&Stack::offload_activations,
       Switch{"offload_activations", framework, !kRequired, {}, {}, &msg::help_offload_activations, "layout"});
+  row(&Stack::wide_adapters, Switch{"wide_adapters", framework});
   row(&Stack::skips_kbit_upcast, Switch{"skips_kbit_upcast", framework});
   row(&Stack::narrows_qlora_adapters, Switch{"narrows_qlora_adapters", framework});
   row(&Stack::lora_kernels, Switch{"lora_kernels", framework});

@@ -51,7 +51,7 @@ std::optional<FloatWidth> adapter_width(const Stack& stack, const Storage& stora
   if (stack.master == MasterWeights::copy) return std::nullopt;
   if (stack.adapter_dtype) return stack.adapter_dtype;
   if (stack.narrows_qlora_adapters && storage.quantises()) return FloatWidth::bf16;
-  return stack.peft ? std::optional(FloatWidth::fp32) : std::nullopt;
+  return stack.wide_adapters ? std::optional(FloatWidth::fp32) : std::nullopt;
 }
 
 void hold_adapters(Storage& storage, const Workload& workload) {

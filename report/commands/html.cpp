@@ -8,6 +8,7 @@
 #include "report/commands/capacity.hpp"
 #include "report/commands/json.hpp"
 #include "report/commands/text.hpp"
+#include "report/format/data_phrases.hpp"
 #include "report/format/phrases.hpp"
 
 namespace meshplan {
@@ -121,6 +122,7 @@ void add_recommendation(Page& page, const Capacity& capacity) {
   }
   page.element("p", recommendation(capacity.job, best), R"( class="strong")");
   page.cards(figure_cards(capacity.job, best));
+  page.paragraphs(describe_data(capacity.job, best));
   if (best.run) page.paragraphs(describe_whole_run(*best.run));
   page.table(family_rows(plan));
 }

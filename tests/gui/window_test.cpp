@@ -83,6 +83,19 @@ TEST_F(WindowTest, SortsSelectsAndPinsAPlan) {
   EXPECT_THAT(find<QLineEdit>("layout.micro_batch")->placeholderText().toStdString(), HasSubstr("Auto ("));
 }
 
+TEST_F(WindowTest, TakesATaskItsRolloutAndTheLengthsOfTheData) {
+  open("model: qwen3-0.6b\ncluster: {gpu: h100, gpus: 1}\nlayout: {strategy: ddp, micro_batch: 2}");
+  find<QToolButton>("data")->click();
+  type("training.lengths", "mean=300, std=100");
+  EXPECT_EQ(find<QLineEdit>("training.lengths")->text(), "mean=300, std=100");
+  EXPECT_NE(prediction().scenario.workload.recipe.batches, nullptr);
+  choose("training.task", "grpo");
+  EXPECT_GT(prediction().time.parts[TimePart::generation], Seconds());
+  find<QToolButton>("task")->click();
+  type("training.rollout.gpus", "1");
+  EXPECT_THAT(text("training.rollout.gpus problem"), HasSubstr("leaves none"));
+}
+
 TEST_F(WindowTest, ComparesAPinnedScenario) {
   trigger("pin scenario");
   type("cluster.nodes", "4");

@@ -181,7 +181,8 @@ TEST(Rollouts, DecodingReadsTheWeightsAndTheCache) {
   EXPECT_NEAR(decoder.cache(1000).value(), 1000 * kCachePerToken, 1);
   // An H100's memory moves 3.35 TB a second at most.
   const Seconds weights(2 * (kParameters - kTable) / 3.35e12);
-  EXPECT_THAT(decoder.step(1, 1) / weights, testing::AllOf(testing::Gt(1), testing::Lt(2)));
+  const Seconds scheduling = 2 * kMillisecond;
+  EXPECT_THAT((decoder.step(1, 1) - scheduling) / weights, testing::AllOf(testing::Gt(1), testing::Lt(2)));
   const Seconds cache(64 * 4000 * kCachePerToken / 3.35e12);
   EXPECT_THAT((decoder.step(64, 4001) - decoder.step(64, 1)) / cache,
               testing::AllOf(testing::Gt(1), testing::Lt(1.3)));

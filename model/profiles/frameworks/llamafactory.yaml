@@ -4,6 +4,7 @@ tasks: [dpo, reward]  # hparams/finetuning_args.py: stage
 autocast: true
 unfused: [softmax, lora]  # enable_liger_kernel covers the rest
 sync_each_batch: false  # Trainer accumulates under no_sync
+wide_adapters: true
 fused_experts: true  # transformers 5
 skips_kbit_upcast: true  # model/model_utils/checkpointing.py: upcast_layernorm is off
 narrows_reference: true  # model/adapter.py raises only what trains to fp32

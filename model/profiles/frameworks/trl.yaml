@@ -6,6 +6,7 @@ fused_loss: true
 fused_loss_kernel: tiled  # kernels/chunked_logprob.py and chunked_divergence.py
 unfused: [softmax, lora]  # use_liger_kernel covers the rest
 sync_each_batch: false  # Trainer accumulates under no_sync
+wide_adapters: true
 fused_experts: true  # transformers 5, and PEFT from 0.19
 skips_kbit_upcast: true  # no trainer calls prepare_model_for_kbit_training
 narrows_qlora_adapters: true

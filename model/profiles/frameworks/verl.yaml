@@ -18,6 +18,7 @@ foreach_optimizer: true
 unfused: [softmax, lora]
 plain_loss_kernel: streaming  # utils/torch_functional.py: flash-attn's cross-entropy, with its backward in place
 fused_loss_kernel: tiled  # utils/experimental/torch_functional.py
+wide_adapters: true
 fused_experts: true  # transformers 5
 narrows_reference: true
 recomputes_log_probs: true

@@ -3,7 +3,7 @@ written_for: Axolotl 0.19.0
 checked: parsed
 frameworks: [transformers, axolotl]
 usual_for: axolotl
-honours: [training.lora.dropout, training.lora.modules_to_save]
+honours: [training.batching, training.lora.dropout, training.lora.modules_to_save]
 uses: [zero, trainer-arguments, pytorch-collectives, checkpoint]
 prefers: {training.attention: flash2}
 runs:
@@ -11,6 +11,7 @@ runs:
 values:
   attn_implementation: {of: attention, eager: eager, flash3: flash_attention_3, else: flash_attention_2}
 conditions:
+  fills_rows: "!has_lengths | batching=packed,max-length"
   unquantized: "!method=qlora"
 refuses:
   - {when: cpu, reason: needs GPUs}
@@ -34,8 +35,9 @@ files:
       learning_rate: 0.00002
 
       sequence_len: {{seq_len}}
-      sample_packing: false
-      pad_to_sequence_len: true
+      sample_packing: {{bool.batching.packed}}
+      pad_to_sequence_len: {{bool.fills_rows}}
+      {{#batching.padding-free}}batch_flattening: true{{/batching.padding-free}}
       micro_batch_size: {{micro_batch}}
       gradient_accumulation_steps: {{accumulation}}
       {{#has_steps}}max_steps: {{steps}}{{/has_steps}}

@@ -3,18 +3,29 @@ written_for: TRL 1.20.0
 checked: run
 frameworks: [transformers, trl]
 usual_for: trl
-honours: [training.task, training.lora.dropout, training.lora.modules_to_save, stack.engine_sleeps]
+honours: [training.task, training.batching, training.pad_to_multiple_of, training.lora.dropout,
+          training.lora.modules_to_save, stack.engine_sleeps]
 uses: [accelerate-launch, checkpoint]
 script: ""
 fixes: {training.fused_loss: true}  # SFTTrainer takes the loss in chunks
 values:
   pad_multiple: 2 * cp  # a ring gives each rank two pieces of a sequence
+  odd_pad: pad_to % pad_multiple
+  flash_attn: {of: attention, flash3: flash_attention_3, else: flash_attention_2}
   script_name: {of: task, dpo: dpo, reward: reward, grpo: grpo, else: sft}
 conditions:
+  joins_samples: batching=packed,padding-free
+  # Only flash-attn's kernels skip padding, and keep attention inside a sample, without a mask.
+  needs_flash_attn: "!attention=eager !attention_mask joins_samples | !attention=eager !attention_mask has_lengths !masks_padding"
+  pads: pad_to>1
+  pads_for_ring: cp>1 !pads
   plain: task=pretrain,sft
   has_pairs: task=dpo,reward
   drops_out: "!lora_dropout=0.0"
 refuses:
+  - {when: "has_pairs !batching=padded | task=grpo joins_samples", reason: has no such training.batching for this task}
+  - {when: "!plain batching=padded pad_to>1", reason: is given no training.pad_to_multiple_of for this task}
+  - {when: pad_to>1 cp>1 odd_pad>0, reason: needs 2 x cp to divide the length that it pads to}
   - {when: task=distill, reason: has no files for training.task distill}
   - {when: "!plain !framework=trl", reason: runs this training.task only under the framework trl}
   - {when: "!plain cp>1", reason: has no context parallelism for this training.task}
@@ -23,6 +34,7 @@ refuses:
 packages: |
   - trl==1.20.0
   - peft
+  {{#needs_flash_attn}}- flash-attn{{/needs_flash_attn}}
   {{#engine.colocate}}- vllm{{/engine.colocate}}
   {{#zero}}- deepspeed==0.20.3{{/zero}}
   {{#fused_kernels}}- liger-kernel{{/fused_kernels}}
@@ -39,7 +51,7 @@ partials:
     dataset_name: {{#data}}{{data}}{{/data}}{{^data}}YOUR_DATASET{{/data}}
     output_dir: outputs/{{slug}}
     dtype: {{weights_dtype}}
-    attn_implementation: {{attn_implementation}}
+    attn_implementation: {{#needs_flash_attn}}{{flash_attn}}{{/needs_flash_attn}}{{^needs_flash_attn}}{{attn_implementation}}{{/needs_flash_attn}}
     use_peft: {{bool.has_adapters}}
     {{^method.full}}
     lora_r: {{lora_rank}}
@@ -70,10 +82,12 @@ files:
     text: |
       {{>model_arguments}}
 
-      # The forecast is for sequences of this whole length.
+      {{^has_lengths}}# The forecast is for sequences of this whole length.{{/has_lengths}}
       max_length: {{seq_len}}
-      packing: false
-      {{#has_cp}}pad_to_multiple_of: {{pad_multiple}}{{/has_cp}}
+      packing: {{bool.batching.packed}}
+      {{#batching.padding-free}}padding_free: true{{/batching.padding-free}}
+      {{#pads}}pad_to_multiple_of: {{pad_to}}{{/pads}}
+      {{#pads_for_ring}}pad_to_multiple_of: {{pad_multiple}}{{/pads_for_ring}}
       {{>training_arguments}}
       loss_type: nll
       use_liger_kernel: {{bool.fused_kernels}}
