@@ -1,0 +1,89 @@
+"""Jobs whose forecast is held against a dry run of TRL's trainer."""
+
+import json
+import sys
+from pathlib import Path
+
+TOLERANCE = 0.03
+LLAMA = {
+    "model_type": "llama",
+    "num_hidden_layers": 4,
+    "hidden_size": 2048,
+    "intermediate_size": 8192,
+    "num_attention_heads": 32,
+    "num_key_value_heads": 8,
+    "vocab_size": 128256,
+    "max_position_embeddings": 8192,
+}
+LORA = {"lora": {"rank": 16}}
+UNEVEN = {"lengths": {"mean": 700, "std": 400}, "steps": 100}
+# SDPA keeps the samples of a row apart with a mask.
+MASKED = {"stack": {"attention_mask": True}}
+ROLLOUT = {"rollout": {"engine": "transformers", "prompt_len": 1016, "completion_len": 8, "generations": 2}}
+DISTILL = {"task": "distill", "rollout": ROLLOUT["rollout"] | {"generations": 1}}
+FULL = {"recompute": "full"}
+FSDP = {"strategy": "fsdp", "gpus": 4}
+
+CASES = {
+    "sft": {"task": "sft"},
+    "sft, padded": {"task": "sft", "batching": "padded"} | UNEVEN,
+    "sft, padded, LoRA": {"task": "sft", "batching": "padded"} | UNEVEN | LORA,
+    "sft, padded, eager": {"task": "sft", "batching": "padded", "attention": "eager"} | UNEVEN | LORA | FULL,
+    "sft, max-length, LoRA": {"task": "sft", "batching": "max-length"} | UNEVEN | LORA,
+    "sft, padding-free, LoRA": {"task": "sft", "batching": "padding-free"} | UNEVEN | MASKED | LORA,
+    "sft, packed, LoRA": {"task": "sft", "batching": "packed"} | UNEVEN | MASKED | LORA,
+    "sft, packed, FSDP": {"task": "sft", "batching": "packed"} | UNEVEN | MASKED | FSDP | FULL,
+    "sft, evaluation": {"task": "sft", "eval_samples": 8, "micro_batch": 1} | LORA | FULL,
+    "dpo": {"task": "dpo"} | FULL,
+    "dpo, bf16, accumulated": {"task": "dpo", "precision": "bf16", "accumulation": 2},
+    "dpo, padded, LoRA": {"task": "dpo"} | UNEVEN | LORA,
+    "dpo, padded, FSDP": {"task": "dpo"} | UNEVEN | FSDP | FULL,
+    "reward": {"task": "reward"},
+    "reward, padded, LoRA": {"task": "reward"} | UNEVEN | LORA | FULL,
+    "distill": DISTILL | FULL,
+    "distill, LoRA": DISTILL | LORA,
+    "grpo": {"task": "grpo"} | ROLLOUT | FULL,
+    "grpo, LoRA, reference": {"task": "grpo", "reference": "model", "accumulation": 2} | ROLLOUT | LORA,
+}
+
+
+def job_of(case, folder):
+    (folder / "model.json").write_text(json.dumps(LLAMA))
+    (folder / "teacher.json").write_text(json.dumps(LLAMA | {"hidden_size": 4096, "intermediate_size": 14336}))
+    training = {"framework": "trl", "precision": "bf16-mixed", "seq_len": 2048} | case
+    usual = {"strategy": "ddp", "micro_batch": 4, "recompute": "none"}
+    layout = {key: training.pop(key, value) for key, value in usual.items()}
+    gpus = training.pop("gpus", 1)
+    training["global_batch"] = layout["micro_batch"] * gpus * training.pop("accumulation", 1)
+    if training["task"] == "distill":
+        training["teacher"] = str(folder / "teacher.json")
+    job = {"model": str(folder / "model.json"), "stack": training.pop("stack", {}), "training": training}
+    return job | {"cluster": {"gpu": "a100-sxm-80gb", "gpus": gpus}, "layout": layout}
+
+
+def worst_batch(job, forecast):
+    """Lengths that make the micro-batch which the forecast calls the run's worst."""
+    training = job["training"]
+    count = job["layout"]["micro_batch"] * (2 if training["task"] in ("dpo", "reward") else 1)
+    if "lengths" not in training:
+        return [training["seq_len"]] * count
+    tokens = round(forecast["data"]["worst_batch_tokens"])
+    each = tokens // count
+    return {
+        "padded": [each, *[300] * (count - 1)],
+        "max-length": [300] * count,
+        "padding-free": [*[each - 100] * (count - 1), tokens - (each - 100) * (count - 1)],
+        "packed": [each // 2, each // 4, each // 4] * count,
+    }[training.get("batching", "padded")]
+
+
+def forecast_and_dry_run(meshplan, case, folder):
+    """The peaks of allocated memory, in GiB."""
+    job = job_of(case, folder)
+    (folder / "job.json").write_text(json.dumps(job))
+    forecast = meshplan.json("estimate", folder / "job.json")
+    script = [Path(__file__).with_name("trl_job.py"), folder / "job.json", json.dumps(worst_batch(job, forecast))]
+    machine = [f"--{key}={value}" for key, value in job["cluster"].items()]
+    done = meshplan.run("dry-run", *machine, "--python", sys.executable, "--steps=2", "--json", "--", *script)
+    assert done.returncode == 0, done.stderr[-3000:]
+    return forecast["memory"]["peak_allocated_gib"], json.loads(done.stdout)["memory"]["peak_allocated_gib"]
