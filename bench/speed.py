@@ -97,6 +97,25 @@ def measures(folder: Path) -> dict[str, tuple[Callable[[], float], float]]:
     }
 
 
+def lengths_cost_little() -> list[bool]:
+    """Each kind of batching, and a data file, against the same job without lengths."""
+    file = BIN.parent.parent / "examples" / "data" / "chat-lengths.csv"
+    spread = "--lengths={mean: 600, std: 500}"
+    kinds = {name: [spread, f"--set=training.batching={name}"] for name in ("padded", "padding-free", "packed")}
+    jobs = {
+        "8B": ["--model=llama-3.1-8b", "--node=p5.48xlarge", "--nodes=1"],
+        "70B": ["--model=llama-3.1-70b", "--node=p5.48xlarge", "--nodes=8", "--global-batch=512"],
+        "AWS": ["--model=llama-3.1-8b", "--providers=aws", "--gpu-types=a100,h100", "--max-nodes=8"],
+    }
+    print("Ratios to the same plan without lengths:")
+    held = []
+    for job, words in jobs.items():
+        plan = ["plan", *words, "--seq-len=4096", "--samples=100k", "--json"]
+        for kind, more in (kinds | {"a data file": [f"--lengths={file}"]}).items():
+            held.append(compare(f"{job}, {kind}", process(*plan, *more), process(*plan), 1.5))
+    return held
+
+
 def beside_version(folder: Path) -> int:
     theirs = measures(folder)
     held = [compare(name, ours, theirs[name][0], 1) for name, (ours, _) in measures(BIN).items()]
@@ -118,6 +137,7 @@ def beside_peer() -> int:
         held.append(
             compare(name, process(*THREE_D, f"--nodes={nodes}", "--global-batch=5120", repeats=20), estimate, 2)
         )
+    held += lengths_cost_little()
     peak = peak_megabytes("plan", "--model=llama-3.1-405b", "--node=dgx-h100", "--gpus=131072", "--global-batch=16384")
     print(f"Peak memory, planning 131,072 GPUs: {peak:.0f} MB, target 200.")
     return 0 if all(held) and peak <= 200 else 1

@@ -184,7 +184,9 @@ TextFile::TextFile(const std::filesystem::path& path) : stream_(path, std::ios::
   }
   size_ = static_cast<Count>(std::filesystem::file_size(path));
   const std::string head = read(0, kPieceBytes);
-  const bool ends_lines_with_cr = head.find('\r') < head.size() - 1 && head.find('\n') == std::string::npos;
+  const std::size_t line_end = head.find_first_of("\r\n");
+  const bool ends_lines_with_cr =
+      line_end < head.size() - 1 && head[line_end] == '\r' && head[line_end + 1] != '\n';
   if (head.find('\0') != std::string::npos || ends_lines_with_cr) {
     converted_ = read_text(path);
     size_ = std::ssize(converted_);

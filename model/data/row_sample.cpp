@@ -49,7 +49,7 @@ nlohmann::json parse_record(std::string record, const Origin& origin) {
   nlohmann::json row = nlohmann::json::parse(record, nullptr, false);
   if (!row.is_discarded()) return row;
   for (const auto& [word, other] : {std::pair<std::string_view, std::string_view>{"NaN", "[ ]"},
-                                    {"Infinity", "1e000000"},
+                                    {"Infinity", "1e000300"},
                                     {"\\ud", "\\u0"}}) {
     for (std::size_t at = 0; (at = record.find(word, at)) != std::string::npos;)
       record.replace(at, word.size(), other);
@@ -70,9 +70,19 @@ RowFormat json_format(std::string_view head, Count start) {
           }};
 }
 
+// A spreadsheet's row of sums has its label in a column that holds no sample.
+bool is_total(const std::string& cell, const std::string& column) {
+  constexpr auto kLabels = names("total", "total:", "grandtotal", "sum");
+  constexpr std::size_t kLongestLabel = 16;
+  return cell.size() < kLongestLabel && std::ranges::count(kLabels, fold(cell)) > 0 &&
+         std::ranges::count(known_columns(), fold(column)) == 0;
+}
+
 RowFormat csv_format(std::string_view head, Count start, const std::string& path, RowUse use) {
   const std::optional<CsvHeader> header = find_csv_header(head, known_columns());
   if (!header) {
+    if (head.find("\n{\"") != std::string_view::npos)
+      refuse_file({path, 1}, msg::data_row_not_json, msg::data_mend_row);
     std::string first(trim(head).substr(0, std::min<std::size_t>(trim(head).find('\n'), 200)));
     std::erase(first, '"');
     refuse_columns(path, use, csv_cells(first, ',', {path}));
@@ -83,7 +93,8 @@ RowFormat csv_format(std::string_view head, Count start, const std::string& path
   const auto parse = [header = *header](const std::string& record, const Origin& origin) {
     std::vector<std::string> cells = csv_cells(record, header.separator, origin);
     WeightedRow row{nlohmann::json::object()};
-    if (cells.empty() || cells == header.names) return WeightedRow{{}, 0};
+    if (cells.empty() || cells == header.names || is_total(cells.front(), header.names.front()))
+      return WeightedRow{{}, 0};
     if (cells.size() > header.names.size() && header.names.size() == 1) cells = {record};
     if (cells.size() > header.names.size())
       refuse_file(origin, msg::data_too_many_cells, msg::csv_name_or_quote);

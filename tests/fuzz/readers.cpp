@@ -61,6 +61,7 @@ void read_with(Reader reader, const std::string& bytes) {
     case Reader::profile:
       return forecast_with(bytes.find("sm_count") != std::string::npos ? "cluster.gpu" : "cluster.node",
                            saved("profile.yaml", bytes));
+    case Reader::data: return forecast_with("training.lengths", saved("data", bytes));
     case Reader::table:
       return static_cast<void>(read_prices(scalar(saved("prices.csv", bytes), {}), Catalogue().node_names()));
     case Reader::runs: return MeasurementReader(Catalogue(), std::nullopt).add_file(saved("runs.txt", bytes));

@@ -65,6 +65,8 @@ SAME_LENGTHS = {
     "CSV": "id,length\n" + lines("a,{0}\n"),
     "CSV of floats": ",Length\n" + lines("0,{0}.0\n"),
     "CSV under a title, with semicolons": "Our data\n\nname;Token Count\n" + lines("a;{1}\n;\n"),
+    "CSV with a total": "id,length\n" + lines("a,{0}\n") + "Total,1859\n",
+    "CSV from an old Mac": "text,length\r" + lines('"a\nb",{0}\r'),
     "CSV with lists": "input_ids\n" + lines('"{2}"\n'),
     "CSV with line breaks in cells": "text\tlength\r\n" + lines('"# a\n""b""\t\n1"\t{0}\r\n'),
 }
@@ -205,6 +207,8 @@ def test_a_csv_file_too_long_to_search_is_sampled_all_over(read, tmp_path):
         ("id,label\n1,2\n", "sft", "it has id and label"),
         ([{"length": 5}, {"length": -3}], "sft", "data.jsonl:2: length: '-3' is not a length"),
         ("length\n5\nmany\n", "sft", "data.jsonl:3: length: 'many' is not a length"),
+        ([{"length": float("inf")}], "sft", "is not a length"),
+        ('// ours\n{"length": 5}\n', "sft", "data.jsonl:1: is not valid JSON"),
         ('{"length": 5}\n{"leng', "sft", "data.jsonl:2: is not valid JSON"),
         ('[{"length": 5},\n{"leng', "sft", "data.jsonl:2: is not valid JSON"),
         ('text\n"never closed\n', "sft", "data.jsonl:2:"),
