@@ -56,7 +56,13 @@ void WeightFlow::end_backward() {
 }
 
 Buffer WeightFlow::buffer(int bucket) const {
-  return {BufferKind::gathered_weights, bucket, out_.rules.gathered_bytes(out_.stage.buckets[bucket].shard)};
+  const Bucket& unit = out_.stage.buckets[bucket];
+  // FSDP2 keeps a gather's own buffer until the next unit's, which a module of one unit does not have.
+  const bool is_held_twice = out_.workload.stack.copies_out &&
+                             unit.last_block() < out_.work.trained().first &&
+                             out_.rules.storage().other_sharding == FrozenSharding::one_unit;
+  return {BufferKind::gathered_weights, bucket,
+          (is_held_twice ? 2 : 1) * out_.rules.gathered_bytes(unit.shard)};
 }
 
 void WeightFlow::fetch(int bucket) {

@@ -36,6 +36,13 @@ std::optional<BatchShape> evaluated_shape(const Workload& workload) {
   return shape_of(workload, items, worst_lengths(recipe, items, all));
 }
 
+double scored_share_of(const Workload& workload) {
+  const std::optional<Count> completion = workload.recipe.rollout.completion_len;
+  return completion && workload.stack.scores_completions
+             ? real(*completion) / real(workload.recipe.longest_sequence())
+             : 1;
+}
+
 }  // namespace
 
 BlockInputs::BlockInputs(const Workload& workload)
@@ -51,7 +58,8 @@ BlockInputs::BlockInputs(const Workload& workload)
       freeze_vision(workload.recipe.freeze_vision),
       storage(storage_of(workload)),
       stack(workload.stack),
-      task(workload.recipe.task) {}
+      task(workload.recipe.task),
+      scored_share(scored_share_of(workload)) {}
 
 BlockInputs BlockInputs::least(const Workload& workload) {
   Workload plain = workload;

@@ -51,6 +51,7 @@ struct BlockInputs {
   Storage storage;
   Stack stack;
   TaskKind task;
+  double scored_share;  // The head runs on this share of the tokens.
 
   bool operator==(const BlockInputs&) const = default;
 

@@ -7,6 +7,10 @@
 namespace meshplan {
 namespace {
 
+// A layer that saves nothing still has these alive: the embeddings, its input, the sum after its first
+// branch, and the norm of that.
+constexpr double kUnsavedStreams = 4;
+
 // What a policy does with one operation.
 struct RecomputeDecision {
   Bytes kept;      // It stays from forward to backward.

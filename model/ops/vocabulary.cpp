@@ -105,7 +105,8 @@ void add_part(Operations& operations, const OpContext& context, const Head& head
     return;
   }
   const bool scores_all = head.kind == HeadKind::lm || head.all_logits;
-  const double tokens = scores_all ? context.tokens : std::max(1.0, kMaskedShare * context.tokens);
+  const double tokens =
+      scores_all ? context.scored_share * context.tokens : std::max(1.0, kMaskedShare * context.tokens);
   add_transform(operations, context, head, tokens);
   const LossKernel kernel =
       context.stack.fused_loss ? context.stack.fused_loss_kernel : context.stack.plain_loss_kernel;

@@ -55,6 +55,7 @@ void settle_parallelism(Stack& stack, const StackChoices& choices) {
     stack.tensor_parallel = stack.tp_overlap ? TensorParallelKind::pipelined : TensorParallelKind::async;
   // FSDP1 gathers one flat tensor, and its weights are views of that.
   if (stack.fsdp_version == 1) stack.copies_out = false;
+  if (stack.fsdp_version == 2 && stack.embedding_unit) stack.root_unit = false;
   // Reentrant checkpoints were transformers' default for as long as FSDP1 was accelerate's.
   stack.reentrant = choices[&Stack::reentrant].value_or(stack.fsdp_version == 1);
 }

@@ -136,8 +136,9 @@ struct Stack {
   // The run.
   std::optional<Batching> batching;  // This is the default, where the job names the framework.
   bool only_pads_pairs = false;
-  Count eval_batch = 0;   // At 0 it is the micro-batch.
-  bool compiles = false;  // Its fused kernels are torch.compile's, which the first step waits for.
+  bool scores_completions = false;  // After a rollout, the head runs on the completions' tokens alone.
+  Count eval_batch = 0;             // At 0 it is the micro-batch.
+  bool compiles = false;            // Its fused kernels are torch.compile's, which the first step waits for.
 
   // Model parallelism.
   bool tp_overlap = false;
@@ -153,16 +154,17 @@ struct Stack {
   FloatWidth reduce_dtype = FloatWidth::fp32;
   FloatWidth fp16_reduce_dtype = FloatWidth::fp32;  // It replaces `reduce_dtype` in fp16-mixed.
   bool overlap = true;
-  Count bucket = 0;           // A bucket is closed once it holds this many.
-  Count bucket_per_rank = 0;  // Or this many for each rank of the group, if that is more.
-  Count staging = 0;          // Gradients are copied through a resident buffer of this size.
-  Count upcast = 0;           // The optimizer raises at most this many 16-bit gradients to fp32 at once.
-  Count live = 0;             // This many stay gathered, because they will be used again soon.
-  Count prefetch = 0;         // The weights of this many blocks are fetched ahead.
-  bool flattens = false;      // The gradients are copied into one tensor before they are raised to fp32.
-  bool placeholders = false;  // A product that accumulates in place still hands autograd an empty gradient.
-  bool root_unit = false;     // The embedding and the head stay gathered from forward to backward.
-  bool copies_out = false;    // Gathered weights are copied out of the collective's buffer.
+  Count bucket = 0;             // A bucket is closed once it holds this many.
+  Count bucket_per_rank = 0;    // Or this many for each rank of the group, if that is more.
+  Count staging = 0;            // Gradients are copied through a resident buffer of this size.
+  Count upcast = 0;             // The optimizer raises at most this many 16-bit gradients to fp32 at once.
+  Count live = 0;               // This many stay gathered, because they will be used again soon.
+  Count prefetch = 0;           // The weights of this many blocks are fetched ahead.
+  bool flattens = false;        // The gradients are copied into one tensor before they are raised to fp32.
+  bool placeholders = false;    // A product that accumulates in place still hands autograd an empty gradient.
+  bool root_unit = false;       // The embedding and the head stay gathered from forward to backward.
+  bool embedding_unit = false;  // Under FSDP2, an untied embedding is a unit of its own after all.
+  bool copies_out = false;      // Gathered weights are copied out of the collective's buffer.
   Loading loading = Loading::shards;
   Count fsdp_version = 2;
   bool sync_each_batch = true;  // Without it, FSDP keeps gradients whole until the last micro-batch.
@@ -233,6 +235,8 @@ void visit_switches(Row row) {
   row(&Stack::eval_batch,
       Switch{"eval_batch", framework, !kRequired, or_zero(kBatchRange), {}, &msg::help_eval_batch});
   row(&Stack::only_pads_pairs, Switch{"only_pads_pairs", framework});
+  row(&Stack::scores_completions, Switch{"scores_completions", framework});
+  row(&Stack::embedding_unit, Switch{"embedding_unit", framework});
   row(&Stack::compiles, Switch{"compiles", framework});
   row(&Stack::fuses, stack_key("fuses", derived, msg::help_fuses));
   row(&Stack::model_kernels, stack_key("model_kernels", framework, msg::help_model_kernels));

@@ -12,6 +12,8 @@ skips_kbit_upcast: true  # no trainer calls prepare_model_for_kbit_training
 narrows_qlora_adapters: true
 reference_sharding: one-unit  # models/utils.py: prepare_fsdp shards the root alone
 teacher_sharding: none  # trainer/distillation_trainer.py prepares it in evaluation mode
+scores_completions: true  # logits_to_keep
+embedding_unit: true  # accelerate 1.16, utils/fsdp_utils.py: fsdp2_prepare_model
 only_pads_pairs: true  # trainer/dpo_trainer.py turns padding_free off
 engine_share: 0.3  # trainer/grpo_config.py, where sleep mode is off
 # Fitted to what PyTorch's allocator reserves for TRL's trainers on a virtual GPU, with samples of one length.

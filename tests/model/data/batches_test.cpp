@@ -127,8 +127,9 @@ INSTANTIATE_TEST_SUITE_P(Batches, DrawnBatches,
 
 TEST(Batches, PackingFillsRowsAsBestFitDoesWithDrawnSamples) {
   for (const auto& [mean, spread] : {std::pair(300.0, 250.0), {1200.0, 300.0}, {1500.0, 2000.0}}) {
-    constexpr double kRow = 2048;
-    DrawnData data(mean, spread, kRow);
+    constexpr Count kCutOff = 2048;
+    constexpr double kRow = kCutOff;
+    DrawnData data(mean, spread, kCutOff);
     double tokens = 0;
     double squares = 0;
     double rows = 0;
