@@ -159,9 +159,10 @@ Operation eager(const OpContext& context, const Attention& attention, const Loca
   const bool broadcasts = attention.compressed && context.sequences <= 1;
   const Bytes kv =
       broadcasts ? core.kv : (core.q + core.out) * real(core.ring) * (core.keys / context.batch.lengths.row);
-  // Backward holds the gradients of q, k and v, and unless it is fused, both of the softmax's. With sinks,
-  // each row's maximum is subtracted first, which makes a third once the weights' 16-bit copy is gone.
-  const Bytes unfused = attention.sinks ? 3 * wide - (inner - wide) : 2 * wide;
+  // Backward holds the gradients of q, k and v. Unless it is fused, the softmax holds both of its own, and on
+  // CUDA the product of one with its output. What was saved after the softmax is gone by then.
+  const Bytes capped = attention.softcap ? kSoftcap.saved * square : Bytes();
+  const Bytes unfused = 3 * wide - (inner - wide - capped);
   return {.forward = {scores, softmax, values, copies},
           .backward = {copies, weights, transposed(values), softmax_backward, queries, transposed(queries)},
           .saved = core.q + core.out + kv + inner,

@@ -119,6 +119,18 @@ void add_parameters(BlockWork& work, const Operation& operation, const OpContext
   }
 }
 
+// A phase that only infers holds one projection's result while the next of the same input runs. An activation
+// has freed its first input by the time that it writes its result.
+void hold_unsaved(Operations& operations) {
+  for (std::size_t i = 1; i < operations.size(); ++i) {
+    Operation& operation = operations[i];
+    if (operation.kind == OperationKind::linear && operations[i - 1].kind == OperationKind::linear)
+      operation.forward_scratch += operations[i - 1].output;
+    if (operation.kind == OperationKind::other)
+      operation.forward_scratch = std::max(Bytes(), operation.forward_scratch - operation.saved);
+  }
+}
+
 // A checkpoint leaves during its layer's forward, and the next one comes back during its backward.
 void copy_beside(StreamOps& ops, Axis axis, Bytes bytes) {
   prepend(ops, {CommOp{Collective::send, axis, bytes}});
@@ -132,6 +144,7 @@ BlockWork work_of(const Block& block, const OpContext& context, PhaseKind phase,
   for (const Part& part : block.parts) {
     std::visit([&](const auto& each) { add_part(operations, context, each); }, part);
   }
+  if (is_layer && phase == PhaseKind::infer) hold_unsaved(operations);
   const bool in_tower = Architecture::is_in_tower(block);
   // A frozen tower has nothing before it that needs a gradient, and a tower runs only on samples that have
   // its input.
@@ -169,6 +182,8 @@ BlockWork work_of(const Block& block, const OpContext& context, PhaseKind phase,
     copy_beside(work.backward, Axis::to_device, checkpoint);
   }
   work.footprint = footprint_of(operations, decisions, context, offloads ? Bytes() : checkpoint);
+  if (is_layer && phase == PhaseKind::infer)
+    work.footprint.forward_peak[MemoryPart::temporaries] += kUnsavedStreams * context.carried();
   return work;
 }
 
