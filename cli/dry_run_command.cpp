@@ -1,3 +1,4 @@
+#include <csignal>
 #include <filesystem>
 
 #include "base/files.hpp"
@@ -32,6 +33,8 @@ struct DryRunArguments {
   std::string trace;
 };
 
+volatile std::sig_atomic_t interrupted = 0;
+
 void require_output(const char* flag, const std::string& file, const std::vector<std::string>& command) {
   require_writable(flag, file);
   std::error_code absent;
@@ -43,8 +46,6 @@ void require_output(const char* flag, const std::string& file, const std::vector
 
 DryRunOptions dry_run_options(const DryRunArguments& arguments) {
   DryRunOptions options = arguments.options;
-  if (options.command.empty())
-    throw InputError({}, {.reason = msg::dry_needs_script, .hint = msg::dry_give_script});
   if (arguments.steps) options.steps = read_count(scalar(*arguments.steps, {"--steps"}), kDrySteps);
   if (arguments.rank) options.rank = read_count(scalar(*arguments.rank, {"--rank"}), kNotNegative);
   if (arguments.timeout) options.timeout = read_duration(scalar(*arguments.timeout, {"--timeout"}));
@@ -56,9 +57,13 @@ DryRunOptions dry_run_options(const DryRunArguments& arguments) {
 
 int dry_run_command(const JobArguments& job, const DryRunArguments& arguments) {
   const DryRunOptions options = dry_run_options(arguments);
+  // An interrupt unwinds, so that the script's processes and the scratch folder go with this one.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP})
+    std::signal(signal, [](int /*signal*/) { interrupted = 1; });
   ProgressLine line(std::chrono::seconds(2));
   Count shown = -1;
   const Progress progress{[&](Count done, Count total) {
+    if (interrupted != 0) throw Cancelled();
     if (std::exchange(shown, done) != done && done > 0) line.show(wording(msg::dry_progress(done, total)));
   }};
   try {

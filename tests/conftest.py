@@ -3,6 +3,7 @@ import os
 import shutil
 import socket
 import subprocess
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -90,3 +91,21 @@ def launch(meshplan, job_file, tmp_path):
         assert seen == {"world": 2, "strategy": strategy, "micro_batch": 2, "effective_batch": 12}
 
     return launch
+
+
+@pytest.fixture
+def dry_run(meshplan, tmp_path):
+    """Runs a script's text, or a command, on a virtual A100. Returns the JSON, or with `status` the process."""
+
+    def dry_run(script, *arguments, options=(), launcher=(), status=None, tools="tests", env=None):
+        if isinstance(script, str):
+            (tmp_path / "train.py").write_text(textwrap.dedent(script))
+            script = "train.py"
+        python = ROOT / ".deps" / tools / "bin/python"
+        cluster = [] if any(word.startswith(("--gpu=", "--node=")) for word in options) else ["--gpu=a100-sxm-80gb"]
+        words = ["dry-run", f"--python={python}", "--json", *cluster, *options, "--", *launcher, script, *arguments]
+        done = meshplan.run(*words, cwd=tmp_path, env={"OMP_NUM_THREADS": "1", "USE_HUB_KERNELS": "0"} | (env or {}))
+        assert done.returncode == (status or 0), done.stderr
+        return json.loads(done.stdout) if status is None else done
+
+    return dry_run

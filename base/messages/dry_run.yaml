@@ -28,13 +28,14 @@ dry_async_allocator: "the cudaMallocAsync allocator"
 dry_several_devices: "one process on several GPUs (nn.DataParallel, or a device_map that spreads the model)"
 
 # How a script ended without an answer.
-dry_failed: "the script failed with exit status %1. Its last lines are above."
-dry_killed: "the script was ended by a signal: %1. Its last lines are above."
-dry_timed_out: "the script took more than %1 without finishing step %2. Where it was is above. If it is only slow, raise --timeout."
+dry_failed: "the script failed with exit status %1."
+dry_killed: "the script was ended by a signal: %1."
+dry_timed_out: "the script took more than %1 without finishing step %2. If it is only slow, raise --timeout."
 dry_never_stepped: "the script ended without a backward pass and a step of a torch.optim optimizer."
 dry_never_used_gpu: "the script ended without using the GPU."
 
 # Notes.
+dry_note_cluster_only: "Only the job's cluster was used. The model, the batch and the layout are the script's."
 dry_note_launcher_size: "The launcher asks for %1 ranks. The job's %2 were used."
 dry_note_other_size: "The script ran as one of %1 ranks and not of %2, so the figures are for that. To use more GPUs it must call init_process_group."
 dry_note_ended_early: "The script ended after step %1."

@@ -50,6 +50,11 @@ VirtualCluster target_of(Value document, const Catalogue& catalogue) {
   return {cluster, is_sized};
 }
 
+void require_rank(Count rank, Count ranks) {
+  if (rank >= ranks)
+    throw InputError({"--rank"}, {"", rank, msg::dry_not_a_rank(ranks), msg::dry_ranks_from_zero});
+}
+
 // One run of the script. Its log points into its report.
 struct Attempt {
   Attempt(const DryRunOptions& options, const VirtualCluster& target, const Progress& progress)
@@ -166,10 +171,10 @@ void add_advice(DryRun& run, const Job& base, const Attempt& attempt, const DryR
 
 DryRun dry_run(const Value& job, const Catalogue& catalogue, const DryRunOptions& options,
                const Progress& progress) {
+  if (options.command.empty())
+    throw InputError({}, {.reason = msg::dry_needs_script, .hint = msg::dry_give_script});
   VirtualCluster target = target_of(job, catalogue);
-  if (target.is_sized && options.rank >= target.cluster.gpus)
-    throw InputError({"--rank"},
-                     {"", options.rank, msg::dry_not_a_rank(target.cluster.gpus), msg::dry_ranks_from_zero});
+  if (target.is_sized) require_rank(options.rank, target.cluster.gpus);
   auto attempt = std::make_unique<const Attempt>(options, target, progress);
   DryRun run{.command = fmt::format("{}", fmt::join(options.command, " ")),
              .rank = options.rank,
@@ -189,6 +194,7 @@ DryRun dry_run(const Value& job, const Catalogue& catalogue, const DryRunOptions
   const StepLog& log = attempt->log;
   const bool is_whole = !log.out_of_memory;
   const Job base = cluster_job(job, catalogue, is_whole ? report.ranks : target.cluster.gpus);
+  if (is_whole) require_rank(options.rank, report.ranks);
   run.cluster = *base.cluster;
   run.steps = log.steps;
   read_off(run, report);
@@ -205,8 +211,15 @@ DryRun dry_run(const Value& job, const Catalogue& catalogue, const DryRunOptions
   }
   if (is_whole) {
     const auto framework = read_framework(scalar(report.key<std::string>("training.framework", ""), {}));
-    run.step = replay(log.last, report, run.cluster, framework->strategies[run.layout.strategy].stack);
+    Stack stack = framework->strategies[run.layout.strategy].stack;
+    // A trainer's own figure also stands for kernels that the planner does not list, and here they are all
+    // seen.
+    stack.pointwise_efficiency =
+        read_framework(scalar("pytorch", {}))->strategies[Strategy::ddp].stack.pointwise_efficiency;
+    run.step = replay(log.last, report, run.cluster, stack);
   }
+  if (gives(job, "model") || gives(job, "training") || gives(job, "layout"))
+    run.notes.push_back(msg::dry_note_cluster_only);
   add_notes(run, *attempt, options, target);
   if (is_whole)
     add_advice(run, base, *attempt, options, progress);

@@ -216,6 +216,7 @@ class Tracer {
     for (const auto& [index, holder] : holders) {
       if (!is_batched(index) || at(index).before_training) continue;
       saved_.insert(index);
+      saved_by_[&traced(*holder)].push_back(index);
       traced(*holder).saved += requested(index) / samples_;
     }
   }
@@ -243,6 +244,12 @@ class Tracer {
       std::erase_if(held, [&](std::size_t index) { return at(index).died < operation->begin; });
       Bytes bytes;
       for (const std::size_t index : held) bytes += requested(index) / samples_;
+      // The planner holds all that a line saved until its backward ends, but autograd lets go of it piece by
+      // piece.
+      for (const std::size_t index : saved_by_[&traced(*operation)]) {
+        if (operation->phase == TimePart::backward && at(index).died < operation->begin)
+          bytes -= requested(index) / samples_;
+      }
       const std::size_t block = row_of(*operation).block;
       if (operation->phase == TimePart::forward && rerun.contains(block)) continue;
       TracedPass& pass =
@@ -278,6 +285,7 @@ class Tracer {
   double samples_;
   std::unordered_set<std::size_t> gradients_;
   std::unordered_set<std::size_t> saved_;
+  std::unordered_map<const TracedOperation*, std::vector<std::size_t>> saved_by_;
   std::unordered_map<std::size_t, bool> batched_;
   std::unordered_set<const LoggedOperation*> batched_operations_;
   std::unordered_map<std::size_t, Row> rows_;  // Each site's newest.

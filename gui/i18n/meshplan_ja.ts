@@ -47,6 +47,9 @@
     <message><source>Pin this scenario</source><translation>このシナリオをピン留め</translation></message>
     <message><source>Remove the last pin</source><translation>最後のピンを外す</translation></message>
     <message><source>Pin this scenario, then change the job to see what differs.</source><translation>シナリオをピン留めしてからジョブを変更すると、違いを表示します。</translation></message>
+    <message><source>Your script</source><translation>スクリプト</translation></message>
+    <message><source>Dry run</source><translation>ドライラン</translation></message>
+    <message><source>Runs your code, with your rights, on a virtual GPU of this cluster</source><translation>このクラスタの仮想 GPU 上で、あなたの権限でコードを実行します</translation></message>
     <message><source>Run here</source><translation>このマシンで実行</translation></message>
     <message><source>Rehearse one rank</source><translation>1 ランクでリハーサル</translation></message>
     <message><source>Calibrate…</source><translation>較正…</translation></message>
@@ -251,6 +254,47 @@
     <message><source>http_answer_too_large</source><translation>応答が %1 MiB を超えています</translation></message>
     <message><source>http_endless_redirects</source><translation>リダイレクトが終わりません</translation></message>
     <message><source>progress_cancelled</source><translation>探索はキャンセルされました</translation></message>
+    <!-- base/messages/dry_run.yaml -->
+    <message><source>dry_needs_script</source><translation>dry-run にはスクリプトが必要です</translation></message>
+    <message><source>dry_give_script</source><translation>例: meshplan dry-run --gpu h100 -- train.py --lr 2e-5</translation></message>
+    <message><source>dry_no_such_script</source><translation>はファイルでもプログラムでもありません</translation></message>
+    <message><source>dry_failed</source><translation>スクリプトは終了ステータス %1 で失敗しました。</translation></message>
+    <message><source>dry_never_stepped</source><translation>スクリプトは逆伝播とオプティマイザのステップを行わずに終了しました。</translation></message>
+    <message><source>dry_never_used_gpu</source><translation>スクリプトは GPU を使わずに終了しました。</translation></message>
+    <message><source>dry_note_cluster_only</source><translation>ジョブからはクラスタだけを使いました。モデル、バッチ、レイアウトはスクリプトのものです。</translation></message>
+    <message><source>dry_note_even_routing</source><translation>トークンはエキスパートに均等に割り当てました。実際のルーターは不均等で、より遅くなります。</translation></message>
+    <message><source>dry_note_cudnn_workspace</source><translation>cuDNN のワークスペースは推定値です。</translation></message>
+    <message><source>dry_note_branches</source><translation>仮想 GPU の値は本物ではなく、スクリプトは %1 でその値により分岐しました。実際の実行では逆に進むことがあります。</translation></message>
+    <message><source>dry_note_unmodelled</source><translation>次の演算にはコストモデルがなく、転送バイト数で見積もっています: %1。</translation></message>
+    <message><source>dry_rank_of</source><translation>%2 ランク中のランク %1</translation></message>
+    <message><source>dry_on_virtual</source><translation>仮想 %2 上の %1</translation></message>
+    <message><source>dry_parameters</source><translation>%1（%2 パラメータ）</translation></message>
+    <message><source>dry_tokens_a_step</source><translation>1 ステップ %1 x %2 トークン</translation></message>
+    <message><source>dry_samples_a_step</source><translation>1 ステップ %1 サンプル</translation></message>
+    <message><source>dry_fits</source><translation>収まります。</translation></message>
+    <message><source>dry_fits_just</source><translation>収まりますが、余裕はわずかです。</translation></message>
+    <message><source>dry_ran_out</source><translation>収まりません。%1、%3 を確保済みの状態で %2 を要求し、メモリが不足しました。</translation></message>
+    <message><source>dry_while_starting</source><translation>最初のステップの前に</translation></message>
+    <message><source>dry_in_phase</source><translation>ステップ %2 の%1で</translation></message>
+    <message><source>dry_where</source><translation>場所は %1 です。</translation></message>
+    <message><source>dry_needs</source><translation>メモリに上限がなければ %1 を確保し、GPU の %3 に対して少なくとも %2 が必要です。以下はその実行の内容です。</translation></message>
+    <message><source>dry_memory_figures</source><translation>%4 のうち、確保 %1、予約 %2、デバイス全体 %3。</translation></message>
+    <message><source>dry_step_figures</source><translation>1 ステップは %1（おそらく %2〜%3）です。</translation></message>
+    <message><source>dry_rates</source><translation>毎秒 %1 サンプル、MFU %2</translation></message>
+    <message><source>dry_title_memory</source><translation>デバイスメモリ</translation></message>
+    <message><source>dry_at_its_peak</source><translation>%1 中、ピーク時</translation></message>
+    <message><source>dry_part_cache</source><translation>アロケータのキャッシュ</translation></message>
+    <message><source>dry_title_tensors</source><translation>ピーク時の大きなテンソル</translation></message>
+    <message><source>dry_title_modules</source><translation>時間のかかるモジュール</translation></message>
+    <message><source>dry_title_synchronisations</source><translation>ホストが GPU を待つ箇所</translation></message>
+    <message><source>dry_times_a_step</source><translation>1 ステップに %1 回</translation></message>
+    <message><source>dry_gpu_idles</source><translation>その後 GPU は %1 待機</translation></message>
+    <message><source>dry_plan_agrees</source><translation>plan もこのレイアウトを選びます。</translation></message>
+    <message><source>dry_plan_gains</source><translation>plan なら %2 で時間が %1 短くなります。</translation></message>
+    <message><source>dry_plan_fits</source><translation>plan なら %3 で、%1、1 ステップ %2 で収まります。</translation></message>
+    <message><source>dry_plan_remedies</source><translation>収まるレイアウトはありません。次のいずれかなら収まります:</translation></message>
+    <message><source>dry_plan_nothing</source><translation>plan は収まるレイアウトを見つけられません。</translation></message>
+    <message><source>dry_progress</source><translation>スクリプトは %2 ステップ中 %1 ステップを終えました</translation></message>
     <!-- base/messages/export.yaml -->
     <message><source>unknown_target</source><translation>は既知のターゲットにありません</translation></message>
     <message><source>second_target</source><translation>は %2 に続く 2 つ目の %1 です</translation></message>

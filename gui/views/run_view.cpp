@@ -3,10 +3,13 @@
 #include <cmath>
 
 #include "base/files.hpp"
+#include "base/messages/dry_run.hpp"
 #include "base/text.hpp"
 #include "exec/driver/calibrate.hpp"
 #include "exec/driver/run.hpp"
+#include "exec/dry_run/dry_run.hpp"
 #include "gui/i18n/words.hpp"
+#include "report/commands/dry_run.hpp"
 #include "report/commands/run.hpp"
 #include "report/format/labels.hpp"
 
@@ -79,6 +82,8 @@ RunView::RunView(Apply apply) : apply_(std::move(apply)) {
                                "rehearsal runs one rank of a plan of any size."),
                        "run status");
   problem_ = make_label(column(), Role::warning, {}, "run problem");
+  dry_run_ = std::make_unique<DryRunPanel>(column(), [this] { start_dry_run(); });
+  starters_.insert(starters_.begin(), dry_run_->button());
   row = make_row(column());
   figures_ = new Table(row, "measured");
   row->setAlignment(figures_, Qt::AlignTop);
@@ -106,6 +111,7 @@ void RunView::start(const Background::Work& work) {
   set_running(true);
   set_text(status_, App::tr("Starting…"));
   set_text(problem_, {});
+  dry_run_->clear();
   figures_->show_rows({});
   loss_->show_drawing({});
   timeline_->show_timeline(nullptr);
@@ -160,6 +166,30 @@ void RunView::run(bool rehearse) {
     };
     const auto report = std::make_shared<const RunReport>(execute(ready, on_step, stop));
     post([this, report, timeline = both_timelines(*report)] { show_report(report, timeline); });
+  });
+}
+
+void RunView::start_dry_run() {
+  if (!selection().outcome) return;
+  start([this, options = dry_run_->options(), document = selection().document()](const std::stop_token& stop,
+                                                                                 const auto& post) {
+    Count shown = 0;
+    const auto on_step = [&](Count done, Count total) {
+      if (std::exchange(shown, done) != done)
+        post([=, this] { set_text(status_, say(msg::dry_progress(done, total))); });
+    };
+    try {
+      const auto run =
+          std::make_shared<const DryRun>(dry_run(document, user_catalogue(), options, {on_step, stop}));
+      post([this, run] {
+        set_running(false);
+        set_text(status_, say(headline(*run)));
+        dry_run_->show_run(*run);
+      });
+    } catch (const ScriptFailure& failure) {
+      post([this, output = failure.output()] { dry_run_->show_output(output); });
+      throw;
+    }
   });
 }
 

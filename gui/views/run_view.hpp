@@ -1,9 +1,10 @@
-// Runs, rehearses and calibrates through the worker.
+// Runs, rehearses and calibrates through the worker, and dry-runs a user's script.
 #pragma once
 
 #include <QProgressBar>
 #include <QSpinBox>
 
+#include "gui/views/dry_run_panel.hpp"
 #include "gui/views/timeline_view.hpp"
 #include "gui/views/view.hpp"
 #include "planner/forecast/run_report.hpp"
@@ -19,6 +20,7 @@ class RunView : public View {
  private:
   void run(bool rehearse);
   void calibrate();
+  void start_dry_run();
   void start(const Background::Work& work);
   void set_running(bool running);
   void show_progress(const RunReport& report, const Measurement& so_far);
@@ -34,6 +36,7 @@ class RunView : public View {
   QProgressBar* progress_ = new QProgressBar;
   QLabel* status_;
   QLabel* problem_;
+  std::unique_ptr<DryRunPanel> dry_run_;
   Table* figures_;
   Picture* loss_;
   TimelineView* timeline_;

@@ -9,13 +9,14 @@ import html
 import json
 import os
 import subprocess
+import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Union
 
-__all__ = ["InputError", "Job", "MeshplanError", "Result", "estimate", "export", "plan"]
+__all__ = ["InputError", "Job", "MeshplanError", "Result", "dry_run", "estimate", "export", "plan"]
 __version__ = version("meshplan")
 
 PROGRAM = Path(__file__).parent / "bin" / "meshplan"
@@ -60,12 +61,14 @@ def _call(command: str, job: Job, *options: str) -> Result:
     else:
         name = os.fspath(job)
         file, text = f"./{name}" if name.startswith("-") else name, ""
-    done = subprocess.run(
-        [str(PROGRAM), command, file, "--json", *options], input=text.encode(), capture_output=True, check=False
-    )
+    # Data files are read, and scripts are run, with the libraries of this Python.
+    environment = {"MESHPLAN_PYTHON": sys.executable, **os.environ}
+    words = [str(PROGRAM), command, file, "--json", *options]
+    done = subprocess.run(words, input=text.encode(), capture_output=True, env=environment, check=False)
     if done.stdout:
         return Result(json.loads(done.stdout))
-    message = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].removeprefix("meshplan: ")
+    before, _, last = done.stderr.decode(errors="replace").strip().rpartition("\n")
+    message = last.removeprefix("meshplan: ") + (f"\n{before}" if before and command == "dry-run" else "")
     raise (InputError if done.returncode == _BAD_INPUT else MeshplanError)(message or f"status {done.returncode}")
 
 
@@ -105,5 +108,35 @@ def export(
     options += [f"--{name}={os.fspath(value)}" for name, value in given.items() if value]
     result = _call("export", job, *options, *(["--force"] if force else []), "--", *arguments)
     lines = [*(f"Wrote {name}" for name in result["files"]), *result["notes"], f"Start it with: {result['command']}"]
+    result._html = "<pre>{}</pre>".format(html.escape("\n".join(lines)))
+    return result
+
+
+def dry_run(
+    command: str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
+    job: Job | None = None,
+    *,
+    node: str | None = None,
+    gpu: str | None = None,
+    gpus: int | None = None,
+    python: str | os.PathLike[str] | None = None,
+    steps: int | None = None,
+    rank: int | None = None,
+    timeout: str | None = None,
+    output: str | os.PathLike[str] | None = None,
+    trace: str | os.PathLike[str] | None = None,
+) -> Result:
+    """Runs a script, or a list of words such as `["torchrun", "train.py"]`, on a virtual GPU.
+
+    It runs that code with your rights. If the script fails, the error has its traceback.
+    """
+    words = [command] if isinstance(command, (str, os.PathLike)) else command
+    cluster = {"node": node, "gpu": gpu, "gpus": gpus}
+    given = {"python": python, "steps": steps, "rank": rank, "timeout": timeout, "output": output, "trace": trace}
+    options = [f"--{name}={value}" for name, value in {**cluster, **given}.items() if value is not None]
+    result = _call("dry-run", job or {}, *options, "--", *map(str, words))
+    verdict = "It fits" if result["fits"] else "It does not fit"
+    step = f", {result['step_seconds']:.3g} s a step" if result["step_seconds"] else ""
+    lines = [f"{verdict}: {result['memory']['peak_allocated_gib']:.3g} GiB allocated{step}.", *result["notes"]]
     result._html = "<pre>{}</pre>".format(html.escape("\n".join(lines)))
     return result

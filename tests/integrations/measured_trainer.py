@@ -64,6 +64,8 @@ def loss_of_the_time(logits, labels, vocab_size, **_):
 
 model.loss_function = loss_of_the_time
 if method != "full":
+    if method == "qlora" and not is_sharded:
+        peft.prepare_model_for_kbit_training(model)  # As TRL's trainer did.
     model.enable_input_require_grads()
     targets = [f"{name}_proj" for name in training["lora"]["targets"]]
     lora = peft.LoraConfig(r=training["lora"]["rank"], target_modules=targets, lora_dropout=0.1, task_type="CAUSAL_LM")

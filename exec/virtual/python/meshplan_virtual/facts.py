@@ -131,7 +131,7 @@ def _strategy(root: torch.nn.Module, optimizers: list[Any]) -> Keys:
         name = {"NO_SHARD": "ddp", "SHARD_GRAD_OP": "zero2", "FULL_SHARD": "fsdp"}.get(
             first.sharding_strategy.name, "hsdp"
         )
-        keys = {"layout.strategy": name, "layout.offload": "all" if first.cpu_offload.offload_params else "none"}
+        keys: Keys = {"layout.strategy": name, "layout.offload": "all" if first.cpu_offload.offload_params else "none"}
         return keys | {"stack.fsdp_version": 1} | ({"layout.shard_group": first.world_size} if name == "hsdp" else {})
     keys = {"layout.strategy": "ddp"}
     if any("ZeroRedundancyOptimizer" in _class_names(each) for each in optimizers):
@@ -259,6 +259,7 @@ def read_off(seen: Seen, sites: Sites, optimizers: list[Any], calls: list[Work])
 
     pretrained = _having(root, "PreTrainedModel")
     config = pretrained.config if pretrained is not None else None
+    classes = [call["writes"][0]["shape"][-1] for call in calls if call["name"] == "aten._log_softmax"]
     every, counted = [], set()
     for _, held in sorted(owned, key=lambda each: -len(each[1])):  # One root may lie inside another.
         every += [weight for weight in held if id(weight.owner) not in counted]
@@ -271,7 +272,7 @@ def read_off(seen: Seen, sites: Sites, optimizers: list[Any], calls: list[Work])
         "model_class": type(pretrained or getattr(root, "module", root)).__name__,
         "model_name": getattr(config, "name_or_path", ""),
         "config": config.to_json_string(use_diff=False) if config is not None else "",
-        "vocabulary": getattr(config.get_text_config(), "vocab_size", 0) if config is not None else 0,
+        "vocabulary": getattr(config.get_text_config(), "vocab_size", 0) if config else max(classes, default=0),
         "parameters": sum(each.elements for each in weights),
         "trainable_parameters": sum(each.elements for each in weights if each.trainable),
         "modules": _modules(sites, every),

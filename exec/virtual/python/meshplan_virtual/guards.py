@@ -84,7 +84,7 @@ def _is_protected(path: str | None) -> bool:
     if path is None or path.endswith((".lock", ".pyc")):
         return False
     caches = [os.environ.get(name) for name in ("XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HF_DATASETS_CACHE")]
-    free = [settings.FOLDER, "/dev", "/proc", "/sys", os.path.expanduser("~/.cache"), *filter(None, caches)]  # noqa: PTH111
+    free = [str(settings.FOLDER), "/dev", "/proc", "/sys", os.path.expanduser("~/.cache"), *filter(None, caches)]  # noqa: PTH111
     if any(Path(path).is_relative_to(os.path.realpath(folder)) for folder in free):
         return False
     try:

@@ -17,7 +17,6 @@ def _check_rank(ranks: int) -> None:
 
 def _set_rank(ranks: int, per_node: int) -> None:
     """Sets what torchrun would."""
-    _check_rank(ranks)
     variables = {
         "RANK": settings.RANK,
         "LOCAL_RANK": settings.RANK % per_node,
@@ -39,6 +38,7 @@ def _become_rank(command: list[str], nodes: int, per_node: int) -> NoReturn:
     if settings.setting("IS_SIZED") == "1":
         _set_rank(int(settings.setting("GPUS")), int(settings.setting("DEVICES")))
     else:
+        _check_rank(nodes * per_node)
         _set_rank(nodes * per_node, per_node)
     os.environ.pop("CUDA_VISIBLE_DEVICES", None)
     command = [word.replace("${local_rank}", os.environ["LOCAL_RANK"]) for word in command]

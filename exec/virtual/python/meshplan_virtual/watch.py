@@ -77,6 +77,7 @@ class Watcher:
         self._seen: set[str] = set()
         self._libraries: dict[str, Any] = {}
         self._last_site = 0
+        self._products = 0
 
     def install(self) -> None:
         self._library("_").fallback(torch.library.fallthrough_kernel, "Fake")
@@ -159,7 +160,7 @@ class Watcher:
             tensors.among(v for name, v in named.items() if name not in operator.unread) if operator.unread else found
         )
         written = tensors.among(named[name] for name in operator.written)
-        call = 0
+        call, title, products = 0, operator.title, self._products
         library.begin_operation(site, phase, operator.is_aten)
         try:
             blocks = [library.use(tensors.address(tensor), False) for tensor in reads]
@@ -172,9 +173,12 @@ class Watcher:
                     ranks.announce_group(named)
                 result = operator.op.redispatch(keys.remove(KEY), *args, **kwargs)
                 writes = written + tensors.among([result])
+                if self._products > products:  # Its own kernels only prepare a product that is priced already.
+                    title += "_setup"
             for tensor in writes:
                 library.use(tensors.address(tensor), True)
-            call = self._call_number(operator.title, named, reads, writes, operator.pointwise)
+            call = self._call_number(title, named, reads, writes, operator.pointwise)
+            self._products += operator.name in work.PRODUCTS
             return result
         finally:
             library.end_operation(call, operator.is_aten)
