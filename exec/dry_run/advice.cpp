@@ -7,8 +7,12 @@
 
 namespace meshplan {
 
-Advice advise(const Job& job, const std::stop_token& stop) {
-  Advice advice{edited(job, {{"layout", kOpen}})};
+Advice advise(const Job& job, bool fits, const std::stop_token& stop) {
+  JobEdits opened{{"layout", kOpen}};
+  // On one GPU there is nothing to shard, and another strategy is only worth its offload.
+  if (fits && job.cluster->gpus == 1)
+    opened.emplace_back("layout.strategy", job.layout.strategy.value_or(Strategy::ddp));
+  Advice advice{edited(job, opened)};
   const Scenario written = scenario_of(job, home_framework(job), plain_layout(job.layout, *job.cluster));
   if (!check(written)) advice.as_written = predict(written);
 

@@ -6,6 +6,6 @@
 namespace meshplan {
 
 // `job` has the script's own layout pinned.
-Advice advise(const Job& job, const std::stop_token& stop);
+Advice advise(const Job& job, bool fits, const std::stop_token& stop);
 
 }  // namespace meshplan

@@ -144,7 +144,8 @@ Job planned_job(const Job& base, const Attempt& attempt, const std::string& trac
   }
   JobEdits keys = report.job;
   std::erase_if(keys, [](const JobEdit& key) {
-    return !key.key.starts_with("layout.") && key.key != "training.global_batch";
+    return !key.key.starts_with("layout.") && key.key != "training.global_batch" &&
+           key.key != "stack.optimizer_impl";
   });
   return with_model(traced, keys);
 }
@@ -156,7 +157,7 @@ void add_advice(DryRun& run, const Job& base, const Attempt& attempt, const DryR
   write_file(traced, to_json(trace_model(attempt.log, attempt.report)));
   if (run.recipe.global_batch == 0) return run.notes.push_back(msg::dry_note_no_batch);
   try {
-    run.advice = advise(planned_job(base, attempt, traced), progress.stop);
+    run.advice = advise(planned_job(base, attempt, traced), run.fits(), progress.stop);
   } catch (const InputError& error) {
     run.notes.push_back(msg::dry_note_not_planned(error.message()));
     return;

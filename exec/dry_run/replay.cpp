@@ -27,7 +27,7 @@ class Player {
   Player(const std::vector<StreamWork>& work, const Step& step)
       : work_(work), step_(step), played_(work.size()) {}
 
-  // The host spends `overhead` between steps, after it has issued the work.
+  // The host spends `overhead` between steps, which shows unless it never waits for the device.
   void play(Seconds overhead) {
     while (true) {
       const bool issued = issue();
@@ -35,7 +35,7 @@ class Player {
       if (issued || moved || run_kernel()) continue;
       if (!idle()) break;
     }
-    rest_until(host_ + overhead, TimePart::host);
+    rest_until((synchronisation_ ? std::max(host_, device_.now()) : host_) + overhead, TimePart::host);
   }
 
   [[nodiscard]] const std::vector<Played>& played() const { return played_; }

@@ -8,6 +8,9 @@
 namespace meshplan {
 namespace {
 
+// A cast reads fp32 and writes 16 bits, which is three times the 16-bit tensor.
+constexpr double kCastAccesses = 3;
+
 // The operations of the step's first forward and backward pass, in the order in which they ended.
 std::vector<const LoggedOperation*> first_micro_batch(const Step& step, const ScriptReport& report) {
   std::vector<const LoggedOperation*> operations;
@@ -38,6 +41,7 @@ class Tracer {
     add_kernels();
     add_saved();
     add_scratch();
+    add_autocast();
     add_parameters();
   }
 
@@ -174,6 +178,9 @@ class Tracer {
       // The planner casts weights itself, where the strategy does.
       if (!batched && call.name == "aten._to_copy") continue;
       TracedOperation& row = traced(*operation);
+      row.holds_logits |= std::ranges::any_of(operation->writes, [&](std::size_t output) {
+        return kind_of(at(output), report_) == MemoryPart::logits;
+      });
       TracedPass& pass = operation->phase == TimePart::forward ? row.forward : row.backward;
       for (const CallProduct& product : call.products)
         pass.products.push_back(per_sample(product, *operation));
@@ -258,6 +265,59 @@ class Tracer {
     }
   }
 
+  // Under autocast over fp32 weights, whatever a weight or such a tensor leads to stays in fp32 until a
+  // product casts a copy of its own. A trace that was made that way has it all already.
+  void add_autocast() {
+    if (!std::ranges::any_of(operations_,
+                             [&](const LoggedOperation* each) { return reads_narrow_weight(*each); }))
+      return;
+    std::unordered_set<std::size_t> wide;
+    const auto growth = [&](std::size_t index) {
+      return wide.contains(index) && is_narrow(index) && is_batched(index) ? requested(index) / samples_
+                                                                           : Bytes();
+    };
+    std::unordered_set<std::size_t> kept_wide;
+    for (const LoggedOperation* operation : operations_) {
+      if (!is_pass(*operation)) continue;
+      const Call& call = report_.calls[operation->call];
+      const bool casts = call.attention || !call.products.empty();
+      TracedOperation& row = traced(*operation);
+      for (const std::size_t read : operation->reads) {
+        if (operation->phase == TimePart::forward)
+          row.autocast_traffic += growth(read) * (casts ? kCastAccesses : 1);
+        if (operation->phase != TimePart::backward || !saved_.contains(read) || call.attention) continue;
+        if (casts || kept_wide.insert(read).second) row.autocast_saved += growth(read);
+      }
+      if (operation->phase == TimePart::backward || casts) continue;
+      const auto widens = [&](std::size_t read) {
+        return wide.contains(read) || at(read).tag == MemoryPart::weights;
+      };
+      if (!std::ranges::any_of(operation->reads, widens)) continue;
+      wide.insert(operation->writes.begin(), operation->writes.end());
+      for (const std::size_t output : operation->writes)
+        row.autocast_traffic += operation->phase == TimePart::forward ? growth(output) : Bytes();
+    }
+    // A tensor that only products saved is replaced by their copies.
+    for (auto& [row, held] : saved_by_) {
+      for (const std::size_t index : held)
+        row->autocast_saved -=
+            kept_wide.contains(index) ? Bytes() : std::min(row->autocast_saved, growth(index));
+    }
+  }
+
+  [[nodiscard]] bool is_narrow(std::size_t index) const {
+    const TensorShape* shape = at(index).shape;
+    return shape != nullptr && shape->bytes == shape->elements * size_of(Dtype::bf16);
+  }
+
+  [[nodiscard]] bool reads_narrow_weight(const LoggedOperation& operation) const {
+    return !report_.calls[operation.call].products.empty() &&
+           std::ranges::any_of(operation.reads, [&](std::size_t read) {
+             return is_narrow(read) &&
+                    (at(read).tag == MemoryPart::weights || at(read).phase == TimePart::copies);
+           });
+  }
+
   // Parameters go to their module's first operation, or else to that of the nearest module around it in its
   // block.
   void add_parameters() {
@@ -285,7 +345,7 @@ class Tracer {
   double samples_;
   std::unordered_set<std::size_t> gradients_;
   std::unordered_set<std::size_t> saved_;
-  std::unordered_map<const TracedOperation*, std::vector<std::size_t>> saved_by_;
+  std::unordered_map<TracedOperation*, std::vector<std::size_t>> saved_by_;
   std::unordered_map<std::size_t, bool> batched_;
   std::unordered_set<const LoggedOperation*> batched_operations_;
   std::unordered_map<std::size_t, Row> rows_;  // Each site's newest.

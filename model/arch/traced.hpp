@@ -64,6 +64,9 @@ struct TracedOperation {
   TracedPass backward;
   Bytes saved;
   Bytes output;
+  bool holds_logits = false;
+  Bytes autocast_saved;    // Where autocast leaves a 16-bit stream in fp32, it saves this more,
+  Bytes autocast_traffic;  // and moves this more in each pass.
   bool operator==(const TracedOperation&) const = default;
 };
 
@@ -79,6 +82,7 @@ struct Traced {
 struct TraceConditions {
   std::optional<Count> seq_len;  // It has none where a sample is no sequence of tokens.
   Bytes activation;
+  bool has_narrow_weights = false;  // They were 16-bit, so autocast over fp32 ones would widen its stream.
   std::vector<std::pair<std::string, std::string>> training;  // These keys of a job default to the script's.
 };
 

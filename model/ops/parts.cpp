@@ -53,7 +53,10 @@ OpContext OpContext::on(const Stream& stream) const {
       if (batch.audio_seconds == 0) other.sequences = 0;
       break;
     case Stream::Kind::encoder: other.seq_len = real(stream.grid.extra); break;
-    case Stream::Kind::samples: other.seq_len = 1; [[fallthrough]];
+    case Stream::Kind::samples:
+      other.seq_len = 1;
+      if (model->traced && model->traced->has_narrow_weights) break;
+      [[fallthrough]];
     // No fp32 embedding starts this stream, so autocast leaves it in 16 bits.
     case Stream::Kind::pixels: other.storage.residual = storage.activation;
   }

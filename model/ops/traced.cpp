@@ -60,6 +60,12 @@ void add_part(Operations& operations, const OpContext& context, const Traced& tr
                         .forward_scratch = row.forward.scratch * samples,
                         // Every block's footprint has the gradient of its stream already.
                         .backward_scratch = std::max(Bytes(), row.backward.scratch - traced.input) * samples};
+    if (row.holds_logits && row.parameters.empty()) operation.kind = OperationKind::loss;
+    if (context.storage.casts_weights && row.autocast_traffic > Bytes()) {
+      operation.forward.emplace_back(Pointwise{row.autocast_traffic * samples, 0});
+      operation.backward.emplace_back(Pointwise{row.autocast_traffic * samples, 0});
+    }
+    if (context.storage.casts_weights) operation.saved += row.autocast_saved * samples;
     for (const TracedParameter& parameter : row.parameters)
       add_traced_parameter(operation, parameter, context);
     operations.push_back(std::move(operation));

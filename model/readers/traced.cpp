@@ -69,8 +69,13 @@ TracedParameter read_traced_parameter(const Value& value) {
 }
 
 TracedOperation read_traced_operation(const Value& value) {
-  const Fields fields(value, {"name", "parameters", "forward", "backward", "saved", "output"});
-  TracedOperation operation{.saved = bytes_at(fields, "saved"), .output = bytes_at(fields, "output")};
+  const Fields fields(value, {"name", "parameters", "forward", "backward", "saved", "output", "holds_logits",
+                              "autocast_saved", "autocast_traffic"});
+  TracedOperation operation{.saved = bytes_at(fields, "saved"),
+                            .output = bytes_at(fields, "output"),
+                            .holds_logits = fields.maybe_flag("holds_logits").value_or(false),
+                            .autocast_saved = bytes_at(fields, "autocast_saved"),
+                            .autocast_traffic = bytes_at(fields, "autocast_traffic")};
   operation.name = fields.maybe_string("name").value_or("");
   operation.parameters = read_each(fields, "parameters", read_traced_parameter);
   operation.forward = read_traced_pass(fields, "forward");
@@ -140,7 +145,10 @@ TracedJson traced_json(const Traced& block) {
                                            {"forward", traced_json(operation.forward)},
                                            {"backward", traced_json(operation.backward)},
                                            {"saved", whole_bytes(operation.saved)},
-                                           {"output", whole_bytes(operation.output)}}));
+                                           {"output", whole_bytes(operation.output)},
+                                           {"holds_logits", operation.holds_logits},
+                                           {"autocast_saved", whole_bytes(operation.autocast_saved)},
+                                           {"autocast_traffic", whole_bytes(operation.autocast_traffic)}}));
   }
   return {{"input", whole_bytes(block.input)}, {"operations", operations}};
 }
@@ -168,6 +176,10 @@ Architecture read_traced(const Value& document) {
   TraceConditions conditions{.seq_len = fields.maybe_count("seq_len", kSequenceRange),
                              .activation = activation};
   for (const Value& key : training.map().items) conditions.training.emplace_back(key.key, read_string(key));
+  conditions.has_narrow_weights = std::ranges::any_of(kinds, [](const Traced& kind) {
+    return std::ranges::any_of(kind.operations,
+                               [](const auto& row) { return row.autocast_traffic > Bytes(); });
+  });
   model.sample = conditions.seq_len ? SampleKind::sequence : SampleKind::features;
   model.traced = std::move(conditions);
   for (std::size_t i = 0; i < order.size(); ++i) {

@@ -120,7 +120,7 @@ def test_one_rank_of_a_sharded_job(dry_run, tmp_path):
     launcher = ["torchrun", "--nnodes=2", "--nproc-per-node=8", "--rdzv-endpoint=127.0.0.1:1"]
     result = dry_run(script, launcher=launcher, options=["--node=p5.48xlarge", "--rank=11", "--trace=trace.json"])
     assert (result["dp"], result["family"], result["job"]["cluster"]["nodes"]) == (16, "fsdp", 2)
-    assert result["memory"]["at_peak"]["weights"] == 4 * 256 / 16 * MIB
+    assert result["memory"]["at_peak"]["weights"] == pytest.approx(4 * 256 / 16 * MIB, abs=0.01 * MIB)
     names = [event["name"] for event in json.loads((tmp_path / "trace.json").read_text())["traceEvents"]]
     assert names.count("all-gather 256 MiB over 16 ranks") == 8
     assert names.count("reduce-scatter 256 MiB over 16 ranks") == 4

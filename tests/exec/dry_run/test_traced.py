@@ -23,7 +23,13 @@ def test_another_batch_size_is_what_a_dry_run_finds(dry_run, meshplan, root, tmp
     script = root / "examples/train.py"
     dry_run(script, "--layers=4", "--micro-batch=2", options=["-o", "traced.json", "--steps=2"])
     found = dry_run(script, "--layers=4", "--micro-batch=12", options=["--steps=2"])
-    planned = estimate(meshplan, tmp_path / "traced.json", "layout.micro_batch=12", "training.global_batch=12")
+    planned = estimate(
+        meshplan,
+        tmp_path / "traced.json",
+        "stack.optimizer_impl=fused",
+        "layout.micro_batch=12",
+        "training.global_batch=12",
+    )
     assert planned["parameters"] == found["parameters"]
     assert planned["memory"]["peak_allocated_gib"] == pytest.approx(found["memory"]["peak_allocated_gib"], rel=0.03)
     assert planned["step_seconds"] == pytest.approx(found["step_seconds"], rel=0.05)

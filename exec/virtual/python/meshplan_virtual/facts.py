@@ -193,7 +193,10 @@ def _precision(seen: Seen, weights: list[Weight], calls: list[Work]) -> Keys:
         return {"training.precision": arithmetic}
     has_masters = (seen.updated or _commonest_dtype(weights)).itemsize == 4
     keys: Keys = {"training.precision": f"{arithmetic}-mixed" if has_masters else arithmetic}
-    if not all(each.trainable for each in weights) and _commonest_dtype(weights).itemsize == 4:
+    if (
+        2 * sum(each.elements for each in weights if each.trainable) < sum(each.elements for each in weights)
+        and _commonest_dtype(weights).itemsize == 4
+    ):
         keys |= {} if any(each.quantised for each in weights) else {"training.base_dtype": "fp32"}
     return keys | ({"stack.autocast": True} if seen.autocast and not has_masters else {})
 

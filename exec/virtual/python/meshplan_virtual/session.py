@@ -71,7 +71,9 @@ class Session:
         elif phase is Phase.RECOMPUTE:
             self.seen.recomputes = True
         elif phase is not Phase.OPTIMIZER:
-            learns = phase is Phase.FORWARD and torch.is_grad_enabled() and any(each.requires_grad for each in inputs)
+            # A loss that is logged after the update still requires a gradient, but it is no leaf.
+            learns = any(each.requires_grad and (in_module or each.is_leaf) for each in inputs)
+            learns = learns and phase is Phase.FORWARD and torch.is_grad_enabled()
             if self._has_updated and (in_module or learns):
                 self._end_step()
             guards.has_trained |= in_module

@@ -92,6 +92,7 @@ class Sites:
         self.modules: list[weakref.ref[torch.nn.Module] | None] = [None]
         self.roots: list[weakref.ref[torch.nn.Module]] = []
         self._numbers: dict[int, int] = {}
+        self._strays: weakref.WeakSet[torch.nn.Module] = weakref.WeakSet()
         self._codes: dict[CodeType, tuple[_Role, bool]] = {}
         # Autograd numbers its nodes in each thread, and a reentrant checkpoint makes nodes in the backward thread.
         self._forward_nodes: dict[int, int] = {}
@@ -119,9 +120,15 @@ class Sites:
                 self._add(child, f"{outer}.{key}".lstrip("."), f"{outer_pattern}.{index}".lstrip("."))
 
     def _meet(self, module: torch.nn.Module) -> int:
-        outermost = outermost_call()
-        for root in ([outermost.f_locals["self"]] if outermost else []) + [module]:
+        """A module that is nobody's child and has no parameters counts as part of the one that calls it."""
+        if module in self._strays:
+            return 0
+        call = outermost_call()
+        for root in (call.f_locals["self"] if call else module, module):
             if not self.number_of(root):
+                if root is not (call and call.f_locals["self"]) and next(root.parameters(), None) is None:
+                    self._strays.add(root)
+                    return 0
                 self.roots.append(weakref.ref(root))
             self._add(root, "", "")
         return self.number_of(module)
