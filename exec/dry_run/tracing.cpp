@@ -233,7 +233,8 @@ class Tracer {
   void add_scratch() {
     std::unordered_set<std::size_t> rerun;
     for (const LoggedOperation* operation : operations_) {
-      if (operation->phase == TimePart::recompute) rerun.insert(row_of(*operation).block);
+      if (operation->phase == TimePart::recompute && rows_.contains(operation->site))
+        rerun.insert(row_of(*operation).block);
     }
     std::map<TimePart, std::vector<std::size_t>> live;
     std::size_t next = 0;
@@ -246,7 +247,9 @@ class Tracer {
         if (is_batched(next) && !saved_.contains(next) && !is_checkpoint && at(next).died != kNoMoment)
           live[at(next).phase.value_or(TimePart::copies)].push_back(next);
       }
-      if (!is_pass(*operation)) continue;
+      if (!is_pass(*operation) ||
+          (operation->phase == TimePart::recompute && !rows_.contains(operation->site)))
+        continue;
       std::vector<std::size_t>& held = live[operation->phase];
       std::erase_if(held, [&](std::size_t index) { return at(index).died < operation->begin; });
       Bytes bytes;

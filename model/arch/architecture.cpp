@@ -58,6 +58,7 @@ Count Architecture::audio_tokens(Count seconds) const {
 }
 
 bool Architecture::is_tied() const {
+  if (traced) return traced->is_tied;
   const auto* embedding = find<Embedding>();
   return embedding != nullptr && embedding->tied;
 }

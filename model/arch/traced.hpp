@@ -82,6 +82,7 @@ struct Traced {
 struct TraceConditions {
   std::optional<Count> seq_len;  // It has none where a sample is no sequence of tokens.
   Bytes activation;
+  bool is_tied = false;
   bool has_narrow_weights = false;  // They were 16-bit, so autocast over fp32 ones would widen its stream.
   std::vector<std::pair<std::string, std::string>> training;  // These keys of a job default to the script's.
 };

@@ -176,10 +176,12 @@ Architecture read_traced(const Value& document) {
   TraceConditions conditions{.seq_len = fields.maybe_count("seq_len", kSequenceRange),
                              .activation = activation};
   for (const Value& key : training.map().items) conditions.training.emplace_back(key.key, read_string(key));
-  conditions.has_narrow_weights = std::ranges::any_of(kinds, [](const Traced& kind) {
-    return std::ranges::any_of(kind.operations,
-                               [](const auto& row) { return row.autocast_traffic > Bytes(); });
-  });
+  for (const Traced& kind : kinds) {
+    for (const TracedOperation& row : kind.operations) {
+      conditions.is_tied |= std::ranges::any_of(row.parameters, &TracedParameter::tied);
+      conditions.has_narrow_weights |= row.autocast_traffic > Bytes();
+    }
+  }
   model.sample = conditions.seq_len ? SampleKind::sequence : SampleKind::features;
   model.traced = std::move(conditions);
   for (std::size_t i = 0; i < order.size(); ++i) {

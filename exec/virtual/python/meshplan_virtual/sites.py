@@ -32,6 +32,7 @@ class _Role(enum.Enum):
     MOVES_STATE = enum.auto()
     UPDATES = enum.auto()
     RUNS_BACKWARD = enum.auto()
+    CHECKPOINTS = enum.auto()
 
 
 def _role_of(code: CodeType) -> _Role:
@@ -41,6 +42,8 @@ def _role_of(code: CodeType) -> _Role:
         return _Role.UPDATES if code.co_name in _UPDATING_FUNCTIONS else _Role.MOVES_STATE
     if _UPDATES.search(code.co_filename):
         return _Role.UPDATES
+    if "checkpoint" in Path(code.co_filename).stem:
+        return _Role.CHECKPOINTS
     return _Role.RUNS_BACKWARD if code.co_name == "_engine_run_backward" else _Role.OTHER
 
 
@@ -163,7 +166,9 @@ class Sites:
             frame = frame.f_back
 
         node = torch._C._current_autograd_node()
-        if node is not None and not module and _Role.MOVES_STATE not in roles:
+        # A checkpoint reruns its function with gradients on, and that function need not be a module.
+        reruns = _Role.CHECKPOINTS in roles and torch.is_grad_enabled()
+        if node is not None and not module and _Role.MOVES_STATE not in roles and not reruns:
             if "AccumulateGrad" in node.name():
                 return 0, Phase.COPIES, False
             nested = _Role.RUNS_BACKWARD in roles and threading.current_thread() is not threading.main_thread()
