@@ -48,6 +48,7 @@ bench: build
 	.deps/bench/bin/python bench/speed.py
 	build/bin/meshplan-gui-bench
 	.deps/tests/bin/python bench/worker.py
+	.deps/tests/bin/python bench/dry_run.py
 	.deps/tests/bin/python bench/calibration.py
 
 # Records tests/golden again, after a change of behaviour that is meant.

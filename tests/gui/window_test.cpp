@@ -252,6 +252,20 @@ TEST_F(RunTest, RunsOnCpuProcesses) {
   EXPECT_TRUE(find<Picture>("loss")->isVisible());
 }
 
+TEST_F(RunTest, DryRunsAScriptOrShowsWhyNot) {
+  open("model: gpt2\ncluster: {gpu: h100, gpus: 2}");
+  find<QLineEdit>("dry-run python")->setText(MESHPLAN_SOURCE "/.deps/tests/bin/python");
+  type("dry-run command", "\"" MESHPLAN_SOURCE "/examples/train.py\" --layers 2");
+  EXPECT_EQ(text("dry-run verdict"), "It fits.");
+  EXPECT_THAT(text("run status"), HasSubstr("on a virtual H100 · rank 0 of 2"));
+  EXPECT_GT(find<Table>("dry-run tensors")->rowCount(), 3);
+  if (const QString picture = qEnvironmentVariable("SHOT"); !picture.isEmpty()) window.grab().save(picture);
+  write_file(folder.file("bad.py"), "1 / 0");
+  type("dry-run command", text_of(folder.file("bad.py")));
+  EXPECT_THAT(text("dry-run findings"), HasSubstr("ZeroDivisionError"));
+  EXPECT_THAT(text("run problem"), HasSubstr("exit status 1"));
+}
+
 TEST_F(RunTest, CancelsARunAndACalibration) {
   if (!find_program("meshplan-worker")) GTEST_SKIP() << "this build has no worker";
   find<QSpinBox>("run steps")->setValue(1000000);

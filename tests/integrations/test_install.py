@@ -14,6 +14,10 @@ int main() { std::cout << meshplan::api::plan("{model: llama-3.1-8b, cluster: {n
 """
 
 
+def dry_run_words(root):
+    return ["dry-run", "--gpu=h100", f"--python={sys.executable}", "--", root / "examples/train.py"]
+
+
 @pytest.fixture
 def run(tmp_path):
     def run(*command, status=0, **env):
@@ -40,6 +44,7 @@ def test_a_wheel_from_a_git_url(run, root, tmp_path, is_the_plan):
     assert (
         run("venv/bin/python", "-c", "import meshplan; print(meshplan.estimate({'model': 'gpt2'})['fits'])") == "True\n"
     )
+    assert "It fits." in run("venv/bin/meshplan", *dry_run_words(root))
 
 
 @pytest.mark.parametrize("how", ["find_package", "FetchContent"])
@@ -71,6 +76,7 @@ def test_the_debian_packages(run, root, meshplan, tmp_path, is_the_plan):
     for package in packages.values():
         run("dpkg-deb", "--extract", package, "root")
     assert is_the_plan(run("root/usr/bin/meshplan", *PLAN))
+    assert "It fits." in run("root/usr/bin/meshplan", *dry_run_words(root))
     run("root/usr/bin/meshplan-gui", "--screenshot", "window.png")
     train = ["root/usr/bin/meshplan", "run", root / "examples/tiny.yaml", "--device=cpu", "--steps=1"]
     assert "needs torch 2.11" in run(*train, status=1, MESHPLAN_TORCH=str(tmp_path))

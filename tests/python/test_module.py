@@ -54,3 +54,11 @@ def test_export_writes_files_and_keeps_those_that_exist(module, tmp_path, monkey
     assert "7e-6" in (tmp_path / "out/launch.sh").read_text()
     with pytest.raises(module.InputError, match="exists"):
         module.export(JOB, "accelerate", "out")
+
+
+def test_a_dry_run_answers_or_raises_the_traceback(module, root, tmp_path):
+    result = module.dry_run([root / "examples/train.py", "--layers=1"], gpu="h100", gpus=2, steps=2)
+    assert (result["fits"], result["dp"], result["steps"]) == (True, 2, 2)
+    (tmp_path / "bad.py").write_text("1 / 0")
+    with pytest.raises(module.MeshplanError, match="ZeroDivisionError"):
+        module.dry_run(tmp_path / "bad.py", gpu="h100")
