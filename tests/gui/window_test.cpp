@@ -259,7 +259,6 @@ TEST_F(RunTest, DryRunsAScriptOrShowsWhyNot) {
   EXPECT_EQ(text("dry-run verdict"), "It fits.");
   EXPECT_THAT(text("run status"), HasSubstr("on a virtual H100 · rank 0 of 2"));
   EXPECT_GT(find<Table>("dry-run tensors")->rowCount(), 3);
-  if (const QString picture = qEnvironmentVariable("SHOT"); !picture.isEmpty()) window.grab().save(picture);
   write_file(folder.file("bad.py"), "1 / 0");
   type("dry-run command", text_of(folder.file("bad.py")));
   EXPECT_THAT(text("dry-run findings"), HasSubstr("ZeroDivisionError"));

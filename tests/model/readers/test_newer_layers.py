@@ -2,11 +2,13 @@
 
 import json
 
+from pathlib import Path
+
 import pytest
 import transformers
 import yaml
-from trainer_check import PRESETS, both_peaks
 
+PRESETS = Path(__file__).resolve().parents[3] / "model/profiles/presets"
 ONE_GPU = ["--node", "p5.48xlarge", "--gpus", 1, "--set", "training.global_batch=1"]
 
 
@@ -92,9 +94,3 @@ def test_a_config_that_cannot_be_read_says_why(meshplan, job_file, name, change,
     done = meshplan.run("estimate", "--model", job_file(json.dumps(preset(name) | change), "config.json"))
     assert done.returncode == 2
     assert words in done.stderr
-
-
-# tests/integrations has the whole grid. This model has sliding and wide heads, values from keys and grouped experts.
-def test_memory_is_that_of_a_dry_run_of_the_trainer(meshplan, job_file):
-    forecast, real = both_peaks(meshplan, job_file, "gemma-4-26b-a4b", "bf16")
-    assert forecast == pytest.approx(real, rel=0.03)

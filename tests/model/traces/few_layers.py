@@ -1,12 +1,26 @@
 """Cuts a real config down to a few layers, experts and words, so that its layers decide the memory."""
 
 import copy
+import json
+from pathlib import Path
 
+import yaml
+
+PRESETS = Path(__file__).resolve().parents[3] / "model/profiles/presets"
 VOCAB = 8192
 EXPERTS = 16
 IMAGE_TOKEN, AUDIO_TOKEN, FIRST_WORD = 2, 3, 4
 LAYER_LISTS = ("layer_types", "mlp_layer_types", "indexer_types", "intermediate_size", "activation_sparsity_pattern")
 TOWER_DEPTHS = ("depth", "num_hidden_layers", "vt_num_hidden_layers", "conf_num_hidden_layers")
+
+
+def preset_config(name: str) -> dict:
+    return yaml.safe_load((PRESETS / f"{name}.yaml").read_text())
+
+
+def write_config(config: dict, folder: Path) -> str:
+    (folder / "config.json").write_text(json.dumps(config))
+    return str(folder / "config.json")
 
 
 def few_layers(config: dict, layers: int, keep_vocab: bool = False) -> dict:

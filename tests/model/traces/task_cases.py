@@ -1,10 +1,7 @@
-"""Jobs whose forecast is held against a dry run of TRL's trainer."""
+"""Each task and each kind of batching, under TRL."""
 
 import json
-import sys
-from pathlib import Path
 
-TOLERANCE = 0.03
 LLAMA = {
     "model_type": "llama",
     "num_hidden_layers": 4,
@@ -64,31 +61,3 @@ def job_of(case, folder):
         training["teacher"] = str(folder / "teacher.json")
     job = {"model": str(folder / "model.json"), "stack": training.pop("stack", {}), "training": training}
     return job | {"cluster": {"gpu": "a100-sxm-80gb", "gpus": gpus}, "layout": layout}
-
-
-def worst_batch(job, forecast):
-    """Lengths that make the micro-batch which the forecast calls the run's worst."""
-    training = job["training"]
-    count = job["layout"]["micro_batch"] * (2 if training["task"] in ("dpo", "reward") else 1)
-    if "lengths" not in training:
-        return [training["seq_len"]] * count
-    tokens = round(forecast["data"]["worst_batch_tokens"])
-    each = tokens // count
-    return {
-        "padded": [each, *[300] * (count - 1)],
-        "max-length": [300] * count,
-        "padding-free": [*[each - 100] * (count - 1), tokens - (each - 100) * (count - 1)],
-        "packed": [each // 2, each // 4, each // 4] * count,
-    }[training.get("batching", "padded")]
-
-
-def forecast_and_dry_run(meshplan, case, folder):
-    """The peaks of allocated memory, in GiB."""
-    job = job_of(case, folder)
-    (folder / "job.json").write_text(json.dumps(job))
-    forecast = meshplan.json("estimate", folder / "job.json")
-    script = [Path(__file__).with_name("trl_job.py"), folder / "job.json", json.dumps(worst_batch(job, forecast))]
-    machine = [f"--{key}={value}" for key, value in job["cluster"].items()]
-    done = meshplan.run("dry-run", *machine, "--python", sys.executable, "--steps=2", "--json", "--", *script)
-    assert done.returncode == 0, done.stderr[-3000:]
-    return forecast["memory"]["peak_allocated_gib"], json.loads(done.stdout)["memory"]["peak_allocated_gib"]

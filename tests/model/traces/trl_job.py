@@ -2,31 +2,26 @@
 
 import json
 import sys
-import tempfile
 from pathlib import Path
 
 import torch
 import trl
 from datasets import Dataset
+from job_setup import arguments_of, dtype_of, load
 from peft import LoraConfig
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSequenceClassification, PreTrainedTokenizerFast
 
 job = json.loads(Path(sys.argv[1]).read_text())
 lengths = json.loads(sys.argv[2])
-training, layout = job["training"], job["layout"]
+training = job["training"]
 task, rollout, batching = training["task"], training.get("rollout"), training.get("batching")
-trains_fp32 = training["precision"] == "bf16-mixed" and "lora" not in training
-STEPS = 4
+name = {"sft": "SFT", "dpo": "DPO", "reward": "Reward", "distill": "Distillation", "grpo": "GRPO"}[task]
+arguments = arguments_of(job)
 
 
-def load(config, kind=AutoModelForCausalLM, fp32=trains_fp32, **more):
-    with torch.device("cuda"):
-        return kind.from_config(
-            AutoConfig.from_pretrained(config, pad_token_id=0, **more),
-            dtype=torch.float32 if fp32 else torch.bfloat16,
-            attn_implementation="eager" if training.get("attention") == "eager" else "sdpa",
-        )
+def model(path, kind=AutoModelForCausalLM, dtype=None, **more):
+    return load(job, AutoConfig.from_pretrained(path, pad_token_id=0, **more), kind, dtype or dtype_of(job))
 
 
 def words(count):
@@ -45,25 +40,11 @@ def rows():
 
 vocabulary = Tokenizer(models.WordLevel({"<pad>": 0, "<eos>": 1, "word": 2}, unk_token="word"))
 vocabulary.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-gpus = job["cluster"]["gpus"]
-accumulation = training["global_batch"] // (layout["micro_batch"] * gpus)
+micro_batches = arguments["max_steps"] * training["global_batch"] // job["layout"]["micro_batch"]
 trainer = {
     "processing_class": PreTrainedTokenizerFast(tokenizer_object=vocabulary, pad_token="<pad>", eos_token="<eos>"),
-    "train_dataset": Dataset.from_list(rows() * (STEPS * accumulation * gpus)),
+    "train_dataset": Dataset.from_list(rows() * micro_batches),
 }
-arguments = {
-    "output_dir": tempfile.mkdtemp(),
-    "per_device_train_batch_size": layout["micro_batch"],
-    "gradient_accumulation_steps": accumulation,
-    "max_steps": STEPS,
-    "bf16": True,
-    "gradient_checkpointing": layout["recompute"] == "full",
-    "optim": "adamw_torch_fused",
-    "save_strategy": "no",
-    "report_to": "none",
-}
-if layout["strategy"] == "fsdp":
-    arguments |= {"fsdp": True, "fsdp_config": {"version": 2}}
 if "lora" in training:
     kind = "SEQ_CLS" if task == "reward" else "CAUSAL_LM"
     trainer["peft_config"] = LoraConfig(r=training["lora"]["rank"], target_modules="all-linear", task_type=kind)
@@ -82,17 +63,18 @@ elif batching == "padding-free":
 elif batching == "packed":
     arguments["packing"] = True
 
-if task == "reward":
-    trainer["model"] = load(job["model"], AutoModelForSequenceClassification, num_labels=1)
-else:
-    trainer["model"] = load(job["model"])
-if task == "dpo" and "lora" not in training:
-    trainer["ref_model"] = load(job["model"])
-if task == "distill":
-    trainer["teacher_model"] = load(training["teacher"], fp32=False)
 if task == "grpo":
     trainer["reward_funcs"] = lambda completions, **_: [float(index % 2) for index in range(len(completions))]
     arguments |= {"num_generations": rollout["generations"], "beta": 0.04 if training.get("reference") else 0.0}
 
-name = {"sft": "SFT", "dpo": "DPO", "reward": "Reward", "distill": "Distillation", "grpo": "GRPO"}[task]
-getattr(trl, name + "Trainer")(args=getattr(trl, name + "Config")(**arguments), **trainer).train()
+# ZeRO-3 shards a model as it is loaded, so its arguments come first.
+trainer["args"] = getattr(trl, name + "Config")(**arguments)
+if task == "reward":
+    trainer["model"] = model(job["model"], AutoModelForSequenceClassification, num_labels=1)
+else:
+    trainer["model"] = model(job["model"])
+if task == "dpo" and "lora" not in training:
+    trainer["ref_model"] = model(job["model"])
+if task == "distill":
+    trainer["teacher_model"] = model(training["teacher"], dtype=torch.bfloat16)
+getattr(trl, name + "Trainer")(**trainer).train()
