@@ -58,6 +58,7 @@ golden: planner
 # Fits every constant to the reference data, and writes the profiles.
 refit: build
 	build/bin/meshplan-refit "$${MESHPLAN_REFERENCE:?names the folder of the reference data}" .
+	python3 tools/refit/sample_runs.py "$$MESHPLAN_REFERENCE" .
 
 clean:
 	rm -rf build build-asan build-tsan build-fuzz

@@ -22,6 +22,7 @@ constexpr const char* kCalibrateExamples = R"(Examples:
   meshplan plan job.yaml --node ours.yaml)";
 
 constexpr const char* kValidateExamples = R"(Examples:
+  meshplan validate    # on the published runs that come with meshplan
   meshplan validate runs.csv --svg runs.svg
   meshplan validate report.json runs.jsonl --json)";
 
@@ -35,6 +36,7 @@ struct Arguments {
   std::optional<std::string> gpus;
   std::optional<std::string> device;
   bool here = false;
+  bool fits_faults = false;
   bool json = false;
 
   [[nodiscard]] std::optional<Value> node_value() const {
@@ -45,7 +47,8 @@ struct Arguments {
 CalibrationRequest request_of(const Arguments& given) {
   CalibrationRequest request{.files = given.files,
                              .node = given.node_value(),
-                             .measures_here = given.here || (given.files.empty() && !given.job)};
+                             .measures_here = given.here || (given.files.empty() && !given.job),
+                             .faults = given.fits_faults ? Faults::fit : Faults::leave_out};
   if (given.job.has_value() != given.step.has_value()) {
     throw InputError({}, {.reason = msg::cli_job_and_step_together, .hint = msg::cli_give_both});
   }
@@ -80,6 +83,7 @@ int validate_command(const Arguments& given) {
   require_writable("--svg", given.output);
   MeasurementReader reader(user_catalogue(), given.node_value(), true);
   for (const std::string& file : given.files) reader.add_file(file);
+  if (given.files.empty()) reader.add_sample();
   const Measurements& measurements = reader.measurements();
   if (measurements.runs.empty()) {
     throw InputError(
@@ -107,6 +111,7 @@ std::vector<Command> measuring_commands() {
         {"--job", &given->job, "FILE", "A job that you ran, with its layout"},
         {"--step-seconds", &given->step, "SECONDS", "What its step took"},
         {"--here", &given->here, "", "Time this machine as well as reading files"},
+        {"--fit-faults", &given->fits_faults, "", "Also fit what is far too slow for a healthy machine"},
         {"--time", &given->time, "TIME", "How long to time this machine; 2m by default"},
         {"--gpus", &given->gpus, "N", "Ranks to time; by default every GPU, or two CPU processes"},
         {"--device", &given->device, "KIND", "cpu or cuda; by default the GPUs, if there are any"},
@@ -115,7 +120,8 @@ std::vector<Command> measuring_commands() {
       {"validate",
        "Score forecasts against measured runs",
        kValidateExamples,
-       {{"runs", &given->files, "FILE", "Runs as JSON lines or CSV, or reports of `run`", true},
+       {{"runs", &given->files, "FILE",
+         "Runs as JSON lines or CSV, or reports of `run`; by default a sample of published runs"},
         {"--node", &given->node, "NAME", "The node that they ran on, such as a calibrated profile"},
         {"-o,--svg", &given->output, "FILE", "Plot predicted against measured"},
         json},

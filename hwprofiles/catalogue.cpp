@@ -72,7 +72,7 @@ void read_generation(const Value& name, Gpu& gpu) {
             "tile_ramp_bytes", "wave_loss", "memory_efficiency", "attention_efficiency", "attention_backward",
             "half_speed_keys", "head_size_exponent", "optimizer_efficiency", "host_copy_efficiency",
             "most_drag", "kernel_overhead_us", "low_latency_gb_s", "nvls_efficiency", "context_gib",
-            "communicator_gib", "process_gib", "compute_capability", "guessed");
+            "communicator_gib", "process_gib", "compute_capability", "misaligned_efficiency", "guessed");
   const Fields fields(profile.document, {kKeys.begin(), kKeys.end()});
   const auto share = [&](std::string_view key) { return fields.number(key, kShare); };
   const auto amount = [&](std::string_view key) { return fields.number(key, kNotNegative); };
@@ -82,6 +82,7 @@ void read_generation(const Value& name, Gpu& gpu) {
                     .straggler_spread = amount("straggler_spread"),
                     .fp8_efficiency = share("fp8_efficiency"),
                     .fp32_efficiency = share("fp32_efficiency"),
+                    .misaligned_efficiency = share("misaligned_efficiency"),
                     .half_speed_tile = amount("half_speed_tile"),
                     .tile_ramp = amount("tile_ramp_bytes") * kByte,
                     .wave_loss = amount("wave_loss"),
@@ -156,9 +157,10 @@ void read_prices(const Fields& price, Node& node) {
 
 Gpu read_gpu(const Profile& profile) {
   check_format(profile.document);
-  const Fields fields(profile.document, {"format", "title", "generation", "sm_count", "memory_mib",
-                                         "memory_gb_s", "tflop_s", "gemm_efficiency", "pcie_gen", "board",
-                                         "device_names", "timed_in_runs", "note", "guessed", "sources"});
+  const Fields fields(
+      profile.document,
+      {"format", "title", "generation", "sm_count", "memory_mib", "memory_gb_s", "tflop_s", "gemm_efficiency",
+       "power_w", "pcie_gen", "board", "device_names", "timed_in_runs", "note", "guessed", "sources"});
   Gpu gpu{.name = reference_to(profile),
           .title = fields.maybe_string("title").value_or(profile.name),
           .timed_in_runs = fields.maybe_flag("timed_in_runs").value_or(false),
@@ -167,6 +169,7 @@ Gpu read_gpu(const Profile& profile) {
           .memory_rate = fields.number("memory_gb_s", kRateRange) * kGBPerSecond,
           .gemm_efficiency =
               fields.number("gemm_efficiency", {kShare.least, bounds_of(Constant::gemm_efficiency).most}),
+          .power = fields.maybe_number("power_w", kPositive),
           .pcie_rate = kPcie3 * std::exp2(real(fields.count("pcie_gen", {1, 8}) - 3)),
           .device_names = fields.strings("device_names"),
           .note = fields.maybe_string("note").value_or(""),

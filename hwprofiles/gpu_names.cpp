@@ -61,9 +61,14 @@ std::optional<CountedGpu> split_count(const std::string& text) {
     return at > 0 && at < plain.size() && at + 1 < plain.size() &&
            signs.find(plain[at]) != std::string_view::npos;
   };
+  // The X of RTX 4090 belongs to its name.
+  const auto ends_word = [&](std::size_t at) {
+    const std::string before = fold(plain.substr(0, at + 1));
+    return plain[at] != '*' && plain[at] != ':' && (before.ends_with("rtx") || before.ends_with("gtx"));
+  };
   if (const std::size_t at = plain.find_first_not_of(kDigits); is_sign(at, "xX*"))
     return CountedGpu{plain.substr(0, at), std::string(trim(plain.substr(at + 1)))};
-  if (const std::size_t at = plain.find_last_not_of(kDigits); is_sign(at, "xX*:"))
+  if (const std::size_t at = plain.find_last_not_of(kDigits); is_sign(at, "xX*:") && !ends_word(at))
     return CountedGpu{plain.substr(at + 1), std::string(trim(plain.substr(0, at)))};
   return std::nullopt;
 }

@@ -57,12 +57,13 @@ struct Generation {
   std::string name;
   Count compute_capability = 0;  // It is 80 for sm_80, and 0 for a part that is not NVIDIA's.
   double sustained = 1;  // After minutes at its power limit, a GPU keeps this share of a benchmark's rate.
-  double straggler_spread = 0;  // Speed has this standard deviation among GPUs of one kind.
-  double fp8_efficiency = 1;    // It multiplies the share of peak that 16-bit products reach.
-  double fp32_efficiency = 1;   // Without tensor cores, products reach this share of peak.
-  double half_speed_tile = 0;   // A tile with this many FLOPs for each operand byte runs at half speed.
-  Bytes tile_ramp;              // A tile's prologue and epilogue cost as much as this much more of k.
-  double wave_loss = 0;         // This share of the idle SMs in a last, partial wave is really lost.
+  double straggler_spread = 0;       // Speed has this standard deviation among GPUs of one kind.
+  double fp8_efficiency = 1;         // It multiplies the share of peak that 16-bit products reach.
+  double fp32_efficiency = 1;        // Without tensor cores, products reach this share of peak.
+  double misaligned_efficiency = 1;  // The kernels that take any width run at this share of the rate.
+  double half_speed_tile = 0;        // A tile with this many FLOPs for each operand byte runs at half speed.
+  Bytes tile_ramp;                   // A tile's prologue and epilogue cost as much as this much more of k.
+  double wave_loss = 0;              // This share of the idle SMs in a last, partial wave is really lost.
   double memory_efficiency = 1;
   EnumMap<AttentionKind, std::optional<double>> attention_efficiency;  // It multiplies a large GEMM's rate.
   double attention_backward = 1;    // The newest kernel's backward pass has this share of its forward rate.
@@ -91,7 +92,9 @@ struct Gpu {
   Bytes memory;
   ByteRate memory_rate;
   EnumMap<Dtype, std::optional<FlopRate>> peak;
-  double gemm_efficiency = 1;  // A large 16-bit product reaches this share of peak in a benchmark.
+  double gemm_efficiency = 1;         // A large 16-bit product reaches this share of peak in a benchmark.
+  std::optional<double> power;        // It is the part's own limit, in watts.
+  std::optional<double> power_limit;  // The job sets this lower one.
   ByteRate pcie_rate;
   std::optional<IntraNode> board;  // An SXM or OAM part sits on this switch or mesh.
   Generation generation;

@@ -68,99 +68,120 @@ VectorXd solve_bounded(const MatrixXd& a, const VectorXd& b, const VectorXd& low
 
 Fit::Fit(FitProblem problem) : problem_(std::move(problem)) {
   for (const Unknown& unknown : problem_.unknowns)
-    values_.push_back(std::clamp(unknown.prior, unknown.bounds.least, unknown.bounds.most));
-  errors_ = errors_at(values_);
+    best_.values.push_back(std::clamp(unknown.prior, unknown.bounds.least, unknown.bounds.most));
+  best_.errors = errors_at(best_.values);
   for (int round = 0; round < kMostRounds; ++round) {
+    if (problem_.progress.report) problem_.progress.report(round, kMostRounds);
     find_jacobian();
-    const double before = cost(values_, errors_);
-    std::vector<double> next = values_without([](std::size_t) { return false; });
-    std::vector<double> errors = errors_at(next);
-    for (int i = 0; i < kMostHalvings && cost(next, errors) > before; ++i) {
-      for (std::size_t j = 0; j < next.size(); ++j) next[j] = std::sqrt(next[j] * values_[j]);
-      errors = errors_at(next);
-    }
-    const double after = cost(next, errors);
-    if (after > before) break;
-    values_ = std::move(next);
-    errors_ = std::move(errors);
-    if (after >= before * (1 - kSettled)) break;
+    if (!descend(best_, [](std::size_t) { return false; })) break;
   }
+}
+
+bool Fit::descend(Point& point, const Filter& is_left_out) const {
+  const double before = cost(point, is_left_out);
+  Point next{linear_step(point, is_left_out)};
+  next.errors = errors_at(next.values);
+  for (int i = 0; i < kMostHalvings && cost(next, is_left_out) > before; ++i) {
+    for (std::size_t j = 0; j < next.values.size(); ++j)
+      next.values[j] = std::sqrt(next.values[j] * point.values[j]);
+    next.errors = errors_at(next.values);
+  }
+  const double after = cost(next, is_left_out);
+  if (after <= before) point = std::move(next);
+  return after < before * (1 - kSettled);
+}
+
+std::vector<double> Fit::values_without(const Filter& is_left_out) const {
+  return linear_step(best_, is_left_out);
+}
+
+std::vector<double> Fit::refit_without(const Filter& is_left_out) const {
+  Point point = best_;
+  for (int round = 0; round < kMostRounds; ++round) {
+    if (!descend(point, is_left_out)) break;
+  }
+  return point.values;
+}
+
+void Fit::for_each_datum(const std::function<void(std::size_t)>& work) const {
+  in_parallel(std::ssize(problem_.data),
+              {.stop = problem_.progress.stop, .threads = problem_.progress.threads}, work);
 }
 
 std::vector<double> Fit::errors_at(const std::vector<double>& values) const {
   std::vector<double> errors(problem_.data.size());
-  for (std::size_t i = 0; i < errors.size(); ++i) errors[i] = std::log(ratio(i, values));
+  for_each_datum([&](std::size_t i) { errors[i] = std::log(ratio(i, values)); });
   return errors;
 }
 
-double Fit::cost(const std::vector<double>& values, const std::vector<double>& errors) const {
+double Fit::cost(const Point& point, const Filter& is_left_out) const {
   double sum = 0;
-  for (std::size_t i = 0; i < errors.size(); ++i) {
+  for (std::size_t i = 0; i < point.errors.size(); ++i) {
     const Datum& datum = problem_.data[i];
-    sum += datum.weight * huber(residual(datum, errors[i]) / datum.noise);
+    if (!is_left_out(i)) sum += datum.weight * huber(residual(datum, point.errors[i]) / datum.noise);
   }
-  for (std::size_t j = 0; j < values.size(); ++j) {
+  for (std::size_t j = 0; j < point.values.size(); ++j) {
     const Unknown& unknown = problem_.unknowns[j];
-    sum += std::pow(std::log(values[j] / unknown.prior) / unknown.bounds.doubt, 2) / 2;
+    sum += std::pow(std::log(point.values[j] / unknown.prior) / unknown.bounds.doubt, 2) / 2;
   }
   return sum;
 }
 
 void Fit::find_jacobian() {
-  const std::size_t count = values_.size();
-  jacobian_.assign(errors_.size() * count, 0);
+  const std::size_t count = values().size();
+  jacobian_.assign(errors().size() * count, 0);
   for (std::size_t j = 0; j < count; ++j) {
-    std::vector<double> shifted = values_;
+    std::vector<double> shifted = values();
     const double shift =
-        values_[j] * std::exp(kDifference) > problem_.unknowns[j].bounds.most ? -kDifference : kDifference;
+        shifted[j] * std::exp(kDifference) > problem_.unknowns[j].bounds.most ? -kDifference : kDifference;
     shifted[j] *= std::exp(shift);
-    for (std::size_t i = 0; i < errors_.size(); ++i) {
-      if (problem_.may_depend && !problem_.may_depend(i, j)) continue;
-      jacobian_[i * count + j] = (std::log(ratio(i, shifted)) - errors_[i]) / shift;
-    }
+    for_each_datum([&](std::size_t i) {
+      if (!problem_.may_depend || problem_.may_depend(i, j))
+        jacobian_[i * count + j] = (std::log(ratio(i, shifted)) - errors()[i]) / shift;
+    });
   }
 }
 
 bool Fit::is_informed(std::size_t unknown) const {
-  for (std::size_t i = 0; i < errors_.size(); ++i) {
-    if (std::abs(jacobian_[i * values_.size() + unknown]) > kDifference) return true;
+  for (std::size_t i = 0; i < errors().size(); ++i) {
+    if (std::abs(jacobian_[i * values().size() + unknown]) > kDifference) return true;
   }
   return false;
 }
 
 // Huber's loss is a least-squares one whose weights fall with the error, so the two are found in turn.
-std::vector<double> Fit::values_without(const std::function<bool(std::size_t)>& is_left_out) const {
-  const auto count = static_cast<Index>(values_.size());
+std::vector<double> Fit::linear_step(const Point& from, const Filter& is_left_out) const {
+  const auto count = static_cast<Index>(from.values.size());
   VectorXd low(count);
   VectorXd high(count);
   VectorXd precision(count);
   VectorXd prior(count);
   for (Index j = 0; j < count; ++j) {
     const Unknown& unknown = problem_.unknowns[j];
-    low[j] = std::log(unknown.bounds.least / values_[j]);
-    high[j] = std::log(unknown.bounds.most / values_[j]);
+    low[j] = std::log(unknown.bounds.least / from.values[j]);
+    high[j] = std::log(unknown.bounds.most / from.values[j]);
     precision[j] = std::pow(unknown.bounds.doubt, -2);
-    prior[j] = std::log(unknown.prior / values_[j]);
+    prior[j] = std::log(unknown.prior / from.values[j]);
   }
   VectorXd move = VectorXd::Zero(count);
   for (int round = 0; round < kReweightings; ++round) {
     MatrixXd a = precision.asDiagonal();
     VectorXd b = precision.cwiseProduct(prior);
-    for (std::size_t i = 0; i < errors_.size(); ++i) {
+    for (std::size_t i = 0; i < from.errors.size(); ++i) {
       const Datum& datum = problem_.data[i];
       const Eigen::Map<const VectorXd> gradient(jacobian_.data() + i * count, count);
-      const double error = residual(datum, errors_[i] + gradient.dot(move));
+      const double error = residual(datum, from.errors[i] + gradient.dot(move));
       if (is_left_out(i) || (datum.side != Side::at && error == 0)) continue;
       const double weight = datum.weight / (datum.noise * std::max(datum.noise, std::abs(error)));
       for (Index j = 0; j < count; ++j) {
         if (gradient[j] != 0) a.col(j) += weight * gradient[j] * gradient;
       }
-      b -= weight * errors_[i] * gradient;
+      b -= weight * from.errors[i] * gradient;
     }
     // One-sided data come and go, and half steps keep that from swinging.
     move = (move + solve_bounded(a, b, low, high, move)) / 2;
   }
-  std::vector<double> values = values_;
+  std::vector<double> values = from.values;
   for (Index j = 0; j < count; ++j) {
     const Bounds& bounds = problem_.unknowns[j].bounds;
     values[j] = std::clamp(values[j] * std::exp(move[j]), bounds.least, bounds.most);

@@ -95,7 +95,9 @@ void note_attention_and_experts(Messages& notes, const Workload& workload, const
   if (attention != nullptr && (attention->dropout || attention->score_dropout) &&
       workload.stack.skips_dropout)
     notes.push_back(msg::note_skips_dropout(workload.framework->name));
-  if (model.find<Experts>() != nullptr) notes.push_back(msg::note_balanced_routing);
+  if (model.find<Experts>() != nullptr)
+    notes.push_back(workload.stack.routing == Routing::balanced ? msg::note_balanced_routing
+                                                                : msg::note_learned_routing);
   if (const Storage storage = storage_of(workload);
       groups_experts(workload.stack, recipe.lora, storage, model) &&
       (recipe.method == Method::full ? storage.casts_weights : storage.casts_frozen()))
@@ -129,7 +131,6 @@ Messages unmeasured_in(const Scenario& scenario) {
     gaps.push_back(msg::unmeasured_network);
   if (!workload.framework->timed_in_runs && !calibrated[Constant::host_slowdown])
     gaps.push_back(msg::verbatim(workload.framework->name));
-  if (workload.layout.offload != Offload::none) gaps.push_back(msg::unmeasured_offload);
   if (workload.model().splits.recurrent_heads > 0) gaps.push_back(msg::unmeasured_recurrent);
   if (workload.model().sample == SampleKind::features) gaps.push_back(msg::unmeasured_features);
   if (const auto* attention = workload.model().find<Attention>();

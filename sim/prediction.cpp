@@ -1,15 +1,14 @@
 #include "sim/prediction.hpp"
 
-#include <cmath>
-
+#include "base/messages/forecast.hpp"
 #include "sim/cost/kernels.hpp"
 #include "sim/notes.hpp"
 
 namespace meshplan {
 namespace {
 
-// Where no measured run is near, the range is assumed to be this many times as wide, in logarithms.
-constexpr double kUnmeasuredWidth = 2;
+// A smaller saving than this share of the card is within the error of the allocator's replay.
+constexpr double kWorthExpanding = 0.02;
 
 // A step that generates was within about this factor of the few that were published.
 constexpr double kRolloutError = 2;
@@ -18,7 +17,23 @@ constexpr double kRolloutError = 2;
 // a million.
 constexpr Count kMostTracedPasses = 40000;
 
+void note_expandable_segments(const Simulation& simulation, Prediction& prediction) {
+  const Node& node = prediction.scenario.cluster->node;
+  const MemoryUse& memory = prediction.memory;
+  if (prediction.scenario.workload.stack.allocator == Allocator::expandable || is_safe(memory, node) ||
+      memory.allocated() > node.gpu.memory)
+    return;
+  const MemoryUse expanded = simulation.with_waste(simulation.least_memory(), Reservation::expandable);
+  if (memory.device - expanded.device > kWorthExpanding * node.gpu.memory)
+    prediction.notes.push_back(msg::note_expandable_segments(memory.device - expanded.device,
+                                                             Percent{fit_probability(expanded, node)}));
+}
+
 }  // namespace
+
+JobKind kind_for_time(const Scenario& scenario) {
+  return unmeasured_in(scenario).empty() ? kind_of(scenario.workload) : JobKind::unmeasured;
+}
 
 Prediction predict(const Scenario& scenario) {
   const Workload& workload = scenario.workload;
@@ -26,22 +41,30 @@ Prediction predict(const Scenario& scenario) {
   Prediction prediction{.scenario = scenario, .counts = count_model(workload)};
   const Simulation simulation(scenario, network_rate(cluster));
   prediction.time = simulation.time();
-  const double width = unmeasured_in(scenario).empty() ? 1 : kUnmeasuredWidth;
-  prediction.fastest = prediction.time.step * std::pow(kFastestShare, width);
-  prediction.slowest = prediction.time.step * std::pow(kSlowestShare, width);
+  const StepRange range = range_of(prediction.time.parts, kind_for_time(scenario));
+  prediction.fastest = range.fastest;
+  prediction.slowest = range.slowest;
   if (scenario.rollout) {
     prediction.fastest = prediction.time.step / kRolloutError;
     prediction.slowest = prediction.time.step * kRolloutError;
   }
   prediction.stage_memory = simulation.stage_memory();
-  prediction.memory = fullest_of(prediction.stage_memory);
+  prediction.memory = simulation.with_waste(fullest_of(prediction.stage_memory), Reservation::cached);
+  // Every stage is taken to waste as much as the fullest, which is the only one that is replayed.
+  const Bytes waste = prediction.memory.device - prediction.stage_memory[prediction.memory.stage].device;
+  for (MemoryUse& stage : prediction.stage_memory) {
+    stage.reserved += waste;
+    stage.device += waste;
+  }
   prediction.limit = limit_of(prediction.memory, cluster.node);
+  prediction.fit_probability = fit_probability(prediction.memory, cluster.node);
   prediction.tight = is_tight(prediction.memory, cluster.node);
   const FlopRate peak =
       peak_rate(cluster.node.gpu, linear_dtype(workload.recipe.precision)) * real(cluster.gpus);
   prediction.mfu =
       prediction.counts.flops * real(workload.recipe.global_batch) / (peak * prediction.time.step);
   prediction.notes = notes_on(scenario);
+  note_expandable_segments(simulation, prediction);
   return prediction;
 }
 

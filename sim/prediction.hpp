@@ -18,6 +18,7 @@ struct Prediction {
   MemoryUse memory;
   std::vector<MemoryUse> stage_memory;
   std::optional<Limit> limit;
+  double fit_probability = 0;
   bool tight = false;
   double mfu = 0;
   Messages notes;
@@ -30,6 +31,9 @@ struct Prediction {
     return real(scenario.workload.recipe.global_batch) / (time.step / kSecond);
   }
 };
+
+// Hardware or layers that no run has timed leave memory as sure as it was, but not time.
+JobKind kind_for_time(const Scenario& scenario);
 
 // The scenario must have passed check().
 Prediction predict(const Scenario& scenario);

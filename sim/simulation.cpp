@@ -5,6 +5,7 @@
 
 #include "model/lowering/lower.hpp"
 #include "sim/cost/rollout.hpp"
+#include "sim/engine/reservation.hpp"
 
 namespace meshplan {
 namespace {
@@ -127,7 +128,7 @@ std::vector<MemoryUse> Simulation::stage_memory() const {
     }
     const Ledger ledger = keep_ledger(blocks_->work(), program.stages[index]);
     const MemoryParts peak = larger(ledger.peak, ledger.filling_peak + earlier);
-    MemoryUse use = memory_use(scenario_, program.stages[index].persistent, peak, ledger.besides_saved);
+    MemoryUse use = memory_use(scenario_, program.stages[index].persistent, peak, ledger.pass_peak + earlier);
     use.stage = index;
     stages.push_back(use);
   }
@@ -160,6 +161,28 @@ TimeParts Simulation::rollout_time() const {
   for (const StageProgram& stage : programs_.front().stages)
     resting = std::max(resting, stage.persistent.device.total());
   return meshplan::rollout_time(scenario_, resting);
+}
+
+MemoryUse Simulation::with_waste(MemoryUse use, Reservation asked) const {
+  const Node& node = scenario_.cluster->node;
+  // A CPU has no caching allocator, and a job whose state alone is too large needs no finer answer.
+  if (node.gpu.is_cpu || use.persistent > node.gpu.memory) return use;
+  const Allocator kind =
+      asked == Reservation::expandable ? Allocator::expandable : scenario_.workload.stack.allocator;
+  const auto waste = [&](Bytes room) {
+    return node.fragmentation_factor * allocator_waste(scenario_.workload, blocks_->work(),
+                                                       programs_.front().stages[use.stage], kind, room);
+  };
+  // While an engine generates, the trainer has emptied its cache.
+  const Bytes needed =
+      use.at_peak[MemoryPart::rollout] > held_by_engine(scenario_) ? Bytes() : waste(use.allocated());
+  const Bytes room = node.gpu.memory - (use.device - use.reserved);
+  use.reserved += needed;
+  use.device += needed;
+  if (asked == Reservation::cached && use.reserved < room)
+    use.cached += std::max(Bytes(), use.allocated() + waste(room) - use.reserved);
+  use.cached = std::clamp(node.gpu.memory - use.device, Bytes(), use.cached);
+  return use;
 }
 
 StepTime Simulation::time() const {

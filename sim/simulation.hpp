@@ -21,6 +21,13 @@ struct Recording {
   std::vector<std::vector<MemoryParts>> memory;  // Each stage holds this after each action.
 };
 
+// What is asked of the allocator's replay.
+enum class Reservation : std::uint8_t {
+  needed,
+  cached,      // It also says what is cached while there is room, which takes a second replay.
+  expandable,  // It says what expandable segments would need.
+};
+
 class Simulation {
  public:
   // The scenario must have passed check().
@@ -29,8 +36,15 @@ class Simulation {
   Simulation(const Simulation&) = delete;  // Its costs point into it.
   Simulation& operator=(const Simulation&) = delete;
 
+  // These leave out what a replay of the allocator finds, which takes longer than they do.
   [[nodiscard]] std::vector<MemoryUse> stage_memory() const;
-  [[nodiscard]] MemoryUse memory() const { return fullest_of(stage_memory()); }
+  [[nodiscard]] MemoryUse least_memory() const { return fullest_of(stage_memory()); }
+
+  // One stage's use with the allocator's waste.
+  [[nodiscard]] MemoryUse with_waste(MemoryUse use, Reservation asked = Reservation::needed) const;
+  [[nodiscard]] MemoryUse memory(Reservation asked = Reservation::needed) const {
+    return with_waste(least_memory(), asked);
+  }
   [[nodiscard]] StepTime time() const;
 
   // It counts the actions, since the simulator's own time follows their number.

@@ -3,7 +3,7 @@ find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 add_executable(meshplan-tests)
-meshplan_sources(meshplan-tests FOLDERS "support base base/* hwprofiles model/* sim sim/* planner/* fuzz")
+meshplan_sources(meshplan-tests FOLDERS "support base base/* hwprofiles model/* sim sim/cost sim/engine planner/* fuzz")
 target_link_libraries(meshplan-tests PRIVATE meshplan::exec ${MESHPLAN_FMT} GTest::gmock_main rapidcheck)
 # Unoptimised, the tests compile in half the time, and what they spend is in the libraries.
 target_compile_options(meshplan-tests PRIVATE -O0)
@@ -11,6 +11,7 @@ target_compile_options(meshplan-tests PRIVATE -O0)
 target_compile_definitions(meshplan-tests PRIVATE MESHPLAN_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
 gtest_discover_tests(meshplan-tests PROPERTIES ENVIRONMENT "RC_PARAMS=seed=20261225 max_success=1000;HF_HUB_OFFLINE=1")
 add_subdirectory(fuzz/driver)
+add_subdirectory(sim/replay)
 
 if(MESHPLAN_GUI)
   add_subdirectory(gui)

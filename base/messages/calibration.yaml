@@ -16,6 +16,16 @@ left_out_dtype: "%1 is of a type that the %2 lacks."
 left_out_other_gpu: "%1 ran on %2, not on %3."
 left_out_outlier: "%1 contradicts the rest: it is %2 times what they predict."
 
+# A measurement that is far too slow.
+likely_fault: "%1 took %2, which is %3 times the %4 of a healthy machine. Look for %5."
+cause_network: "NCCL on sockets or a slow link (NCCL_DEBUG=INFO shows which)"
+cause_peer_access: "GPUs without peer access (nvidia-smi topo -p2p r)"
+cause_pcie: "a PCIe slot at reduced width"
+cause_loader: "a starved data loader"
+cause_throttling: "a throttled or shared GPU"
+cause_other_job: "a job that differs from its file, such as in its precision"
+calibration_fitting: "fitting the profile"
+
 # What is wrong with a file of measurements, or with a run in it.
 measurements_unknown_format: "holds no measurements that meshplan reads"
 measurements_unknown_format_hint: "Give runs as JSON lines or CSV, a report of meshplan run, or nccl-tests output."

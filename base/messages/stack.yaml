@@ -27,3 +27,8 @@ help_offloads_for_rollout: "The trainer's state waits in host memory while a col
 help_offload_activations: "The layers' checkpoints wait in host memory"
 help_masks_padding: "A padded micro-batch hands SDPA a mask. It is false by default where the job names its attention"
 help_eval_batch: "What a GPU evaluates at once; 0 for the micro-batch"
+help_fp8_param_gather: "fp8 weights replace the 16-bit ones, and are what is gathered"
+help_launch_blocking: "CUDA_LAUNCH_BLOCKING=1: the host waits for every kernel"
+help_loader_workers: "The data loader's processes for each rank"
+help_recompute_modules: "The parts of each layer that are recomputed, as Megatron names them"
+help_fused_loss_kernel: "The kind of fused loss: streaming keeps the 16-bit logits, chunked and tiled do not"

@@ -1,5 +1,6 @@
 #include "exec/driver/calibrate.hpp"
 
+#include "base/messages/calibration.hpp"
 #include "base/messages/run.hpp"
 #include "base/text.hpp"
 #include "exec/driver/probe_series.hpp"
@@ -75,9 +76,13 @@ std::optional<Calibration> run_calibration(const CalibrationRequest& request, co
   for (const std::string& file : request.files) reader.add_file(file);
   if (request.run) reader.add_run(*request.run);
   Measurements measurements = reader.measurements();
+  const auto report = [&](Count done, Count total) {
+    if (on_progress) on_progress(real(done) / real(total), msg::calibration_fitting);
+  };
+  const Progress progress{report, request.probes.stop};
   if (!request.measures_here) {
     if (!base && request.node) base = catalogue.local(request.probes.ranks);
-    return calibrate(base ? *base : node_of(measurements, catalogue), measurements);
+    return calibrate(base ? *base : node_of(measurements, catalogue), measurements, request.faults, progress);
   }
   const std::optional<Launch> launch = find_launch();
   const Gpu here = local_node(catalogue, 1, {request.probes.device, true}).gpu;
@@ -87,7 +92,7 @@ std::optional<Calibration> run_calibration(const CalibrationRequest& request, co
   const Node probed = node_to_probe(catalogue, request.probes, launch);
   add_probes(probed, request.probes, launch, on_progress, measurements);
   if (launch && launch->rank != 0) return std::nullopt;
-  return calibrate(base && !here.is_cpu ? *base : probed, measurements);
+  return calibrate(base && !here.is_cpu ? *base : probed, measurements, request.faults, progress);
 }
 
 }  // namespace meshplan

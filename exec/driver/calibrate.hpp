@@ -26,6 +26,7 @@ struct CalibrationRequest {
   std::optional<Value> run;   // It is a map with `job` and `measured`.
   std::optional<Value> node;  // The fit starts from it, or else from the one that the measurements name.
   bool measures_here = false;
+  Faults faults = Faults::leave_out;
   ProbeOptions probes;
 };
 

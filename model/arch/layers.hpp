@@ -153,6 +153,7 @@ struct Mlp {
   Norms norms = Norms::input;
   bool joint = false;  // Gate and up are one module.
   bool inner_dropout = false;
+  bool parallel = false;  // It reads the same input as the attention before it.
   bool operator==(const Mlp&) const = default;
 };
 

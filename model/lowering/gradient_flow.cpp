@@ -28,6 +28,7 @@ void GradientFlow::begin_step() {
 }
 
 void GradientFlow::before(const Compute& backward) {
+  if (backward.block != out_.blocks() - 1) open_staging();
   if (!each_micro_batch_ || backward.write != GradientWrite::in_place) return;
   std::vector<int> written = buckets_of_[backward.block];
   // A tied head writes into the embedding's gradient.
@@ -70,7 +71,30 @@ void GradientFlow::after(const Compute& backward) {
   }
 }
 
-bool GradientFlow::defer(const Compute& backward) const {
+void GradientFlow::open_staging() {
+  const Bytes bucket = out_.rules.staging_bucket();
+  if (bucket > Bytes() && !out_.rules.sharding().weights && !std::exchange(has_staging_, true))
+    hold({BufferKind::staging, 0, bucket});
+}
+
+// Stage 3 flattens a full bucket into a tensor of its own to reduce it.
+void GradientFlow::stage(int bucket) {
+  const Bytes gradients = out_.rules.gradient_bytes(out_.stage.buckets[bucket].shard);
+  staged_ += gradients;
+  if (!out_.rules.sharding().weights || staged_ <= out_.rules.staging_bucket()) return;
+  // A gradient that is larger than the bucket is flattened whole, and lives until then.
+  Bytes bytes = out_.rules.staging_bucket();
+  for (const Parameter& parameter : out_.work.block(out_.stage.buckets[bucket].first_block()).parameters) {
+    const Bytes own = parameter.trained_elements() * out_.rules.storage().gradient;
+    if (own > out_.rules.staging_bucket()) bytes = std::max(bytes, 2 * own);
+  }
+  const Buffer flat{BufferKind::staging, 0, bytes};
+  out_.add(Allocate{flat});
+  out_.add(Free{flat});
+  staged_ = gradients;
+}
+
+bool GradientFlow::defer(const Compute& backward) {
   if (first_reduced_ == 0) return false;
   // FSDP accumulates whole gradients in the dtype that it will reduce them in.
   const Storage& storage = out_.rules.storage();
@@ -78,7 +102,12 @@ bool GradientFlow::defer(const Compute& backward) const {
   const Buffer whole{BufferKind::whole_gradients, backward.block,
                      shard.trainable * std::max(storage.gradient, storage.reduced)};
   if (backward.micro_batch == first_reduced_) {
-    out_.add(Free{whole});
+    // FSDP1 adds a unit's new gradients to the held ones only once it has them all.
+    if (out_.workload.stack.fsdp_version == 1) {
+      unjoined_.push_back(whole);
+    } else {
+      out_.add(Free{whole});
+    }
     return false;
   }
   if (backward.micro_batch == 0) out_.add(Allocate{whole});
@@ -87,6 +116,7 @@ bool GradientFlow::defer(const Compute& backward) const {
 }
 
 void GradientFlow::end_chunk() {
+  staged_ = {};
   if (each_micro_batch_) await_reductions();
 }
 
@@ -104,6 +134,7 @@ void GradientFlow::end_backward() {
 }
 
 void GradientFlow::end_step() {
+  has_staging_ = false;
   for (const Buffer& buffer : std::exchange(held_, {})) out_.add(Free{buffer});
 }
 
@@ -124,7 +155,8 @@ void GradientFlow::hold(const Buffer& buffer) {
 
 void GradientFlow::reduce_whole(int bucket) {
   const ParameterShard& shard = out_.stage.buckets[bucket].shard;
-  if (out_.stage.persistent.device[MemoryPart::buffers] > Bytes()) out_.add(staging_copy(out_.rules, shard));
+  if (out_.stage.persistent.device[MemoryPart::buffers] > Bytes() || has_staging_)
+    out_.add(staging_copy(out_.rules, shard));
   if (out_.workload.recipe.relaxed.compression > 1) out_.add(compression(out_.rules, shard));
   out_.add(Start{transfers_[bucket]});
   reducing_.push_back(bucket);
@@ -136,10 +168,16 @@ void GradientFlow::reduce_into_shard(int index, const Compute& backward) {
   if (!reducing_.empty() && out_.stage.buckets[reducing_.back()].first_block() != backward.block) {
     await_reductions();
   }
+  if (out_.rules.stages_gradients()) stage(index);
   if (backward.write == GradientWrite::fresh) {
     out_.add(Allocate{reduce_input(index)});
     out_.add(gradient_copy(out_.rules, backward.write, bucket.shard));
     for (const ParameterRange& range : bucket.ranges) {
+      if (const auto whole = std::ranges::find(unjoined_, range.block, &Buffer::subject);
+          whole != unjoined_.end()) {
+        out_.add(Free{*whole});
+        unjoined_.erase(whole);
+      }
       if (unreduced_[range.block] == 1) out_.add(Free{block_gradients(range.block)});
       --unreduced_[range.block];
     }
@@ -158,7 +196,7 @@ void GradientFlow::reduce_into_shard(int index, const Compute& backward) {
 void GradientFlow::await_reductions() {
   for (const int bucket : reducing_) {
     out_.add(Wait{transfers_[bucket]});
-    if (each_micro_batch_) out_.add(Free{reduce_input(bucket)});
+    if (each_micro_batch_ && !out_.rules.stages_gradients()) out_.add(Free{reduce_input(bucket)});
   }
   reducing_.clear();
 }

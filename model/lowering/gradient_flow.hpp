@@ -26,7 +26,9 @@ class GradientFlow {
   [[nodiscard]] Buffer block_gradients(int block) const;
 
   // Whether a backward keeps its gradients whole for a later one to reduce.
-  [[nodiscard]] bool defer(const Compute& backward) const;
+  [[nodiscard]] bool defer(const Compute& backward);
+  void open_staging();
+  void stage(int bucket);
   void hold(const Buffer& buffer);
   void reduce_whole(int bucket);
   void reduce_into_shard(int bucket, const Compute& backward);
@@ -43,7 +45,10 @@ class GradientFlow {
   std::set<int> open_;  // Backward is accumulating into these buckets.
   std::vector<int> deferred_;
   std::vector<int> reducing_;
-  std::vector<Buffer> held_;  // They are freed after the update.
+  std::vector<Buffer> held_;      // They are freed after the update.
+  std::vector<Buffer> unjoined_;  // These whole gradients wait for the rest of their unit.
+  bool has_staging_ = false;
+  Bytes staged_;  // The staging bucket holds this much.
 };
 
 }  // namespace meshplan

@@ -63,7 +63,6 @@ class StageLowering {
       out_.add(hooks(out_.workload.stack, out_.work.block(compute.block)));
     weights_.before(compute.pass, compute.block, chunk, phase);
     out_.add(compute);
-    weights_.after(compute.pass, compute.block, phase);
   }
 
   void forward(int micro_batch, Chunk chunk, const PhaseWork& phase) {
@@ -75,6 +74,7 @@ class StageLowering {
       const bool at_peak = caches && block == chunk.end - 1;
       if (at_peak) out_.add(Allocate{cache});
       run({.pass = Pass::forward, .block = block, .micro_batch = micro_batch}, chunk, phase);
+      weights_.after(Pass::forward, block, phase);
       if (at_peak) out_.add(Free{cache});
       if (caches && block > phase.first)
         cache.bytes += out_.work.block(block).shards.total().trainable * storage.activation;
@@ -87,7 +87,12 @@ class StageLowering {
       const Compute compute{Pass::backward, write, block, micro_batch};
       gradients_.before(compute);
       run(compute, chunk, out_.work.trained());
-      gradients_.after(compute);
+      // FSDP1 joins a unit's gradients into one tensor while its weights are still gathered.
+      const Stack& stack = out_.workload.stack;
+      const bool joins = stack.master == MasterWeights::shards && stack.fsdp_version == 1;
+      if (joins) gradients_.after(compute);
+      weights_.after(Pass::backward, block, out_.work.trained());
+      if (!joins) gradients_.after(compute);
       if (held_input_ > Bytes()) out_.add(Allocate{{BufferKind::held_inputs, block, held_input_}});
     }
     for (int block = chunk.first; held_input_ > Bytes() && block < chunk.end; ++block)

@@ -55,10 +55,13 @@ enum class BufferKind : std::uint8_t {
   update_scratch,
   whole_gradients,
   held_inputs,
+  staging,
+  gather_output,
 };
 constexpr auto enum_names(BufferKind /*tag*/) {
   return names("gathered-weights", "block-gradients", "reduce-input", "gradient-shard", "tied-gradient",
-               "cast-weights", "message", "update-scratch", "whole-gradients", "held-inputs");
+               "cast-weights", "message", "update-scratch", "whole-gradients", "held-inputs", "staging",
+               "gather-output");
 }
 
 struct Buffer {

@@ -1,12 +1,25 @@
 #include "model/lowering/state.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 
 namespace meshplan {
 namespace {
 
 // torch.optim's foreach AdamW reads or writes 20 tensors of the weights' size, where the fused one has 7.
 constexpr double kForeachPasses = 20.0 / 7;
+
+// Muon takes five Newton-Schulz steps, each of three products. A matrix is taken to be as high as the stream
+// is wide, and four times as long, so each element costs this many FLOPs for each unit of that width.
+constexpr double kMuonFlops = 5 * kFlopsPerMultiplyAdd * (2 + 0.25);
+
+// Buffers of many sizes, each rounded up to a power of two, grow by this factor on average.
+constexpr double kMeanPinnedGrowth = std::numbers::log2e;
+
+Bytes pinned(Bytes buffer) {
+  return buffer < kByte ? Bytes() : Bytes(std::exp2(std::ceil(std::log2(buffer / kByte))));
+}
 
 }  // namespace
 
@@ -30,9 +43,15 @@ bool StateRules::keeps_gradient_shards() const {
          workload_.stack.gradients != GradientStore::fresh;
 }
 
+Bytes StateRules::staging_bucket() const {
+  const Stack& stack = workload_.stack;
+  return stack.lone_bucket ? real(stack.staging) * storage_.activation : Bytes();
+}
+
 GradientWrite StateRules::gradient_write(bool first_micro_batch) const {
   if (workload_.stack.gradients == GradientStore::fused) return GradientWrite::in_place;
-  if (sharding_.reduces_each_micro_batch()) return GradientWrite::fresh;
+  if (sharding_.reduces_each_micro_batch())
+    return stages_gradients() ? GradientWrite::added : GradientWrite::fresh;
   return first_micro_batch && !keeps_whole_gradients() ? GradientWrite::fresh : GradientWrite::added;
 }
 
@@ -42,37 +61,73 @@ PersistentMemory StateRules::persistent(const ParameterShards& shards, Count wei
   MemoryParts& device = persistent.device;
   double staged = 0;
   Bytes gathered;
+  double offloaded = 0;
+  Bytes offloaded_weights;
   const Relaxations& relaxed = workload_.recipe.relaxed;
   for (const ParameterGroup group : all_of<ParameterGroup>()) {
     const ParameterShard& shard = shards[group];
     const double mine = owned(group, shard.trainable);
     const Bytes weights = weight_bytes(shard) / (sharding_.weights ? ranks_[group] : 1);
-    (offload == Offload::all ? persistent.host : device[MemoryPart::weights]) += weights;
+    (offload == Offload::all ? offloaded_weights : device[MemoryPart::weights]) += weights;
     device[MemoryPart::weights] += real(weight_versions - 1) * shard.trainable * storage_.weight;
     // An fp8 weight is kept as it is, and transposed.
-    device[MemoryPart::weights] += shard.fp8 * 2 * size_of(Dtype::fp8) + shard.tables + shard.replicated;
+    if (storage_.caches_fp8)
+      device[MemoryPart::weights] +=
+          shard.matrices * (2 * size_of(Dtype::fp8) - (storage_.gathers_fp8 ? storage_.weight : Bytes()));
+    device[MemoryPart::weights] += shard.tables + shard.replicated;
     device[MemoryPart::optimizer] += shard.table_state;
-    // Quantised weights go to the device one tensor at a time.
-    if (!storage_.quantises()) persistent.loaded += weight_bytes(shard) + shard.replicated;
+    // Quantised weights go to the device one tensor at a time, unless one rank holds them for all.
+    if (!storage_.quantises() || (workload_.stack.loading == Loading::one_rank && sharding_.weights))
+      persistent.loaded += weight_bytes(shard) + shard.replicated;
+    if (workload_.stack.saves_whole) persistent.saved += shard.trainable * storage_.weight;
     // What compression loses is kept, and added to the next gradient.
     if (relaxed.compression > 1) device[MemoryPart::gradients] += shard.trainable * kFp32;
     if (keeps_whole_gradients()) device[MemoryPart::gradients] += shard.trainable * storage_.accumulated;
+    if (keeps_whole_gradients() && workload_.stack.keeps_narrow && storage_.accumulated > storage_.gradient)
+      device[MemoryPart::gradients] += shard.trainable * storage_.gradient;
     if (keeps_gradient_shards()) device[MemoryPart::gradients] += mine * storage_.accumulated;
-    if (offload == Offload::none) {
-      if (relaxed.parameter_servers == 0)
-        device[MemoryPart::optimizer] += mine * (storage_.master + storage_.moments);
-    } else {
-      // The host updates a copy of its own, unless the weights already live there.
-      const Bytes copy = offload == Offload::all ? storage_.master : storage_.precise();
-      persistent.host += mine * (copy + storage_.moments + host_gradient());
+    const bool is_muon = workload_.recipe.optimizer == Optimizer::muon;
+    const Bytes second_moments =
+        owned(group, is_muon ? shard.trainable - under_muon(shard) : 0) * storage_.moments;
+    if (offload != Offload::none) {
+      offloaded += mine;
+      persistent.host += second_moments;
+    } else if (relaxed.parameter_servers == 0) {
+      device[MemoryPart::optimizer] += mine * (storage_.master + storage_.moments) + second_moments;
     }
     if (ranks_[group] == 1) continue;
     staged += shard.trainable;
     gathered += gathered_bytes(shard);
   }
-  device[MemoryPart::buffers] = std::min(staged, real(workload_.stack.staging)) * storage_.gradient +
-                                std::min(gathered, real(workload_.stack.live) * storage_.gathered);
+  const Bytes staging = workload_.stack.lone_bucket
+                            ? (sharding_.weights ? staging_bucket() : Bytes())
+                            : std::min(staged, real(workload_.stack.staging)) * storage_.gradient;
+  device[MemoryPart::buffers] =
+      staging + std::min(gathered, real(workload_.stack.live) * storage_.activation);
+  if (offload != Offload::none) persistent.host += on_host(offloaded, offloaded_weights);
   return persistent;
+}
+
+Bytes StateRules::on_host(double elements, Bytes weights) const {
+  const Stack& stack = workload_.stack;
+  // The host updates a copy of its own, unless the weights already live there.
+  const Bytes copy = workload_.layout.offload == Offload::all ? storage_.master : storage_.precise();
+  const Bytes state = elements * (copy + storage_.moments);
+  const Bytes gradients = elements * host_gradient();
+  if (stack.pinning != Pinning::flat)
+    return state + (gradients + weights) * (stack.pinning == Pinning::tensors ? kMeanPinnedGrowth : 1);
+  // DeepSpeed pins the master weights and the fp32 gradients of each group that it updates, and one buffer of
+  // 16-bit gradients. Below stage 3, that one stages the weights, and accumulating takes another.
+  const Bytes masters = elements * copy;
+  const Bytes wide = elements > real(stack.upcast) ? kMeanPinnedGrowth * (masters + gradients)
+                                                   : pinned(masters) + pinned(gradients);
+  const double narrow = !sharding_.weights && workload_.micro_batches() > 1 ? 2 : 1;
+  return state - masters + wide + narrow * pinned(elements * storage_.gradient) + pinned(weights);
+}
+
+double StateRules::under_muon(const ParameterShard& shard) const {
+  if (workload_.recipe.optimizer != Optimizer::muon) return 0;
+  return std::min(shard.matrices, shard.trainable);
 }
 
 Bytes StateRules::least_persistent(const ParameterShard& shard) const {
@@ -83,8 +138,11 @@ Bytes StateRules::least_persistent(const ParameterShard& shard) const {
 
 Update StateRules::update(const ParameterShards& shards) const {
   Update update{.on_host = workload_.layout.offload != Offload::none};
+  const Recipe& recipe = workload_.recipe;
+  const double width = real(recipe.method == Method::full ? workload_.model().hidden : recipe.lora.rank);
   for (const ParameterGroup group : all_of<ParameterGroup>()) {
     update.elements += owned(group, shards[group].trainable);
+    update.products += Flops(owned(group, under_muon(shards[group])) * kMuonFlops * width);
   }
   if (workload_.recipe.relaxed.parameter_servers > 0) return {};
   const Bytes gradient = host_gradient();

@@ -10,6 +10,7 @@ struct PersistentMemory {
   MemoryParts device;
   Bytes host;
   Bytes loaded;  // A process holds the stage's whole weights before they go to the device.
+  Bytes saved;   // One process of a node holds this while it writes a checkpoint.
 };
 
 // The optimizer's step over this rank's share, with the gradient norm and clipping before it.
@@ -17,6 +18,7 @@ struct Update {
   double elements = 0;
   Bytes traffic;
   bool on_host = false;
+  Flops products;  // Muon runs these in 16 bits.
 };
 
 class StateRules {
@@ -37,6 +39,11 @@ class StateRules {
   [[nodiscard]] bool keeps_whole_gradients() const;
   [[nodiscard]] bool keeps_gradient_shards() const;
 
+  // DeepSpeed copies each gradient into one bucket as soon as it is made, and reduces that when it is full.
+  // Stage 3 always holds the bucket, and the others from their first gradient on.
+  [[nodiscard]] Bytes staging_bucket() const;
+  [[nodiscard]] bool stages_gradients() const { return sharding_.gradients && staging_bucket() > Bytes(); }
+
   [[nodiscard]] GradientWrite gradient_write(bool first_micro_batch) const;
 
   // The size of whole weights at rest and while their block runs, and of the gradients that backward makes.
@@ -44,7 +51,9 @@ class StateRules {
     return shard.trainable * storage_.weight + shard.frozen;
   }
   [[nodiscard]] Bytes gathered_bytes(const ParameterShard& shard) const {
-    return shard.trainable * storage_.gathered + shard.frozen * storage_.frozen_gathered;
+    const Bytes spared = storage_.gathers_fp8 ? storage_.gathered - size_of(Dtype::fp8) : Bytes();
+    return shard.trainable * storage_.gathered + shard.frozen * storage_.frozen_gathered -
+           std::min(shard.matrices, shard.trainable) * spared;
   }
   [[nodiscard]] Bytes gradient_bytes(const ParameterShard& shard) const {
     return shard.trainable * storage_.gradient;
@@ -65,6 +74,10 @@ class StateRules {
 
  private:
   [[nodiscard]] bool is_foreach() const;
+  // The trainable elements that Muon updates. AdamW takes the rest, with a second moment.
+  [[nodiscard]] double under_muon(const ParameterShard& shard) const;
+  [[nodiscard]] Bytes on_host(double elements, Bytes weights) const;
+
   const Workload& workload_;
   Storage storage_;
   Sharding sharding_;

@@ -34,7 +34,8 @@ CommSequence gather_comms(const StateRules& rules, ParameterGroup group, const P
     comms.add({Collective::send, Axis::to_device, rules.weight_bytes(shard) / rules.ranks(group)});
   }
   if (rules.sharding().optimizer && rules.ranks(group) > 1) {
-    const ParameterShard sent = rules.sharding().weights ? shard : ParameterShard{shard.trainable};
+    const ParameterShard sent =
+        rules.sharding().weights ? shard : ParameterShard{shard.trainable, {}, shard.matrices};
     comms.add({Collective::all_gather, data_axis(group), rules.gathered_bytes(sent)});
   }
   return comms;

@@ -21,6 +21,7 @@ class WeightFlow {
   enum class State : std::uint8_t { absent, coming, present };
 
   [[nodiscard]] Buffer buffer(int bucket) const;
+  void hold_last_gather(int block);
   void fetch(int bucket);
   void await(int bucket);
   void drop(int bucket);
@@ -31,6 +32,7 @@ class WeightFlow {
   std::vector<std::vector<int>> buckets_of_;
   std::vector<int> transfers_;
   std::vector<State> states_;
+  std::optional<Buffer> last_gather_;
   Count missing_ = 0;  // This many buckets are not present.
 };
 

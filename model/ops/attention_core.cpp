@@ -106,7 +106,8 @@ Operation flash(const OpContext& context, const Attention& attention, const Loca
                       .saved = core.q + core.out + (borrows ? Bytes() : kv) + log_sums + mask,
                       .output = core.out + log_sums,
                       // The query's gradient is summed in fp32, and those of shared keys once for each head.
-                      .backward_scratch = kFlashBackwardScratch * core.q + wide_q + kv};
+                      .backward_scratch = kFlashBackwardScratch * core.q + wide_q + kv,
+                      .tensor = core.q};
   kernel.backward = true;
   operation.backward = {kernel, kFlashBackwardExtra.over(core.q + kv)};
   if (masked) operation.forward.emplace_back(kUnary.over(mask));
@@ -122,10 +123,13 @@ Operation eager(const OpContext& context, const Attention& attention, const Loca
   const double batch = context.sequences * core.heads;
   const double dim = real(attention.head_dim);
   const Dtype dtype = working_dtype(context.precision);
-  const Gemm scores{core.queries, core.keys, dim, dtype, activation, batch};
-  const Gemm values{core.queries, real(attention.value_dim()), core.keys, dtype, activation, batch};
-  const Gemm weights{core.queries, core.keys, real(attention.value_dim()), dtype, activation, batch};
-  const Gemm queries{core.queries, dim, core.keys, dtype, activation, batch};
+  const auto product = [&](double n, double k) {
+    return Gemm{core.queries, n, k, dtype, activation, batch, 1, {}, !is_aligned(dim, dtype)};
+  };
+  const Gemm scores = product(core.keys, dim);
+  const Gemm values = product(real(attention.value_dim()), core.keys);
+  const Gemm weights = product(core.keys, real(attention.value_dim()));
+  const Gemm queries = product(dim, core.keys);
   const auto transposed = [](Gemm gemm) {
     std::swap(gemm.m, gemm.k);
     return gemm;
@@ -169,7 +173,8 @@ Operation eager(const OpContext& context, const Attention& attention, const Loca
           .inner = inner,
           .output = core.out,
           .forward_scratch = square,
-          .backward_scratch = kQkvTensors * core.q + (context.fuses(Fusion::softmax) ? square : unfused)};
+          .backward_scratch = kQkvTensors * core.q + (context.fuses(Fusion::softmax) ? square : unfused),
+          .tensor = std::max(context.fuses(Fusion::softmax) ? square : wide, core.q)};
 }
 
 // Keys and values travel the ring while each step's attention runs; in backward their gradients follow.

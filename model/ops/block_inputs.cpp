@@ -1,4 +1,5 @@
 #include "model/ops/block_inputs.hpp"
+#include "model/training/chunk_ends.hpp"
 #include "model/training/micro_batches.hpp"
 
 #include <algorithm>
@@ -43,6 +44,25 @@ double scored_share_of(const Workload& workload) {
              : 1;
 }
 
+// The first layers of each chunk are recomputed, and a stage's chunks share its count between them.
+std::vector<int> spared_blocks_of(const Workload& workload) {
+  const Layout& layout = workload.layout;
+  std::vector<int> spared;
+  if (!layout.recompute_layers || layout.recompute != Recompute::full) return spared;
+  const Architecture& model = workload.model();
+  const Count head = std::ssize(model.blocks) - 1;
+  Count first = model.tower_blocks + 1;
+  Count chunk = 0;
+  for_each_chunk_end(workload, model, [&](Count end) {
+    const Count held = chunk++ / layout.pp;
+    const Count own = (*layout.recompute_layers + layout.virtual_stages - 1 - held) / layout.virtual_stages;
+    for (Count block = first + own; block < std::min(end, head); ++block)
+      spared.push_back(static_cast<int>(block));
+    first = std::max(first, end);
+  });
+  return spared;
+}
+
 }  // namespace
 
 BlockInputs::BlockInputs(const Workload& workload)
@@ -59,7 +79,8 @@ BlockInputs::BlockInputs(const Workload& workload)
       storage(storage_of(workload)),
       stack(workload.stack),
       task(workload.recipe.task),
-      scored_share(scored_share_of(workload)) {}
+      scored_share(scored_share_of(workload)),
+      spared_blocks(spared_blocks_of(workload)) {}
 
 BlockInputs BlockInputs::least(const Workload& workload) {
   Workload plain = workload;

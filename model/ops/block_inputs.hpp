@@ -51,7 +51,8 @@ struct BlockInputs {
   Storage storage;
   Stack stack;
   TaskKind task;
-  double scored_share;  // The head runs on this share of the tokens.
+  double scored_share;             // The head runs on this share of the tokens.
+  std::vector<int> spared_blocks;  // These layers of the trained model are not recomputed after all.
 
   bool operator==(const BlockInputs&) const = default;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/ops/parts.hpp"
+#include "model/ops/recompute.hpp"
 
 namespace meshplan {
 namespace {
@@ -10,37 +11,6 @@ namespace {
 // A layer that saves nothing still has these alive: the embeddings, its input, the sum after its first
 // branch, and the norm of that.
 constexpr double kUnsavedStreams = 4;
-
-// What a policy does with one operation.
-struct RecomputeDecision {
-  Bytes kept;      // It stays from forward to backward.
-  Bytes restored;  // Rerunning makes it, and it lives until the operation's backward.
-  bool reruns = false;
-};
-
-std::vector<RecomputeDecision> recompute_decisions(const Operations& operations, Recompute policy) {
-  std::vector<RecomputeDecision> decisions;
-  decisions.reserve(operations.size());
-  bool keep_product = false;
-  for (const Operation& operation : operations) {
-    const bool is_attention = operation.kind == OperationKind::attention;
-    const bool is_linear = operation.kind == OperationKind::linear;
-    if (is_linear) keep_product = !keep_product;
-    if (policy == Recompute::none || (policy == Recompute::attention && !is_attention)) {
-      decisions.push_back({operation.saved, {}, false});
-    } else if (policy == Recompute::attention) {
-      decisions.push_back({operation.saved - operation.inner, operation.inner, true});
-    } else if (policy == Recompute::selective &&
-               ((is_linear && keep_product) || (is_attention && operation.inner == Bytes()))) {
-      // PyTorch's policy keeps the outputs of flash attention and of every other matrix product.
-      // What is kept is the very tensor that the rerun goes on to save.
-      decisions.push_back({operation.output, operation.saved - operation.output, false});
-    } else {
-      decisions.push_back({{}, operation.saved, true});
-    }
-  }
-  return decisions;
-}
 
 MemoryPart part_of(const Operation& operation, MemoryPart otherwise) {
   return operation.kind == OperationKind::loss ? MemoryPart::logits : otherwise;
@@ -87,8 +57,12 @@ Footprint footprint_of(const Operations& operations, const std::vector<Recompute
                        const OpContext& context, Bytes checkpoint) {
   Footprint footprint;
   footprint.kept[MemoryPart::activations] = checkpoint;
+  footprint.operations.reserve(operations.size() + 1);
+  footprint.operations.push_back({.kept = checkpoint});
   for (std::size_t i = 0; i < operations.size(); ++i) {
     const Operation& operation = operations[i];
+    footprint.operations.push_back({decisions[i].kept, decisions[i].restored, operation.forward_scratch,
+                                    operation.backward_scratch, operation.tensor});
     footprint.kept[part_of(operation, MemoryPart::activations)] += decisions[i].kept;
     const Bytes scratch = operation.forward_scratch + std::max(Bytes(), decisions[i].restored);
     footprint.forward_peak = larger(footprint.forward_peak, with_scratch(footprint.kept, operation, scratch));
@@ -99,7 +73,7 @@ Footprint footprint_of(const Operations& operations, const std::vector<Recompute
   return footprint;
 }
 
-void add_parameters(BlockWork& work, const Operation& operation, const OpContext& context, bool is_layer) {
+void add_parameters(BlockWork& work, const Operation& operation, const OpContext& context) {
   for (const Parameter& parameter : operation.parameters) {
     work.parameters.push_back(parameter);
     const double elements = parameter.elements();
@@ -115,7 +89,6 @@ void add_parameters(BlockWork& work, const Operation& operation, const OpContext
     } else {
       shard += shard_of(parameter, context.storage);
     }
-    if (is_layer && parameter.role == Role::matrix && context.storage.caches_fp8) shard.fp8 += elements;
   }
 }
 
@@ -157,16 +130,17 @@ BlockWork work_of(const Block& block, const OpContext& context, PhaseKind phase,
       drop_backward(operation);
     }
   }
-  const Recompute policy =
-      is_layer && has_backward && block.can_recompute() ? context.layout.recompute : Recompute::none;
-  std::vector<RecomputeDecision> decisions = recompute_decisions(operations, policy);
+  const bool may_recompute = is_layer && has_backward && block.can_recompute();
+  const Recompute policy = may_recompute ? context.layout.recompute : Recompute::none;
+  std::vector<RecomputeDecision> decisions = recompute_decisions(
+      operations, policy, may_recompute ? context.stack.recompute_modules : EnumMap<Submodule, bool>());
   BlockWork work;
   // Room for the usual rows saves growing the lists, which a search would notice.
   work.parameters.reserve(2 * operations.size());
   work.forward.reserve(3 * operations.size());
   work.backward.reserve(4 * operations.size());
   for (std::size_t i = 0; i < operations.size(); ++i) {
-    add_parameters(work, operations[i], context, is_layer);
+    add_parameters(work, operations[i], context);
     append(work.forward, operations[i].forward);
     if (decisions[i].reruns) append(work.recompute, operations[i].forward);
     append(work.backward, operations[operations.size() - 1 - i].backward);
@@ -185,6 +159,24 @@ BlockWork work_of(const Block& block, const OpContext& context, PhaseKind phase,
   if (is_layer && phase == PhaseKind::infer)
     work.footprint.forward_peak[MemoryPart::temporaries] += kUnsavedStreams * context.carried();
   return work;
+}
+
+// Gives each layer that is not recomputed a kind of its own.
+void spare_layers(ModelWork& work, OpContext context) {
+  const PhaseWork& phase = work.trained();
+  const Architecture& model = *context.model;
+  context.layout.recompute = Recompute::none;
+  std::vector<int> spared(model.kinds.size(), -1);
+  for (const int index : context.spared_blocks) {
+    const int kind = model.blocks[index];
+    if (spared[kind] < 0) {
+      const Block& block = model.kinds[kind];
+      spared[kind] = static_cast<int>(work.kinds.size());
+      work.kinds.push_back(
+          work_of(block, block.stream ? context.on(*block.stream) : context, phase.phase.kind, true));
+    }
+    work.blocks[phase.first + index] = spared[kind];
+  }
 }
 
 ModelWork work_of_batch(const Task& task, const BlockInputs& inputs) {
@@ -209,6 +201,8 @@ ModelWork work_of_batch(const Task& task, const BlockInputs& inputs) {
     }
     work.phases.push_back({phase, first, static_cast<int>(work.blocks.size())});
   }
+  const Phase& last = task.phases.back();
+  if (!inputs.spared_blocks.empty()) spare_layers(work, {inputs, task.modules[last.module], last});
   return work;
 }
 
@@ -223,8 +217,10 @@ void add_evaluation(ModelWork& work, Task task, BlockInputs inputs) {
 }  // namespace
 
 ParameterShard shard_of(const Parameter& parameter, const Storage& storage) {
-  if (parameter.trainable) return {.trainable = parameter.trained_elements()};
-  return {.frozen = parameter.elements() * (parameter.quantised ? storage.quantised : storage.frozen)};
+  const double matrices = parameter.in_layer ? parameter.elements() : 0;
+  if (parameter.trainable) return {.trainable = parameter.trained_elements(), .matrices = matrices};
+  return {.frozen = parameter.elements() * (parameter.quantised ? storage.quantised : storage.frozen),
+          .matrices = matrices};
 }
 
 ParameterShards ModelWork::shards() const {

@@ -17,34 +17,44 @@ enum class GradientWrite : std::uint8_t {
 };
 constexpr auto enum_names(GradientWrite /*tag*/) { return names("fresh", "added", "in-place"); }
 
+// What one operation asks of the allocator.
+struct OperationMemory {
+  Bytes kept;      // It stays from forward to backward.
+  Bytes restored;  // Rerunning makes it, and it lives until the operation's backward.
+  Bytes forward_scratch;
+  Bytes backward_scratch;
+  Bytes tensor;  // Each of these comes in tensors of this size, or in one.
+};
+
 // Memory over a block's passes, each relative to what was allocated when the pass began.
 struct Footprint {
   MemoryParts kept;  // Activations and logits stay from forward to backward.
   MemoryParts forward_peak;
   MemoryParts evaluation_peak;  // It is relative to what is allocated besides activations and logits.
   EnumMap<GradientWrite, MemoryParts> backward_peak;
+  std::vector<OperationMemory> operations;  // The first is the checkpoint.
 };
 
 // The parameters of one group that a rank holds.
 struct ParameterShard {
   double trainable = 0;
   Bytes frozen;
-  double fp8 = 0;  // This many elements are also kept in fp8.
-  Bytes tables;    // Sharded embedding tables are never gathered or reduced.
+  double matrices = 0;  // This many elements are in the layers' products, whether they train or not.
+  Bytes tables;         // Sharded embedding tables are never gathered or reduced.
   Bytes table_state;
   Bytes replicated;  // Nor is a frozen module that every rank holds whole.
 
   ParameterShard& operator+=(const ParameterShard& other) {
     trainable += other.trainable;
     frozen += other.frozen;
-    fp8 += other.fp8;
+    matrices += other.matrices;
     tables += other.tables;
     table_state += other.table_state;
     replicated += other.replicated;
     return *this;
   }
   friend ParameterShard operator*(const ParameterShard& shard, double k) {
-    return {shard.trainable * k, shard.frozen * k,      shard.fp8 * k,
+    return {shard.trainable * k, shard.frozen * k,      shard.matrices * k,
             shard.tables * k,    shard.table_state * k, shard.replicated * k};
   }
 };

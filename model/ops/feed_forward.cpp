@@ -1,7 +1,9 @@
 // The dense MLP, and routed experts.
 #include <algorithm>
+#include <cmath>
 
 #include "model/ops/parts.hpp"
+#include "model/ops/recompute.hpp"
 
 namespace meshplan {
 namespace {
@@ -31,6 +33,9 @@ constexpr double kSavedScores = 2;
 // Assumed: sorting tokens takes this many launches when it is fused, or else this many for each local expert.
 constexpr Count kFusedSortLaunches = 6;
 constexpr Count kSortLaunchesPerExpert = 4;
+// Assumed: under a learned router, the tokens of an expert vary with this deviation, as a share of their
+// mean.
+constexpr double kExpertLoadSpread = 0.5;
 // Routed tokens are held both before and after they are sorted.
 constexpr double kRoutedCopies = 2;
 // transformers weights this much of the experts' results at a time (integrations/moe.py).
@@ -93,7 +98,11 @@ void add_mlp_layers(Operations& operations, const OpContext& context, const Mlp&
   if (mlp.activation == Activation::top_k) operations.push_back(kGaussianTopK.over("top_k", inner));
   if (mlp.activation == Activation::clamped && !context.fuses(Fusion::gate))
     operations.push_back(kClampedFactors.over("clamp", inner, loops));
-  operations.push_back(activation(context, mlp, inner, loops));
+  // bitsandbytes returns the dtype that it was given.
+  const bool stays_wide = context.storage.quantises() && placement.experts == 0;
+  operations.push_back(
+      activation(context, mlp, stays_wide ? elements * context.storage.residual : inner, loops));
+  operations.back().within[Submodule::moe_act] = placement.experts > 0;
   if (drops) {
     const Pointwise dropout = dropout_kernel(elements, context.storage.activation);
     operations.push_back(
@@ -104,8 +113,11 @@ void add_mlp_layers(Operations& operations, const OpContext& context, const Mlp&
 
 // Each token goes to its experts' ranks, and then to every rank that holds a piece of those experts. The way
 // back is the reverse.
-void add_routing(StreamOps& there, StreamOps& back, const BlockLayout& layout, Bytes routed) {
-  const CommOp all_to_all{Collective::all_to_all, Axis::expert, routed};
+void add_routing(StreamOps& there, StreamOps& back, const OpContext& context, const Experts& experts,
+                 Bytes routed) {
+  const BlockLayout& layout = context.layout;
+  const Count fan_out = context.stack.dispatcher == Dispatcher::deepep ? experts.per_token : 1;
+  const CommOp all_to_all{Collective::all_to_all, Axis::expert, routed, 1, fan_out};
   const Bytes gathered = routed * real(layout.expert_tp);
   add_comm(there, all_to_all, layout.ep);
   add_comm(there, {Collective::all_gather, Axis::expert_tensor, gathered}, layout.expert_tp);
@@ -117,8 +129,9 @@ void add_routing(StreamOps& there, StreamOps& back, const BlockLayout& layout, B
 Pointwise permutation(const OpContext& context, const Experts& experts, Bytes routed) {
   const BlockLayout& layout = context.layout;
   const Count local = experts.count / layout.ep;
-  const Bytes again =
-      local > 1 && layout.ep * layout.expert_tp > 1 ? routed * real(layout.expert_tp) : Bytes();
+  // DeepEP's own kernels gather what they send.
+  const bool sorts_twice = layout.ep * layout.expert_tp > 1 && context.stack.dispatcher != Dispatcher::deepep;
+  const Bytes again = local > 1 && sorts_twice ? routed * real(layout.expert_tp) : Bytes();
   return kUnary.over(routed + again, context.fused || context.stack.fused_experts
                                          ? kFusedSortLaunches
                                          : kSortLaunchesPerExpert * local);
@@ -130,11 +143,12 @@ Operation dispatch(const OpContext& context, const Experts& experts, double toke
   const Pointwise sort = permutation(context, experts, routed);
   // The sizes of the groups are needed on the host.
   Operation operation{.name = "dispatch",
-                      .forward = {routing, HostSync{}, sort},
+                      .forward = {routing, HostSync{}, HostWork{context.stack.routing_overhead}, sort},
                       .saved = kSavedScores * scores,
                       .forward_scratch = kRoutedCopies * routed,
-                      .backward_scratch = kRoutedCopies * routed};
-  add_routing(operation.forward, operation.backward, context.layout, routed);
+                      .backward_scratch = kRoutedCopies * routed,
+                      .tensor = routed};
+  add_routing(operation.forward, operation.backward, context, experts, routed);
   append(operation.backward, {sort, routing});
   return operation;
 }
@@ -142,13 +156,15 @@ Operation dispatch(const OpContext& context, const Experts& experts, double toke
 Operation combine(const OpContext& context, const Experts& experts, Bytes routed) {
   const BlockLayout& layout = context.layout;
   const Pointwise sort = permutation(context, experts, routed);
-  const Pointwise weighting = kUnary.over(routed);
+  const bool weighs = !context.stack.weighs_in_activation;
+  const Pointwise weighting = weighs ? kUnary.over(routed) : Pointwise{{}, 0};
   Operation operation{.name = "combine",
-                      .backward = {sort, weighting, weighting},
-                      .saved = routed,
+                      .backward = {HostWork{context.stack.routing_overhead}, sort, weighting, weighting},
+                      .saved = weighs ? routed : Bytes(),
                       .forward_scratch = routed * real(layout.expert_tp),
-                      .backward_scratch = kRoutedCopies * routed};
-  add_routing(operation.backward, operation.forward, layout, routed);
+                      .backward_scratch = kRoutedCopies * routed,
+                      .tensor = routed};
+  add_routing(operation.backward, operation.forward, context, experts, routed);
   append(operation.forward, {weighting, sort});
   if (!layout.sequence_parallel) {
     // Each tp rank routed its share of the tokens, and all of them need the whole stream back.
@@ -175,16 +191,24 @@ OpContext grouped(const OpContext& context) {
   return own;
 }
 
+// The fullest rank's tokens over the mean. The largest of n normal draws lies about sqrt(2 ln n) deviations
+// up.
+double imbalance(const OpContext& context, const Experts& experts) {
+  if (context.stack.routing == Routing::balanced) return 1;
+  const double ranks = real(context.layout.ep);
+  return std::min(ranks,
+                  1 + kExpertLoadSpread * std::sqrt(2 * std::log(ranks) * ranks / real(experts.count)));
+}
+
 void add_routed(Operations& operations, const OpContext& caller, const Experts& experts, double tokens) {
   const bool groups = groups_experts(caller.stack, caller.lora, caller.storage, *caller.model);
   const OpContext context = groups ? grouped(caller) : caller;
   const BlockLayout& layout = context.layout;
-  const double visits =
-      tokens * real(experts.plain_runs_all && !context.fused ? experts.count : experts.per_token);
+  const double visits = imbalance(context, experts) * tokens *
+                        real(experts.plain_runs_all && !context.fused ? experts.count : experts.per_token);
   const Count width = experts.latent.value_or(context.hidden);
   const Bytes routed = visits * real(width) * context.storage.activation;
   operations.push_back(dispatch(context, experts, tokens, routed));
-  // Routing is taken as balanced.
   const double per_expert = visits * real(layout.ep * layout.expert_tp) / real(experts.count);
   add_mlp_layers(operations, context, experts.expert, {per_expert, layout.expert_tp, experts.count, width});
   operations.push_back(combine(context, experts, routed));
@@ -218,7 +242,14 @@ bool groups_experts(const Stack& stack, const Lora& lora, const Storage& storage
 
 void add_part(Operations& operations, const OpContext& context, const Mlp& mlp) {
   open_branch(operations, context, mlp.norms, "mlp_norm");
+  // Side by side with attention, a norm that saves its input saves the one that attention's did.
+  const bool is_cast = context.storage.autocast && context.storage.residual < kFp32;
+  const bool saves_input =
+      context.fuses(Fusion::norm) || (context.norm.kind == NormKind::layernorm && !is_cast);
+  if (mlp.parallel && mlp.norms == Norms::input && saves_input) operations.back().saved = {};
+  const std::size_t first = operations.size();
   add_mlp_layers(operations, context, mlp, {context.tokens, context.layout.tp});
+  mark(operations, first, Submodule::mlp);
   close_branch(operations, context, mlp.norms, "mlp_output_norm", mlp.dropout);
 }
 
@@ -242,6 +273,7 @@ void add_part(Operations& operations, const OpContext& context, const Experts& e
   };
 
   open_branch(operations, context, experts.expert.norms, "mlp_norm");
+  const std::size_t first = operations.size();
   if (experts.normed_apart) {
     add_shared();
     add_output_norm("shared_output_norm");
@@ -269,6 +301,7 @@ void add_part(Operations& operations, const OpContext& context, const Experts& e
     // The gate's gradient needs the shared network's output.
     operations.back().saved += context.stream_elements() * context.storage.activation;
   }
+  mark(operations, first, Submodule::moe);
   close_branch(operations, context, experts.expert.norms, "mlp_output_norm", experts.expert.dropout);
 }
 

@@ -1,6 +1,7 @@
 // Linear layers: their products, casts, LoRA adapters and tensor-parallel collectives.
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "model/ops/parts.hpp"
 
@@ -44,6 +45,7 @@ class LinearBuilder {
     operation_.output = rows() * outputs_ * activation;
     operation_.forward_scratch = operation_.output;
     operation_.backward_scratch = rows() * (inputs_ + outputs_) * activation;
+    operation_.tensor = rows() * std::max(inputs_, outputs_) * activation;
     add_casts(input_saved);
     add_products();
     if (linear_.bias) add_biases();
@@ -99,11 +101,15 @@ class LinearBuilder {
             .trainable = context_.trains_weights,
             .quantised = is_quantised(),
             .sections = projection.sections,
-            .packed = &projection != projections_.data()};
+            .packed = &projection != projections_.data(),
+            .in_layer = !linear_.full_precision};
   }
 
   [[nodiscard]] Gemm gemm(double m, double n, double k, Bytes result) const {
-    return {m, n, k, dtype_, result, real(stack_), loops()};
+    const bool is_padded = linear_.full_precision &&
+                           (context_.stack.pads_vocabulary || (context_.stack.compiles && context_.fused));
+    const bool misaligned = !is_padded && !(is_aligned(inputs_, dtype_) && is_aligned(outputs_, dtype_));
+    return {m, n, k, dtype_, result, real(stack_), loops(), {}, misaligned};
   }
 
   void both_ways(Pointwise kernels) {
@@ -120,7 +126,7 @@ class LinearBuilder {
       const Bytes cast = storage.activation + kFp8Layouts * size_of(Dtype::fp8);
       // Fused, the kernel that makes the input writes it in fp8.
       const double cast_inputs = context_.fused ? 0 : rows() * inputs_;
-      const double cast_weights = storage.caches_fp8 ? 0 : weights();
+      const double cast_weights = storage.caches_fp8 || storage.gathers_fp8 ? 0 : weights();
       operation_.forward.emplace_back(Pointwise{cast_inputs * cast} + Pointwise{cast_weights * cast});
       operation_.backward.emplace_back(Pointwise{rows() * outputs_ * cast});
       operation_.saved += ((trains ? saved_input_elements() : 0) + cast_weights) * size_of(Dtype::fp8);
@@ -136,6 +142,8 @@ class LinearBuilder {
       operation_.forward.emplace_back(Pointwise{weights() * (kFp32 + storage.activation)});
       operation_.saved += weights() * storage.activation;
     }
+    if (!trains && context_.stack.saves_frozen_inputs && !std::exchange(input_saved, true))
+      operation_.saved += saved_input_elements() * storage.activation;
     if (is_quantised()) {
       both_ways({weights() * (storage.quantised + storage.activation), kDequantiseLaunches * loops()});
       operation_.forward_scratch += weights() / real(loops()) * storage.activation;
@@ -208,7 +216,7 @@ class LinearBuilder {
       Parameter& bias = operation_.parameters.emplace_back(matrix_of(projection));
       bias.role = Role::bias;
       bias.columns = 1;
-      bias.quantised = false;
+      bias.quantised = bias.in_layer = false;
       if (bias.split == Split::columns) bias.split = Split::none;
     }
     if (context_.trains_weights)
@@ -267,7 +275,8 @@ class LinearBuilder {
     operation_.saved += rows() * r * activation;
     // Forward holds the result before and after its scaling.
     operation_.forward_scratch += 2 * out;
-    operation_.backward_scratch += in + out;
+    // Backward drops the scaled gradient of the output before it makes that of the input.
+    operation_.backward_scratch += std::max(in, out);
     add_adapter_input(in, out, input_saved);
   }
 
@@ -289,7 +298,10 @@ class LinearBuilder {
       operation_.saved += saved_input_elements() * kMaskElement;
     }
     // Autocast casts the input back for each adapter, so each saves a copy of its own.
-    const bool own_copy = widens || drops || (!fused && input_dtype() > storage.activation);
+    // FSDP1 gives an adapter a unit of its own, which PEFT sees in fp32 before it is gathered.
+    const bool looks_wide = stack.peft && !fused && stack.master == MasterWeights::shards &&
+                            stack.fsdp_version == 1 && storage.weight > storage.activation;
+    const bool own_copy = widens || drops || looks_wide || (!fused && input_dtype() > storage.activation);
     // A kernel for the whole MLP makes the input of its second product again in backward.
     const bool is_remade =
         context_.stack.lora_kernels && linear_.split == Split::columns && linear_.input == Input::unsaved;

@@ -118,6 +118,7 @@ Operation loss(const OpContext& context, LossKernel kernel, double tokens, doubl
                    .forward_scratch = 2 * input};
     }
   }
+  operation.tensor = std::max(narrow, operation.saved);
   operation.name = "loss";
   operation.kind = OperationKind::loss;
   add_comm(operation.forward, {Collective::all_reduce, Axis::tensor, tokens * kFp32, kLossReductions},

@@ -23,9 +23,15 @@ struct Gemm {
   double batch = 1;
   Count launches = 1;            // It is above 1 where the batch is a loop.
   std::optional<Bytes> traffic;  // Each product moves this, if its operands are not plain matrices.
+  bool misaligned = false;       // A matrix's rows are no multiple of 16 bytes, which the fast kernels need.
 
   [[nodiscard]] Flops flops() const { return Flops(kFlopsPerMultiplyAdd * m * n * k * batch); }
 };
+
+// Tensor cores load rows 16 bytes at a time.
+inline bool is_aligned(double elements, Dtype dtype) {
+  return dtype == Dtype::fp32 || static_cast<Count>(elements * size_of(dtype).value()) % 16 == 0;
+}
 
 // Attention that never writes its scores. `keys` is the mean number that a query sees, after masking.
 struct FlashAttention {
@@ -69,6 +75,7 @@ struct CommOp {
   Axis axis = Axis::tensor;
   Bytes bytes;
   Count repeats = 1;
+  Count fan_out = 1;  // An all-to-all has each token this many times, but sends it to a node or a rank once.
 
   friend bool operator==(const CommOp&, const CommOp&) = default;
 };
@@ -95,7 +102,12 @@ struct Join {};
 // The host reads a result, and so loses its lead over the device.
 struct HostSync {};
 
-using StreamOp = std::variant<Gemm, FlashAttention, Pointwise, CommOp, Join, HostSync>;
+// The host works this long, beyond launching kernels.
+struct HostWork {
+  Seconds time;
+};
+
+using StreamOp = std::variant<Gemm, FlashAttention, Pointwise, CommOp, Join, HostSync, HostWork>;
 using StreamOps = std::vector<StreamOp>;
 
 // Both take a braced list too, without a copy of it on the heap.
@@ -149,6 +161,7 @@ struct Parameter {
   bool unused = false;  // It would train, but no gradient reaches it, so it has no optimizer state either.
   // It trains in a dtype of this share of the size that other trained weights have, and so does its state.
   double narrowing = 1;
+  bool in_layer = false;  // It is the matrix of a layer's product, which fp8 and Muon apply to.
 
   [[nodiscard]] Count local_rows() const { return split == Split::rows ? ceil_div(rows, shards) : rows; }
   [[nodiscard]] Count local_columns() const {
@@ -175,7 +188,9 @@ struct Operation {
   Bytes forward_scratch;   // It is live during forward, beyond `saved`.
   Bytes backward_scratch;  // It is live during backward, beyond `saved` and the parameters' gradients.
   Count lingers =
-      0;  // This many other layers' reruns of it are still held while its own layer runs backward.
+      0;         // This many other layers' reruns of it are still held while its own layer runs backward.
+  Bytes tensor;  // Its memory comes in tensors of this size, where it is not in one.
+  EnumMap<Submodule, bool> within;
 };
 
 using Operations = std::vector<Operation>;

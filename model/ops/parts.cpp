@@ -123,14 +123,15 @@ Operation norm(const OpContext& context, std::string_view name, Count width, dou
   const Norm& kind = context.norm;
   const Bytes tensor = elements * dtype;
   const Bytes for_scale = context.trains_weights && kind.scaled ? tensor : Bytes();
-  Operation operation{.name = std::string(name), .output = tensor};
+  Operation operation{.name = std::string(name), .output = tensor, .tensor = elements * kFp32};
   if (kind.scaled) operation.parameters.push_back(context.whole_parameter(name, Role::scale, width));
   if (kind.bias) operation.parameters.push_back(context.whole_parameter(name, Role::bias, width));
   if (context.fuses(Fusion::norm) || kind.kind == NormKind::layernorm) {
     // The scale's gradient reads the input and the output's gradient again.
     operation.forward = {kActivation.forward.over(tensor)};
     operation.backward = {kActivation.backward.over(tensor) + (2 * kReduce).over(for_scale)};
-    operation.saved = tensor;
+    // Autocast runs LayerNorm on an fp32 copy of its input.
+    operation.saved = context.storage.autocast && !context.fuses(Fusion::norm) ? elements * kFp32 : tensor;
     operation.backward_scratch = kActivation.backward_scratch * tensor;
     return operation;
   }
@@ -169,7 +170,8 @@ Operation residual(const OpContext& context, bool dropout) {
           .forward = {context.fused ? Pointwise{sum.traffic + mask} : unfused},
           .backward = {unfused},
           .saved = mask,
-          .forward_scratch = sum.traffic};
+          .forward_scratch = sum.traffic,
+          .tensor = elements * context.storage.residual};
 }
 
 void add_part(Operations& operations, const OpContext& context, const Norm& kind) {
@@ -181,7 +183,9 @@ void add_part(Operations& operations, const OpContext& context, const Norm& kind
 }
 
 void open_branch(Operations& operations, const OpContext& context, Norms norms, std::string_view name) {
-  if (norms == Norms::input || norms == Norms::both) operations.push_back(stream_norm(context, name));
+  if (norms != Norms::input && norms != Norms::both) return;
+  operations.push_back(stream_norm(context, name));
+  operations.back().within[Submodule::layernorm] = true;
 }
 
 void close_branch(Operations& operations, const OpContext& context, Norms norms, std::string_view name,

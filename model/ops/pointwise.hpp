@@ -60,7 +60,8 @@ struct Elementwise {
             .backward = {backward.over(tensor, pieces)},
             .saved = saved * tensor,
             .forward_scratch = forward_scratch * tensor,
-            .backward_scratch = backward_scratch * tensor / real(pieces)};
+            .backward_scratch = backward_scratch * tensor / real(pieces),
+            .tensor = tensor};
   }
 };
 

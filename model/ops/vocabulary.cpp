@@ -76,7 +76,9 @@ void add_part(Operations& operations, const OpContext& context, const Embedding&
     Pointwise backward = kLookupBackward.over(rows);
     backward.traffic += (sums ? kFill + kBinary : kFill).accesses * dense;
     operation.backward = {backward};
-    operation.backward_scratch = sums ? dense : Bytes();
+    // Autograd sums in place unless the head's gradient is a view, as that of a plain product is.
+    const bool in_place = context.stack.fused_loss || context.storage.casts_weights;
+    operation.backward_scratch = sums && !in_place ? dense : Bytes();
   }
   add_stream_reduce(operation, context);
   const auto add_table = [&](std::string_view name, Count count, Count width) {

@@ -96,7 +96,7 @@ MESHPLAN_WIRE(Attention, heads, kv_heads, head_dim, causal, window, rope_theta, 
               joint_qkv, score_dropout, dropout, norms, chunked, gated, sinks, softcap, fp32_softmax, cross,
               latent, encoder_len, key_values, value_norm, key_bias, needs_sdpa, heads_first, stored_layers,
               selection, compressed)
-MESHPLAN_WIRE(Mlp, kind, width, bias, dropout, activation, norms, joint, inner_dropout)
+MESHPLAN_WIRE(Mlp, kind, width, bias, dropout, activation, norms, joint, inner_dropout, parallel)
 MESHPLAN_WIRE(Experts, expert, count, per_token, shared_width, normalised_weights, shared_gate, router_bias,
               plain_runs_all, router_adapted, latent, fp32_router, fp32_weights, normed_apart)
 MESHPLAN_WIRE(Mamba, heads, head_dim, groups, state, kernel, chunk, bias, conv_bias)
@@ -138,12 +138,12 @@ MESHPLAN_WIRE(Recipe, seq_len, global_batch, precision, optimizer, method, lora,
               batches, run_items, evaluation)
 MESHPLAN_WIRE(Phase, module, kind, sequences, adapters)
 MESHPLAN_WIRE(Layout, strategy, shard_group, tp, pp, cp, ep, expert_tp, sequence_parallel, cp_kind, schedule,
-              virtual_stages, micro_batch, recompute, offload, tables)
+              virtual_stages, micro_batch, recompute, offload, tables, recompute_layers)
 
-MESHPLAN_WIRE(ParameterShard, trainable, frozen, fp8, tables, table_state, replicated)
+MESHPLAN_WIRE(ParameterShard, trainable, frozen, matrices, tables, table_state, replicated)
 MESHPLAN_WIRE(ParameterRange, block, first, end)
 MESHPLAN_WIRE(Bucket, group, ranges, shard, tied)
-MESHPLAN_WIRE(CommOp, collective, axis, bytes, repeats)
+MESHPLAN_WIRE(CommOp, collective, axis, bytes, repeats, fan_out)
 static void to_json(json& out, const CommSequence& comms) { out = std::vector(comms.begin(), comms.end()); }
 static void from_json(const json& in, CommSequence& comms) {
   for (const json& comm : in) comms.add(comm.get<CommOp>());
@@ -157,10 +157,10 @@ MESHPLAN_WIRE(Wait, transfer)
 MESHPLAN_WIRE(Allocate, buffer)
 MESHPLAN_WIRE(Free, buffer)
 MESHPLAN_WIRE(Overhead, traffic, host, synchronises)
-MESHPLAN_WIRE(Update, elements, traffic, on_host)
+MESHPLAN_WIRE(Update, elements, traffic, on_host, products)
 static void to_json(json& out, const GradientNorm& /*norm*/) { out = nullptr; }
 static void from_json(const json& /*in*/, GradientNorm& /*norm*/) {}
-MESHPLAN_WIRE(PersistentMemory, device, host, loaded)
+MESHPLAN_WIRE(PersistentMemory, device, host, loaded, saved)
 MESHPLAN_WIRE(StageProgram, persistent, buckets, transfers, actions)
 MESHPLAN_WIRE(Chunk, first, end)
 MESHPLAN_WIRE(StepProgram, chunks, messages, stages)
@@ -170,7 +170,7 @@ MESHPLAN_WIRE(Span, lane, part, action, start, end)
 MESHPLAN_WIRE(StageTimeline, parts, spans, action_ends)
 MESHPLAN_WIRE(RankSample, rank, timeline, peak_allocated, peak_reserved, device, persistent)
 MESHPLAN_WIRE(StepSample, loss, grad_norm, ranks)
-MESHPLAN_WIRE(Gemm, m, n, k, dtype, result, batch, launches, traffic)
+MESHPLAN_WIRE(Gemm, m, n, k, dtype, result, batch, launches, traffic, misaligned)
 MESHPLAN_WIRE(FlashAttention, heads, queries, keys, head_dim, kind, dtype, backward, launches)
 MESHPLAN_WIRE(Pointwise, traffic, launches)
 MESHPLAN_WIRE(Launches, count)

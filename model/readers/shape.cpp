@@ -10,7 +10,8 @@ namespace {
 constexpr auto kShapeKeys =
     names("name", "kind", "layers", "hidden", "heads", "kv_heads", "head_dim", "ffn", "vocab", "mlp", "norm",
           "positions", "max_positions", "sliding_window", "tied_embeddings", "bias", "dropout", "head",
-          "labels", "experts", "experts_per_token", "expert_ffn", "shared_expert_ffn", "dense_layers");
+          "labels", "experts", "experts_per_token", "expert_ffn", "shared_expert_ffn", "dense_layers",
+          "qk_norm", "joint_qkv", "parallel_residual");
 
 // A misspelt kind is matched against those of the other shapes too.
 ModelKind read_kind(const Value& shape) {
@@ -60,6 +61,9 @@ Shape read_shape(const Value& value, Count seq_len) {
   shape.tied_embeddings = fields.maybe_flag("tied_embeddings").value_or(false);
   shape.bias = fields.maybe_flag("bias").value_or(false);
   shape.dropout = fields.maybe_flag("dropout").value_or(false);
+  shape.qk_norm = fields.maybe_flag("qk_norm").value_or(false);
+  shape.joint_qkv = fields.maybe_flag("joint_qkv").value_or(false);
+  shape.parallel_residual = fields.maybe_flag("parallel_residual").value_or(false);
   const HeadKind usual_head = shape.kind == ModelKind::decoder ? HeadKind::lm : HeadKind::masked_lm;
   shape.head = fields.maybe_choice<HeadKind>("head").value_or(usual_head);
   shape.labels = fields.maybe_count("labels", kVocabRange).value_or(shape.labels);
@@ -87,10 +91,15 @@ Architecture architecture_of(const Shape& shape) {
                     .window = shape.sliding_window,
                     .qkv_bias = shape.bias,
                     .out_bias = shape.bias,
+                    .qk_norm = shape.qk_norm ? QkNorm::each_head : QkNorm::none,
+                    .joint_qkv = shape.joint_qkv,
                     .score_dropout = shape.dropout,
                     .dropout = shape.dropout},
       .mlp = {.kind = shape.mlp, .width = shape.ffn, .bias = shape.bias, .dropout = shape.dropout},
       .layers = std::vector<LayerChoice>(shape.layers)};
+  transformer.mlp.parallel = shape.parallel_residual;
+  // The modules of BERT and GPT-2 leave the softmax in the dtype of the scores.
+  transformer.attention.fp32_softmax = !learned;
   const bool bias = transformer.arch.norm.bias;
   if (shape.head == HeadKind::masked_lm) {
     transformer.head = {.kind = shape.head, .transform = Transform::normed, .transform_bias = bias};

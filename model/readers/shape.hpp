@@ -29,6 +29,9 @@ struct Shape {
   bool tied_embeddings = false;
   bool bias = false;
   bool dropout = false;
+  bool qk_norm = false;
+  bool joint_qkv = false;
+  bool parallel_residual = false;
   HeadKind head = HeadKind::lm;
   Count labels = kDefaultLabels;
   Count experts = 0;

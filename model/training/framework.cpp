@@ -19,6 +19,7 @@ StrategySupport read_support(const Value& value, const Stack& stack) {
                               .get(fields.at(fields.has("uses") ? "uses" : "stand_in"));
   const Fields switches(library.document, switch_names(StackProfile::data_parallel));
   StrategySupport support{.runs = fields.has("uses"),
+                          .library = library.name,
                           .stack = read_switches(switches, StackProfile::data_parallel, stack),
                           .with = fields.choices<Parallelism>("with"),
                           .offload = fields.choices<Offload>("offload")};
@@ -27,7 +28,8 @@ StrategySupport read_support(const Value& value, const Stack& stack) {
 }
 
 // These say what one profile is, or when it is picked, so they are not handed down.
-constexpr auto kOwnKeys = names("default", "default_for_others", "default_for_tasks", "offered_for");
+constexpr auto kOwnKeys =
+    names("default", "default_for_others", "default_for_tasks", "offered_for", "timed_in_runs");
 
 // A longer chain of profiles is taken for a circle.
 constexpr int kMostAncestors = 16;

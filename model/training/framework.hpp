@@ -19,7 +19,8 @@ constexpr auto enum_names(Parallelism /*tag*/) {
 }
 
 struct StrategySupport {
-  bool runs = false;  // If it does not, `stack` is a stand-in for estimates.
+  bool runs = false;    // If it does not, `stack` is a stand-in for estimates.
+  std::string library;  // It names the profile of its data parallelism.
   Stack stack;
   EnumMap<Parallelism, bool> with;
   EnumMap<Offload, bool> offload;

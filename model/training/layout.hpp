@@ -1,6 +1,8 @@
 // How a step is spread over GPUs.
 #pragma once
 
+#include <optional>
+
 #include "model/schedules/schedule.hpp"
 
 namespace meshplan {
@@ -43,6 +45,11 @@ constexpr RecomputeTraits traits_of(Recompute policy) {
   return {.checkpoints_layers = policy == Recompute::selective || policy == Recompute::full};
 }
 
+// The parts of a layer that Megatron can recompute on their own. Of a norm and of the experts' activation, it
+// drops only the output.
+enum class Submodule : std::uint8_t { layernorm, moe_act, mlp, moe };
+constexpr auto enum_names(Submodule /*tag*/) { return names("layernorm", "moe_act", "mlp", "moe"); }
+
 enum class Offload : std::uint8_t { none, optimizer, all };
 constexpr auto enum_names(Offload /*tag*/) { return names("none", "optimizer", "all"); }
 
@@ -65,6 +72,8 @@ struct Layout {
   Recompute recompute = Recompute::none;
   Offload offload = Offload::none;
   TableSharding tables = TableSharding::replicated;
+  std::optional<Count>
+      recompute_layers;  // Full recomputation covers this many of each stage's layers, or all.
 
   [[nodiscard]] Count chunks() const { return pp * virtual_stages; }
   [[nodiscard]] Count gpus_per_replica() const { return tp * pp * cp; }

@@ -16,9 +16,9 @@
 
 namespace meshplan {
 
-enum class Precision : std::uint8_t { fp32, tf32, fp16_mixed, bf16_mixed, fp16, bf16, fp8 };
+enum class Precision : std::uint8_t { fp32, tf32, fp16_mixed, bf16_mixed, fp16, bf16, fp8, mxfp8 };
 constexpr auto enum_names(Precision /*tag*/) {
-  return names("fp32", "tf32", "fp16-mixed", "bf16-mixed", "fp16", "bf16", "fp8");
+  return names("fp32", "tf32", "fp16-mixed", "bf16-mixed", "fp16", "bf16", "fp8", "mxfp8");
 }
 
 // What a matrix product's operands are.
@@ -35,10 +35,11 @@ enum class Optimizer : std::uint8_t {
   rowwise_adagrad,
   paged_adamw,
   paged_adamw_8bit,
+  muon,
 };
 constexpr auto enum_names(Optimizer /*tag*/) {
   return names("adamw", "adamw-8bit", "lion", "sgd-momentum", "adafactor", "sgd", "rowwise-adagrad",
-               "paged-adamw", "paged-adamw-8bit");
+               "paged-adamw", "paged-adamw-8bit", "muon");
 }
 
 enum class Method : std::uint8_t { full, lora, qlora };
@@ -156,10 +157,14 @@ struct Recipe {
   }
 };
 
+// MXFP8 has a scale for each 32 elements, and not for each tensor. Its products run at the same rate.
+constexpr bool is_fp8(Precision precision) {
+  return precision == Precision::fp8 || precision == Precision::mxfp8;
+}
+
 // 16-bit arithmetic over fp32 master weights and moments.
 constexpr bool is_mixed(Precision precision) {
-  return precision == Precision::fp16_mixed || precision == Precision::bf16_mixed ||
-         precision == Precision::fp8;
+  return precision == Precision::fp16_mixed || precision == Precision::bf16_mixed || is_fp8(precision);
 }
 
 // Attention and the head work in this, since fp8 training leaves them in 16 bits.
@@ -175,7 +180,7 @@ constexpr Dtype working_dtype(Precision precision) {
 
 // The layers' linear products work in this.
 constexpr Dtype linear_dtype(Precision precision) {
-  return precision == Precision::fp8 ? Dtype::fp8 : working_dtype(precision);
+  return is_fp8(precision) ? Dtype::fp8 : working_dtype(precision);
 }
 
 constexpr Bytes size_of(Dtype dtype) {

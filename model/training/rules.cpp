@@ -147,13 +147,22 @@ Verdict check_stage_layers(const Workload& workload) {
   const std::vector<Count>& layers = workload.stage_layers;
   if (layers.empty()) return std::nullopt;
   const Count chunks = workload.layout.chunks();
-  const bool has_gap =
-      layers.size() > 2 && std::find(layers.begin() + 1, layers.end() - 1, 0) != layers.end() - 1;
-  if (std::ssize(layers) == chunks && !has_gap &&
-      std::reduce(layers.begin(), layers.end()) == workload.model().layers())
+  if (std::ssize(layers) == chunks && std::reduce(layers.begin(), layers.end()) == workload.model().layers())
     return std::nullopt;
   return Problem{"layout.stage_layers", Message(),
                  msg::stage_layers_differ(workload.model().layers(), chunks), msg::list_each_chunk};
+}
+
+Verdict check_recomputation(const Workload& workload) {
+  const Layout& layout = workload.layout;
+  if (!layout.recompute_layers) return std::nullopt;
+  if (layout.recompute != Recompute::full)
+    return Problem{"layout.recompute_layers", *layout.recompute_layers, msg::needs_full_recomputation,
+                   msg::set_full_recomputation};
+  const Count layers = workload.model().layers();
+  if (*layout.recompute_layers <= layers) return std::nullopt;
+  return Problem{"layout.recompute_layers", *layout.recompute_layers, msg::more_than_layers,
+                 msg::use_this_or_less(layers)};
 }
 
 Verdict check_state(const Workload& workload) {
@@ -275,8 +284,9 @@ Refusal does_not_divide(const Workload& workload) {
 }  // namespace
 
 std::optional<Problem> check(const Workload& workload) {
-  for (const auto rule : {check_task, check_kind, check_mesh, check_attention, check_experts, check_pipeline,
-                          check_stage_layers, check_batch, check_state, check_relaxations}) {
+  for (const auto rule :
+       {check_task, check_kind, check_mesh, check_attention, check_experts, check_pipeline,
+        check_stage_layers, check_recomputation, check_batch, check_state, check_relaxations}) {
     if (Verdict problem = rule(workload)) return problem;
   }
   // The layout splits a reference model or a teacher too.

@@ -3,9 +3,6 @@
 namespace meshplan {
 namespace {
 
-// Expandable segments join free pages, so only parts of pages are lost. This share is assumed.
-constexpr double kExpandableWaste = 0.05;
-
 void settle_autocast(Stack& stack, Precision precision, Strategy strategy, std::optional<bool> chosen) {
   if (is_mixed(precision) && chosen) {
     if (!*chosen && stack.master == MasterWeights::autocast) stack.master = MasterWeights::copy;
@@ -53,9 +50,11 @@ void settle_parallelism(Stack& stack, const StackChoices& choices) {
   stack.tp_overlap = choices[&Stack::tp_overlap].value_or(is_pipelined);
   if (stack.tp_overlap != is_pipelined)
     stack.tensor_parallel = stack.tp_overlap ? TensorParallelKind::pipelined : TensorParallelKind::async;
+  // A host that waits for every kernel starts no collective beside one.
+  if (stack.launch_blocking) stack.overlap = false;
   // FSDP1 gathers one flat tensor, and its weights are views of that.
   if (stack.fsdp_version == 1) stack.copies_out = false;
-  if (stack.fsdp_version == 2 && stack.embedding_unit) stack.root_unit = false;
+  if (stack.fsdp_version == 2 && stack.wraps_as_accelerate) stack.root_unit = false;
   // Reentrant checkpoints were transformers' default for as long as FSDP1 was accelerate's.
   stack.reentrant = choices[&Stack::reentrant].value_or(stack.fsdp_version == 1);
 }
@@ -77,7 +76,6 @@ Stack read_switches(const Fields& fields, StackProfile profile, Stack stack) {
       [&](double& value, const Switch& key) { value = fields.number(key.name, key.range); },
       [&](Seconds& value, const Switch& key) { value = fields.number(key.name, key.range) * key.unit; },
       [&]<NamedEnum E>(E& value, const Switch& key) { value = fields.choice<E>(key.name); },
-      [&](std::optional<double>& value, const Switch& key) { value = fields.number(key.name, key.range); },
       [&]<NamedEnum E>(std::optional<E>& value, const Switch& key) { value = fields.choice<E>(key.name); },
       [&]<NamedEnum E>(EnumMap<E, bool>& value, const Switch& key) { value = fields.choices<E>(key.name); }};
   visit_switches([&](auto member, const Switch& key) {
@@ -98,10 +96,6 @@ Stack resolve(Stack stack, const Recipe& recipe, Strategy strategy, const StackC
   settle_gradients(stack, choices);
   settle_kernels(stack, recipe, choices);
   settle_parallelism(stack, choices);
-  if (stack.allocator == Allocator::expandable) {
-    stack.fragmentation = std::min(stack.fragmentation, kExpandableWaste);
-    stack.caching = std::min(stack.caching, kExpandableWaste);
-  }
   return stack;
 }
 

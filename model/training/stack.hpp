@@ -71,11 +71,19 @@ enum class FrozenSharding : std::uint8_t {
 };
 constexpr auto enum_names(FrozenSharding /*tag*/) { return names("blocks", "one-unit", "none"); }
 
-enum class Dispatcher : std::uint8_t { all_to_all };
-constexpr auto enum_names(Dispatcher /*tag*/) { return names("all-to-all"); }
+enum class Dispatcher : std::uint8_t { all_to_all, deepep };
+constexpr auto enum_names(Dispatcher /*tag*/) { return names("all-to-all", "deepep"); }
 
 enum class Routing : std::uint8_t { balanced, learned };
 constexpr auto enum_names(Routing /*tag*/) { return names("balanced", "learned"); }
+
+// How offload pins what travels to and from the host. PyTorch rounds each pinned buffer up to a power of two.
+enum class Pinning : std::uint8_t {
+  exact,    // It takes no more than it needs.
+  flat,     // Each kind of state is one buffer, and 16-bit gradients have one too.
+  tensors,  // Each parameter has buffers of its own.
+};
+constexpr auto enum_names(Pinning /*tag*/) { return names("exact", "flat", "tensors"); }
 
 enum class StageSplit : std::uint8_t {
   even,    // Layers that do not divide are refused.
@@ -102,7 +110,10 @@ struct Stack {
   OptimizerImpl optimizer_impl = OptimizerImpl::fused;
   bool reentrant = false;            // Checkpoints are PyTorch's reentrant ones.
   bool offload_activations = false;  // The inputs that checkpoints keep wait in host memory.
-  double pointwise_efficiency = 1;   // This is a share of the GPU's streaming rate.
+  EnumMap<Submodule, bool> recompute_modules;
+  bool pads_vocabulary = false;  // The head's product is aligned, whatever the vocabulary.
+  bool launch_blocking = false;
+  double pointwise_efficiency = 1;  // This is a share of the GPU's streaming rate.
 
   // Dtypes. Those without a value follow the precision and the strategy.
   bool autocast = false;
@@ -110,17 +121,20 @@ struct Stack {
   std::optional<FloatWidth> moment_dtype;
   std::optional<FloatWidth> adapter_dtype;
   std::optional<FloatWidth> logits_dtype;
+  bool fp8_param_gather = false;
 
   // Adapters.
   bool peft = false;  // Adapters take their input through fp32, and QLoRA raises unquantised weights to it.
   bool wide_adapters = false;      // Adapters are held in fp32 in any precision, as PEFT has done since 0.12.
   bool skips_kbit_upcast = false;  // QLoRA leaves unquantised weights in 16 bits after all.
   bool narrows_qlora_adapters = false;  // It also casts its adapters to 16 bits.
-  bool lora_kernels = false;            // Adapters have kernels of their own, whatever else is fused.
+  bool narrows_zero3_adapters = false;
+  bool lora_kernels = false;  // Adapters have kernels of their own, whatever else is fused.
 
   // Experts.
   bool fused_experts =
       false;  // A layer's experts are two tensors: PEFT adapts them, bitsandbytes skips them.
+  bool weighs_in_activation = false;  // Routing weights are applied there, so no expert's output is saved.
   Dispatcher dispatcher = Dispatcher::all_to_all;
   Routing routing = Routing::balanced;
 
@@ -138,6 +152,7 @@ struct Stack {
   bool only_pads_pairs = false;
   bool scores_completions = false;  // After a rollout, the head runs on the completions' tokens alone.
   Count eval_batch = 0;             // At 0 it is the micro-batch.
+  Count loader_workers = 0;         // Each rank has this many.
   bool compiles = false;            // Its fused kernels are torch.compile's, which the first step waits for.
 
   // Model parallelism.
@@ -146,7 +161,10 @@ struct Stack {
   TensorParallelKind tensor_parallel = TensorParallelKind::plain;
   StageSplit stage_split = StageSplit::even;
   bool scatters_messages = false;  // Each tp rank sends its share of a pipeline message.
-  bool records_streams = false;    // A collective's buffers are reused only once the device has caught up.
+  bool holds_messages = false;     // A stage keeps a receive buffer for every micro-batch.
+  // Where a collective's buffers are reused only once the device has caught up, the allocator cannot get this
+  // share of them back when it must.
+  double recorded_share = 0;
 
   // Data parallelism. The counts are in elements.
   MasterWeights master = MasterWeights::autocast;
@@ -154,18 +172,24 @@ struct Stack {
   FloatWidth reduce_dtype = FloatWidth::fp32;
   FloatWidth fp16_reduce_dtype = FloatWidth::fp32;  // It replaces `reduce_dtype` in fp16-mixed.
   bool overlap = true;
-  Count bucket = 0;             // A bucket is closed once it holds this many.
-  Count bucket_per_rank = 0;    // Or this many for each rank of the group, if that is more.
-  Count staging = 0;            // Gradients are copied through a resident buffer of this size.
-  Count upcast = 0;             // The optimizer raises at most this many 16-bit gradients to fp32 at once.
-  Count live = 0;               // This many stay gathered, because they will be used again soon.
-  Count prefetch = 0;           // The weights of this many blocks are fetched ahead.
-  bool flattens = false;        // The gradients are copied into one tensor before they are raised to fp32.
-  bool placeholders = false;    // A product that accumulates in place still hands autograd an empty gradient.
-  bool root_unit = false;       // The embedding and the head stay gathered from forward to backward.
-  bool embedding_unit = false;  // Under FSDP2, an untied embedding is a unit of its own after all.
-  bool copies_out = false;      // Gathered weights are copied out of the collective's buffer.
+  Count bucket = 0;           // A bucket is closed once it holds this many.
+  Count bucket_per_rank = 0;  // Or this many for each rank of the group, if that is more.
+  Count staging = 0;          // Gradients are copied through a resident buffer of this size.
+  Count upcast = 0;           // The optimizer raises at most this many 16-bit gradients to fp32 at once.
+  Count live = 0;             // This many are gathered at any time, unless one block needs more.
+  Count prefetch = 0;         // The weights of this many blocks are fetched ahead.
+  bool flattens = false;      // The gradients are copied into one tensor before they are raised to fp32.
+  bool placeholders = false;  // A product that accumulates in place still hands autograd an empty gradient.
+  bool keeps_narrow = false;  // 16-bit gradients stay whole beside a buffer of fp32 ones.
+  bool lone_bucket = false;   // All gradients pass through one bucket of `staging` elements.
+  bool saves_frozen_inputs = false;  // Its own linear function saves an input that no gradient needs.
+  bool root_unit = false;            // The embedding and the head stay gathered from forward to backward.
+  bool wraps_as_accelerate = false;  // FSDP2 gives an untied embedding and head a unit each, and FSDP1 does
+                                     // not prefetch in backward.
+  bool copies_out = false;           // Gathered weights are copied out of the collective's buffer.
   Loading loading = Loading::shards;
+  Pinning pinning = Pinning::exact;
+  bool saves_whole = false;  // One rank copies the whole model to the host to save it.
   Count fsdp_version = 2;
   bool sync_each_batch = true;  // Without it, FSDP keeps gradients whole until the last micro-batch.
 
@@ -173,14 +197,18 @@ struct Stack {
   Seconds launch;
   Seconds collective_launch;
   Seconds hook;
+  Seconds routing_overhead;  // Each pass of a layer with experts takes it, to size and place their groups.
   Seconds micro_batch_overhead;
   Seconds step_overhead;
 
-  // The allocator, as shares of what a step allocates.
+  // A replay of the step finds what the allocator wastes. These shares stand for the
+  // tensors and streams that the replay does not know.
   Allocator allocator = Allocator::native;
-  std::optional<double> activation_fragmentation;  // Saved tensors have this share instead of the next.
-  double fragmentation = 0;                        // It can neither reuse this nor give it back.
-  double caching = 0;                              // It also holds this while there is room.
+  double fragmentation =
+      0;  // This share of logits, temporaries and buffers is neither reused nor given back.
+  double saved_fragmentation =
+      0;               // Nor is this share of saved activations, which repeat in size and pack better.
+  double caching = 0;  // This share of all that a step allocates is also held while there is room.
 
   bool operator==(const Stack&) const = default;
 };
@@ -236,12 +264,17 @@ void visit_switches(Row row) {
       Switch{"eval_batch", framework, !kRequired, or_zero(kBatchRange), {}, &msg::help_eval_batch});
   row(&Stack::only_pads_pairs, Switch{"only_pads_pairs", framework});
   row(&Stack::scores_completions, Switch{"scores_completions", framework});
-  row(&Stack::embedding_unit, Switch{"embedding_unit", framework});
+  row(&Stack::wraps_as_accelerate, Switch{"wraps_as_accelerate", framework});
   row(&Stack::compiles, Switch{"compiles", framework});
   row(&Stack::fuses, stack_key("fuses", derived, msg::help_fuses));
   row(&Stack::model_kernels, stack_key("model_kernels", framework, msg::help_model_kernels));
   row(&Stack::dispatcher, stack_key("dispatcher", framework, msg::help_dispatcher));
   row(&Stack::routing, stack_key("routing", framework, msg::help_routing));
+  row(&Stack::fp8_param_gather, stack_key("fp8_param_gather", framework, msg::help_fp8_param_gather));
+  row(&Stack::launch_blocking, stack_key("launch_blocking", derived, msg::help_launch_blocking));
+  row(&Stack::loader_workers, stack_key("loader_workers", framework, msg::help_loader_workers, {0, 1024}));
+  row(&Stack::recompute_modules,
+      Switch{"recompute_modules", derived, !kRequired, {}, {}, &msg::help_recompute_modules, "layout"});
   row(&Stack::engine_sleeps, stack_key("engine_sleeps", framework, msg::help_engine_sleeps));
   row(&Stack::offloads_for_rollout,
       stack_key("offloads_for_rollout", framework, msg::help_offloads_for_rollout));
@@ -250,6 +283,7 @@ void visit_switches(Row row) {
   row(&Stack::wide_adapters, Switch{"wide_adapters", framework});
   row(&Stack::skips_kbit_upcast, Switch{"skips_kbit_upcast", framework});
   row(&Stack::narrows_qlora_adapters, Switch{"narrows_qlora_adapters", framework});
+  row(&Stack::narrows_zero3_adapters, Switch{"narrows_zero3_adapters", framework});
   row(&Stack::lora_kernels, Switch{"lora_kernels", framework});
   row(&Stack::fused_experts, Switch{"fused_experts", framework});
   row(&Stack::reference_sharding, Switch{"reference_sharding", framework});
@@ -257,10 +291,18 @@ void visit_switches(Row row) {
   row(&Stack::narrows_reference, Switch{"narrows_reference", framework});
   row(&Stack::recomputes_log_probs, Switch{"recomputes_log_probs", framework});
   row(&Stack::engine_share, Switch{"engine_share", framework, !kRequired, kShare});
-  row(&Stack::activation_fragmentation, Switch{"activation_fragmentation", framework, !kRequired, {0, 1}});
+  row(&Stack::weighs_in_activation, Switch{"weighs_in_activation", framework});
+  row(&Stack::pads_vocabulary, Switch{"pads_vocabulary", framework});
+  row(&Stack::holds_messages, Switch{"holds_messages", framework});
+  row(&Stack::keeps_narrow, Switch{"keeps_narrow", data_parallel});
+  row(&Stack::lone_bucket, Switch{"lone_bucket", data_parallel});
+  row(&Stack::saves_frozen_inputs, Switch{"saves_frozen_inputs", data_parallel});
+  row(&Stack::pinning, Switch{"pinning", data_parallel});
+  row(&Stack::saves_whole, Switch{"saves_whole", data_parallel});
   row(&Stack::unfused, Switch{"unfused", framework});
   row(&Stack::plain_loss_kernel, Switch{"plain_loss_kernel", framework, kRequired});
-  row(&Stack::fused_loss_kernel, Switch{"fused_loss_kernel", framework, kRequired});
+  row(&Stack::fused_loss_kernel,
+      Switch{"fused_loss_kernel", framework, kRequired, {}, {}, &msg::help_fused_loss_kernel, "stack"});
   row(&Stack::packs_projections, Switch{"packs_projections", framework, kRequired});
   row(&Stack::skips_dropout, Switch{"skips_dropout", framework});
   row(&Stack::peft, Switch{"peft", framework});
@@ -269,7 +311,7 @@ void visit_switches(Row row) {
   row(&Stack::tensor_parallel, Switch{"tensor_parallel", framework, kRequired});
   row(&Stack::stage_split, Switch{"stage_split", framework, kRequired});
   row(&Stack::scatters_messages, Switch{"scatters_messages", framework});
-  row(&Stack::records_streams, Switch{"records_streams", framework});
+  row(&Stack::recorded_share, Switch{"recorded_share", framework, !kRequired, {0, 1}});
   row(&Stack::master, Switch{"master", data_parallel, kRequired});
   row(&Stack::gradients, Switch{"gradients", data_parallel, kRequired});
   row(&Stack::fp16_reduce_dtype, Switch{"fp16_reduce_dtype", data_parallel});
@@ -284,12 +326,14 @@ void visit_switches(Row row) {
   row(&Stack::root_unit, Switch{"root_unit", data_parallel});
   row(&Stack::copies_out, Switch{"copies_out", data_parallel});
   row(&Stack::hook, Switch{"hook_us", data_parallel, kRequired});
+  row(&Stack::routing_overhead, Switch{"routing_us", framework});
   row(&Stack::launch, Switch{"launch_us", framework, kRequired});
   row(&Stack::collective_launch, Switch{"collective_launch_us", framework, kRequired});
   row(&Stack::micro_batch_overhead,
       Switch{"micro_batch_overhead_ms", framework, kRequired, kNotNegative, kMillisecond});
   row(&Stack::step_overhead, Switch{"step_overhead_ms", framework, kRequired, kNotNegative, kMillisecond});
   row(&Stack::fragmentation, Switch{"fragmentation", framework, kRequired, {0, 1}});
+  row(&Stack::saved_fragmentation, Switch{"saved_fragmentation", framework, !kRequired, {0, 1}});
   row(&Stack::caching, Switch{"caching", framework, kRequired, {0, 2}});
 }
 

@@ -19,6 +19,7 @@ Bytes moments_of(Optimizer optimizer, Bytes state) {
     case Optimizer::paged_adamw_8bit:
     case Optimizer::adamw_8bit: return 2 * (kByte + kFp32 / kAdam8BitBlock);
     case Optimizer::sgd: return {};
+    case Optimizer::muon:
     case Optimizer::lion:
     case Optimizer::rowwise_adagrad:
     case Optimizer::sgd_momentum: return state;
@@ -39,23 +40,26 @@ void mix(Storage& storage, const Workload& workload) {
     case MasterWeights::copy:
       storage.master = kFp32;
       if (workload.stack.gradients != GradientStore::fresh) storage.accumulated = storage.reduced;
-      storage.caches_fp8 = workload.recipe.precision == Precision::fp8 && !sharding_of(workload).weights;
+      storage.caches_fp8 = is_fp8(workload.recipe.precision) && !sharding_of(workload).weights;
       break;
     case MasterWeights::shards: storage.weight = storage.accumulated = kFp32; break;
   }
 }
 
 // What the job or the library makes of adapters, if not what the precision makes of any trained weight.
-std::optional<FloatWidth> adapter_width(const Stack& stack, const Storage& storage) {
-  // DeepSpeed and Megatron cast the whole model, with its adapters.
-  if (stack.master == MasterWeights::copy) return std::nullopt;
+std::optional<FloatWidth> adapter_width(const Workload& workload, const Storage& storage) {
+  const Stack& stack = workload.stack;
+  // DeepSpeed and Megatron cast the whole model, with its adapters, unless it was sharded as it was loaded.
+  if (stack.master == MasterWeights::copy &&
+      (!traits_of(workload.layout.strategy).weights || stack.narrows_zero3_adapters))
+    return std::nullopt;
   if (stack.adapter_dtype) return stack.adapter_dtype;
   if (stack.narrows_qlora_adapters && storage.quantises()) return FloatWidth::bf16;
   return stack.wide_adapters ? std::optional(FloatWidth::fp32) : std::nullopt;
 }
 
 void hold_adapters(Storage& storage, const Workload& workload) {
-  const std::optional<FloatWidth> width = adapter_width(workload.stack, storage);
+  const std::optional<FloatWidth> width = adapter_width(workload, storage);
   if (!width) return;
   storage.weight = storage.accumulated = std::max(bytes_of(*width), storage.activation);
   // FSDP's mixed precision casts them as it gathers them.
@@ -119,7 +123,9 @@ Storage storage_of(const Workload& workload) {
   // A gradient that no buffer takes stays in the dtype that backward made it in.
   if (stack.grad_dtype && (stack.gradients != GradientStore::fresh || stack.master == MasterWeights::shards))
     storage.accumulated = bytes_of(*stack.grad_dtype);
-  storage.casts_weights = storage.gathered > working && (mixed || stack.autocast);
+  storage.casts_weights =
+      storage.gathered > working && (stack.autocast || (mixed && stack.master != MasterWeights::copy));
+  storage.gathers_fp8 = is_fp8(recipe.precision) && stack.fp8_param_gather && recipe.method == Method::full;
   storage.moments =
       moments_of(recipe.optimizer, stack.moment_dtype ? bytes_of(*stack.moment_dtype) : storage.precise());
   return storage;

@@ -26,6 +26,7 @@ struct Storage {
   bool autocast = false;
   bool casts_weights = false;  // Autocast does so at every use.
   bool caches_fp8 = false;     // Weights are cast to fp8 once a step, not at each use.
+  bool gathers_fp8 = false;    // They are cast before they are gathered, and have no 16-bit copy.
 
   // The most precise copy of a trainable parameter, and that with its moments.
   [[nodiscard]] Bytes precise() const { return std::max(master, weight); }

@@ -10,6 +10,7 @@
 #include "base/messages/calibration.hpp"
 #include "base/messages/common.hpp"
 #include "base/text.hpp"
+#include "planner/calibration/faults.hpp"
 #include "planner/calibration/run_data.hpp"
 #include "planner/calibration/score.hpp"
 #include "sim/cost/probes.hpp"
@@ -46,6 +47,7 @@ struct Point {
   Datum datum;
   Node node;
   std::function<double(Node)> predict;  // It is given the node with the constants under trial.
+  Message causes;                       // If it is far too slow, these are likely.
 };
 
 bool runs_on(const Probe& probe, const Gpu& gpu) {
@@ -87,7 +89,8 @@ std::vector<Point> points_of(const Node& base, const Measurements& measurements,
       const auto predict = [launch, probe = timing.probe](Node node) {
         return probe_time(probe, std::move(node), launch) / kSecond;
       };
-      points.push_back({name, static_cast<Evidence>(timing.probe.index()), datum, base, predict});
+      points.push_back({name, static_cast<Evidence>(timing.probe.index()), datum, base, predict,
+                        likely_causes(timing.probe)});
     }
   }
   for (const MeasuredRun& run : measurements.runs) {
@@ -104,7 +107,8 @@ std::vector<Point> points_of(const Node& base, const Measurements& measurements,
         return predict_figure(figure, on_node(scenario, std::move(node)));
       };
       const Evidence kind = each.figure == RunFigure::step ? Evidence::step_time : Evidence::memory;
-      points.push_back({msg::verbatim(run.name), kind, each.datum, own, predict});
+      points.push_back({msg::verbatim(run.name), kind, each.datum, own, predict,
+                        kind == Evidence::step_time ? likely_causes(scenario) : Message()});
     }
   }
   return points;
@@ -119,9 +123,9 @@ std::vector<Constant> constants_of(const Node& base) {
 }
 
 // The fit refers to the points, which must outlive it.
-Fit fit_node(const Node& base, const std::vector<Point>& points) {
+Fit fit_node(const Node& base, const std::vector<Point>& points, const Progress& progress) {
   const std::vector<Constant> constants = constants_of(base);
-  FitProblem problem;
+  FitProblem problem{.progress = progress};
   problem.predict = [&points, constants](std::size_t i, std::span<const double> values) {
     Node node = points[i].node;
     for (std::size_t j = 0; j < values.size(); ++j) set_constant(node, constants[j], values[j]);
@@ -157,8 +161,9 @@ double median_error(const std::vector<std::size_t>& group, ErrorOf error_of) {
   return median(errors);
 }
 
-void drop_outliers(const Node& base, std::vector<Point>& points, Messages& left_out) {
-  const std::vector<double> errors = fit_node(base, points).errors();
+void drop_outliers(const Node& base, std::vector<Point>& points, Messages& left_out,
+                   const Progress& progress) {
+  const std::vector<double> errors = fit_node(base, points, progress).errors();
   std::set<std::size_t, std::greater<>> outliers;
   for (const Evidence kind : all_of<Evidence>()) {
     const std::vector<std::size_t> group = of_kind(points, kind);
@@ -172,6 +177,29 @@ void drop_outliers(const Node& base, std::vector<Point>& points, Messages& left_
     }
   }
   for (const std::size_t i : outliers) points.erase(points.begin() + static_cast<std::ptrdiff_t>(i));
+}
+
+// A CPU's profile is a guess, so nothing is too slow for it.
+Messages find_faults(const Node& base, std::vector<Point>& points, Faults wanted) {
+  Messages faults;
+  std::erase_if(points, [&](const Point& point) {
+    if (base.gpu.is_cpu || point.causes.empty()) return false;
+    const Seconds healthy = point.predict(point.node) * kSecond;
+    const Seconds measured = point.datum.measured * kSecond;
+    if (!is_fault(measured, healthy)) return false;
+    faults.push_back(
+        msg::likely_fault(point.name, measured, format_number(measured / healthy), healthy, point.causes));
+    return wanted == Faults::leave_out;
+  });
+  return faults;
+}
+
+// One of the two fits that a calibration takes.
+Progress half_of(const Progress& whole, Count half) {
+  Progress part = whole;
+  if (whole.report)
+    part.report = [&whole, half](Count done, Count total) { whole.report(half * total + done, 2 * total); };
+  return part;
 }
 
 std::vector<EvidenceError> errors_of(const Fit& fit, const std::vector<Point>& points) {
@@ -214,7 +242,8 @@ Node node_of(const Measurements& measurements, const Catalogue& catalogue) {
   throw InputError({}, {"--node", "", msg::calibration_needs_node, hint});
 }
 
-Calibration calibrate(const Node& given, const Measurements& measurements) {
+Calibration calibrate(const Node& given, const Measurements& measurements, Faults faults,
+                      const Progress& progress) {
   const Node base = given.gpu.is_cpu ? with_measured_peaks(given, measurements) : given;
   const std::string hardware = fmt::format("{} x {}", base.gpus, base.gpu.title);
   Calibration result{.node = base,
@@ -233,8 +262,11 @@ Calibration calibrate(const Node& given, const Measurements& measurements) {
         result.left_out.empty() ? msg::calibration_nothing_usable_hint() : result.left_out.front();
     throw InputError({}, {.reason = msg::calibration_nothing_usable, .hint = hint});
   }
-  drop_outliers(base, points, result.left_out);
-  const Fit fit = fit_node(base, points);
+  result.faults = find_faults(base, points, faults);
+  result.fits_faults = faults == Faults::fit;
+  if (points.empty()) return result;
+  drop_outliers(base, points, result.left_out, half_of(progress, 0));
+  const Fit fit = fit_node(base, points, half_of(progress, 1));
   const std::vector<Constant> constants = constants_of(base);
   for (std::size_t j = 0; j < constants.size(); ++j) {
     if (!fit.is_informed(j)) continue;

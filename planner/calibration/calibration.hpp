@@ -1,6 +1,7 @@
 // Moves a node's constants toward what was measured on it.
 #pragma once
 
+#include "base/progress.hpp"
 #include "hwprofiles/catalogue.hpp"
 #include "hwprofiles/node_file.hpp"
 #include "planner/calibration/measurements.hpp"
@@ -46,13 +47,18 @@ struct Calibration {
   std::vector<ConstantChange> changes;
   std::vector<EvidenceError> errors;
   Messages left_out;
+  Messages faults;  // These measurements are far too slow for a healthy machine.
+  bool fits_faults = false;
 };
+
+enum class Faults : std::uint8_t { leave_out, fit };
 
 // The hardware that the measurements themselves name. Refuses measurements that name none.
 Node node_of(const Measurements& measurements, const Catalogue& catalogue);
 
 // Refuses measurements of which nothing is usable.
-Calibration calibrate(const Node& base, const Measurements& measurements);
+Calibration calibrate(const Node& base, const Measurements& measurements, Faults faults = Faults::leave_out,
+                      const Progress& progress = {});
 
 // Writes the profile whole or not at all. A file that is there already is kept beside it, and its new name
 // returned.

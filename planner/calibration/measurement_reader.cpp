@@ -13,6 +13,9 @@
 #include "planner/job/job_file.hpp"
 
 namespace meshplan {
+
+EmbeddedFiles published_runs();
+
 namespace {
 
 constexpr auto kFigures =
@@ -239,6 +242,11 @@ void MeasurementReader::add_run(const Value& record) {
     measurements_.left_out.push_back(error.message());
   }
   if (has_figures) measurements_.runs.push_back(std::move(run));
+}
+
+void MeasurementReader::add_sample() {
+  for (const EmbeddedFile& file : published_runs())
+    read_json_lines({.name = std::string(file.name), .text = file.text}, *this);
 }
 
 void MeasurementReader::add_file(const std::filesystem::path& path) {

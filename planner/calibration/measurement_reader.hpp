@@ -17,6 +17,9 @@ class MeasurementReader {
   // Knows a file by what it holds. Refuses one that holds no measurements of any kind.
   void add_file(const std::filesystem::path& path);
 
+  // Adds the published runs that are built in: up to ten from each study.
+  void add_sample();
+
   // Takes a map with `job` and `measured`, or a report.
   void add_run(const Value& record);
 

@@ -8,9 +8,6 @@ namespace {
 // A run repeated on another day is assumed to differ by this share.
 constexpr double kRunNoise = 0.03;
 
-// A wrong "it fits" costs a day, and a wrong "it does not" only a slower layout. The weight is assumed.
-constexpr double kOomWeight = 6;
-
 }  // namespace
 
 std::vector<RunDatum> data_of(const RunFigures& measured) {
@@ -32,7 +29,8 @@ Scenario on_node(Scenario scenario, Node node) {
 double predict_figure(RunFigure figure, const Scenario& scenario) {
   const Simulation simulation(scenario, network_rate(*scenario.cluster));
   if (figure == RunFigure::step) return simulation.time().step / kSecond;
-  const MemoryUse memory = simulation.memory();
+  const MemoryUse memory =
+      simulation.memory(figure == RunFigure::fullness ? Reservation::needed : Reservation::cached);
   if (figure == RunFigure::fullness) return fullness(memory, scenario.cluster->node);
   return ((figure == RunFigure::reserved ? memory.reserved : memory.device) + memory.cached) / kGiB;
 }

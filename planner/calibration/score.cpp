@@ -75,7 +75,7 @@ double most_weight(Measure measure) { return kAveraging[measure].most_weight; }
 
 RunFigures predict_figures(const Scenario& scenario) {
   const Simulation simulation(scenario, network_rate(*scenario.cluster));
-  const MemoryUse memory = simulation.memory();
+  const MemoryUse memory = simulation.memory(Reservation::cached);
   return {simulation.time().step, memory.allocated(), memory.reserved + memory.cached,
           memory.device + memory.cached, limit_of(memory, scenario.cluster->node).has_value()};
 }

@@ -43,7 +43,7 @@ void note_evaluation(Prediction& prediction) {
   const Count batch = evaluation_batch(without.workload);
   if (batch <= 1) return;
   without.workload.recipe.evaluation = {};
-  if (Simulation(without, network_rate(*without.cluster)).memory().allocated() <
+  if (Simulation(without, network_rate(*without.cluster)).least_memory().allocated() <
       prediction.memory.allocated())
     prediction.notes.push_back(msg::note_evaluation_peak(batch));
 }

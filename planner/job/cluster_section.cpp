@@ -117,6 +117,17 @@ void read_memory(const Fields& fields, Node& node) {
   if (vcpus && std::exchange(node.vcpus, *vcpus) != *vcpus) confirm(node.guessed, "vcpus");
 }
 
+void read_power_limit(const Fields& fields, Gpu& gpu) {
+  // No part runs on less than about a tenth of its own limit.
+  constexpr double kLeastShare = 0.1;
+  const Value* limit = fields.find("power_limit_w");
+  if (limit == nullptr) return;
+  if (!gpu.power) limit->refuse(msg::job_part_has_no_power, msg::job_add_power);
+  if (read_number(*limit, kPositive) > *gpu.power)
+    limit->refuse(msg::job_power_over_part(*gpu.power, gpu.title), msg::remove_it);
+  gpu.power_limit = read_number(*limit, {kLeastShare * gpu.power.value_or(0), gpu.power.value_or(0)});
+}
+
 void read_price(const Fields& fields, Node& node, const Catalogue& catalogue) {
   const bool spot = fields.maybe_flag("spot").value_or(false);
   std::optional<UsdRate> rate;
@@ -178,6 +189,7 @@ void read_cluster(const Fields& fields, Job& job) {
   const Count gpus = read_gpus(fields, node.gpus);
   read_links(fields, node);
   read_memory(fields, node);
+  read_power_limit(fields, node.gpu);
   read_price(fields, node, job.catalogue);
   job.cluster = std::make_shared<Cluster>(Cluster{std::move(node), gpus});
 }
@@ -211,6 +223,7 @@ JobEdits write_cluster(const Job& job) {
   if (links.island) add("intra_node.island", *links.island);
   if (links.kind == IntraNodeKind::pcie || links.island) add("intra_node.p2p", links.p2p);
   add("gpu_memory_gib", node.gpu.memory / kGiB);
+  if (node.gpu.power_limit) add("power_limit_w", *node.gpu.power_limit);
   add("host_memory_gib", node.host_memory / kGiB);
   add("vcpus", node.vcpus);
   if (const std::optional<Price>& price = job.price()) add_in("usd_per_node_hour", price->rate, kUsdPerHour);

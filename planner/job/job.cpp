@@ -68,19 +68,21 @@ std::optional<Bytes> sample_bytes(const Job& job) {
 }
 
 Layout plain_layout(const LayoutChoices& choices, const Cluster& cluster) {
-  Layout layout{.strategy = choices.strategy.value_or(choices.shard_group ? Strategy::hsdp : Strategy::ddp),
-                .shard_group = choices.shard_group.value_or(0),
-                .tp = choices.tp.value_or(1),
-                .pp = choices.pp.value_or(1),
-                .cp = choices.cp.value_or(1),
-                .ep = choices.ep.value_or(1),
-                .expert_tp = choices.expert_tp.value_or(1),
-                .sequence_parallel = choices.sequence_parallel.value_or(false),
-                .cp_kind = choices.cp_kind.value_or(ContextKind::ring),
-                .micro_batch = choices.micro_batch.value_or(1),
-                .recompute = choices.recompute.value_or(Recompute::none),
-                .offload = choices.offload.value_or(Offload::none),
-                .tables = choices.tables.value_or(TableSharding::replicated)};
+  Layout layout{
+      .strategy = choices.strategy.value_or(choices.shard_group ? Strategy::hsdp : Strategy::ddp),
+      .shard_group = choices.shard_group.value_or(0),
+      .tp = choices.tp.value_or(1),
+      .pp = choices.pp.value_or(1),
+      .cp = choices.cp.value_or(1),
+      .ep = choices.ep.value_or(1),
+      .expert_tp = choices.expert_tp.value_or(1),
+      .sequence_parallel = choices.sequence_parallel.value_or(false),
+      .cp_kind = choices.cp_kind.value_or(ContextKind::ring),
+      .micro_batch = choices.micro_batch.value_or(1),
+      .recompute = choices.recompute.value_or(choices.recompute_layers ? Recompute::full : Recompute::none),
+      .offload = choices.offload.value_or(Offload::none),
+      .tables = choices.tables.value_or(TableSharding::replicated),
+      .recompute_layers = choices.recompute_layers};
   const bool interleaves = choices.schedule && kSchedules[*choices.schedule]->interleaves && layout.pp > 1;
   layout.virtual_stages = choices.virtual_stages.value_or(interleaves ? 2 : 1);
   layout.schedule = choices.schedule.value_or(usual_schedule(layout.virtual_stages));

@@ -30,6 +30,7 @@ struct LayoutChoices {
   std::optional<Recompute> recompute;
   std::optional<Offload> offload;
   std::optional<TableSharding> tables;
+  std::optional<Count> recompute_layers;
   std::vector<Count> stage_layers;
 };
 

@@ -56,7 +56,7 @@ KeyOptions switch_options(std::string_view name) {
   if (name == "masks_padding") return {.is_written = has_lengths};
   if (name == "eval_batch") return {.is_written = evaluates};
   if (name == "reduce_dtype") return {.is_written = always};
-  return {.needs_support = name != "loading"};
+  return {.needs_support = name != "loading" && name != "routing" && name != "loader_workers"};
 }
 
 // clang-format off
@@ -98,6 +98,9 @@ constexpr auto kRows = std::to_array<JobKey>({
         {.label = &msg::label_model_tied_embeddings}),
     key("model.bias", msg::help_model_bias, flag),
     key("model.dropout", msg::help_model_dropout, flag),
+    key("model.qk_norm", msg::help_model_qk_norm, flag),
+    key("model.joint_qkv", msg::help_model_joint_qkv, flag),
+    key("model.parallel_residual", msg::help_model_parallel_residual, flag),
     key("model.head", msg::help_model_head, choice, {.choices = spellings<HeadKind>}),
     key("model.experts", msg::help_model_experts, number, {.label = &msg::label_model_experts}),
     key("model.experts_per_token", msg::help_model_experts_per_token, number,
@@ -243,6 +246,7 @@ constexpr auto kRows = std::to_array<JobKey>({
     key("cluster.intra_node.island", msg::help_cluster_intra_node_island, number),
     key("cluster.intra_node.p2p", msg::help_cluster_intra_node_p2p, flag),
     key("cluster.gpu_memory_gib", msg::help_cluster_gpu_memory_gib, number),
+    key("cluster.power_limit_w", msg::help_cluster_power_limit_w, number),
     key("cluster.host_memory_gib", msg::help_cluster_host_memory_gib, number,
         {.label = &msg::label_cluster_host_memory_gib}),
     key("cluster.vcpus", msg::help_cluster_vcpus, number),
@@ -292,6 +296,8 @@ constexpr auto kRows = std::to_array<JobKey>({
         {.label = &msg::label_micro_batch, .range = kBatchRange}),
     key<&LayoutChoices::recompute, &Layout::recompute>("layout.recompute", msg::help_recompute,
         {.label = &msg::label_recompute}),
+    key<&LayoutChoices::recompute_layers, &Layout::recompute_layers>("layout.recompute_layers",
+        msg::help_recompute_layers, {.range = or_zero(kLayerRange), .needs_support = true}),
     key<&LayoutChoices::offload, &Layout::offload>("layout.offload", msg::help_offload,
         {.label = &msg::label_offload}),
     switches_of("layout"),

@@ -29,6 +29,9 @@ JobEdits model_keys(const Shape& shape) {
                 {"model.dropout", shape.dropout},
                 {"model.head", shape.head}};
   if (shape.head == HeadKind::classifier) keys.emplace_back("model.labels", shape.labels);
+  if (shape.qk_norm) keys.emplace_back("model.qk_norm", true);
+  if (shape.joint_qkv) keys.emplace_back("model.joint_qkv", true);
+  if (shape.parallel_residual) keys.emplace_back("model.parallel_residual", true);
   if (shape.max_positions) keys.emplace_back("model.max_positions", *shape.max_positions);
   if (shape.sliding_window) keys.emplace_back("model.sliding_window", *shape.sliding_window);
   if (shape.experts == 0) return keys;

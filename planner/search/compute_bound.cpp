@@ -43,10 +43,11 @@ Seconds ideal_time(const StreamOps& ops, const Gpu& gpu, const Interconnect* int
     if (std::holds_alternative<Join>(op)) time = std::max(time, arrival);
     const auto* comm = std::get_if<CommOp>(&op);
     if (comm == nullptr || interconnect == nullptr) continue;
-    arrival =
-        time +
-        interconnect->cost({comm->collective, comm->axis, comm->bytes * kCopies, comm->repeats}).duration /
-            kCopies;
+    arrival = time + interconnect
+                             ->cost({comm->collective, comm->axis, comm->bytes * kCopies, comm->repeats,
+                                     comm->fan_out})
+                             .duration /
+                         kCopies;
   }
   return time;
 }
@@ -71,7 +72,8 @@ ComputeBound::ComputeBound(const Job& job, const std::shared_ptr<const Framework
       const Layout whole{.strategy = strategy,
                          .shard_group = strategy == Strategy::hsdp ? 1 : 0,
                          .micro_batch = job.recipe.global_batch,
-                         .recompute = recompute};
+                         .recompute = recompute,
+                         .recompute_layers = job.layout.recompute_layers};
       Workload workload = workload_of(job, framework, whole);
       workload.gpus = 1;
       const BlockInputs inputs = BlockInputs::least(workload);

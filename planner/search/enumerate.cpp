@@ -143,7 +143,10 @@ void Space::split_batch(Layouts& layouts) const {
 }
 
 void Space::add_recomputation(Layouts& layouts) const {
-  expand(layouts, &Layout::recompute, pins_.recompute, policies_, [](const Layout&) { return true; });
+  expand(layouts, &Layout::recompute, pins_.recompute, policies_, [&](const Layout& layout) {
+    return !pins_.recompute_layers || layout.recompute == Recompute::full;
+  });
+  for (Layout& layout : layouts) layout.recompute_layers = pins_.recompute_layers;
 }
 
 void Space::split_pipeline(Layouts& layouts) const {

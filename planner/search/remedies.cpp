@@ -56,7 +56,7 @@ std::vector<Change> more_host_memory(const Job& job) {
   const Job roomy = edited(job, {{"cluster.host_memory_gib", kGibRange.most}});
   const std::optional<SearchResult> found = PlanSearch(roomy).recommend();
   if (!found || found->memory.host <= job.cluster->node.host_memory) return {};
-  const double gib = std::ceil(found->memory.host / kSafeFullness / kHostStep) * (kHostStep / kGiB);
+  const double gib = std::ceil(safe_host_memory(found->memory) / kHostStep) * (kHostStep / kGiB);
   return {{msg::remedy_host_memory(gib), {{"cluster.host_memory_gib", gib}}}};
 }
 

@@ -5,7 +5,6 @@
 
 #include "base/progress.hpp"
 #include "model/training/micro_batches.hpp"
-#include "sim/cost/errors.hpp"
 #include "sim/simulation.hpp"
 
 namespace meshplan {
@@ -73,7 +72,7 @@ std::shared_ptr<const LayoutBound> Search::layout_bound(const Layout& layout) {
 }
 
 void Search::add(Subtree subtree, const Candidate& candidate) {
-  if (is_hopeless(candidate.fullness > kSafeFullness, subtree.bound)) return;
+  if (is_hopeless(candidate.is_risky, subtree.bound)) return;
   subtree.layout = static_cast<int>(candidates_.size());
   candidates_.push_back(candidate);
   subtrees_.push(subtree);
@@ -127,6 +126,7 @@ void Search::bound(Subtree subtree) {
   const std::shared_ptr<const LayoutBound> blocks = layout_bound(candidate.layout);
   const Bound least = blocks->bound(space_.scenario(candidate.layout));
   candidate.fullness = fullness(least.memory, node_);
+  candidate.is_risky = !is_safe(least.memory, node_);
   subtree.bound = std::max(subtree.bound, least.step);
   subtree.next = candidate.layout.pp > 1 ? Subtree::Next::play : Subtree::Next::simulate;
   if (candidate.fullness <= 1) subtrees_.push(subtree);
@@ -145,11 +145,15 @@ void Search::simulate(const Candidate& candidate, Seconds bound) {
   const Simulation simulation(found.scenario, blocks);
   actions_ += simulation.size();
   ++spent_.simulated;
-  found.memory = simulation.memory();
-  found.tight = is_tight(found.memory, node_);
+  found.memory = simulation.least_memory();
+  found.tight = !is_safe(found.memory, node_);
   if (limit_of(found.memory, node_) || is_hopeless(found.tight, bound)) return;
   found.step = simulation.time().step;
-  if (!best_ || found.beats(*best_)) best_ = std::move(found);
+  // Only a layout that would lead is worth a replay of the allocator.
+  if (best_ && !found.beats(*best_)) return;
+  found.memory = simulation.with_waste(found.memory);
+  found.tight = !is_safe(found.memory, node_);
+  if (!limit_of(found.memory, node_) && (!best_ || found.beats(*best_))) best_ = std::move(found);
 }
 
 const std::optional<SearchResult>& Search::best(Seconds limit) {
@@ -164,7 +168,7 @@ const std::optional<SearchResult>& Search::best(Seconds limit) {
     }
     subtrees_.pop();
     if ((subtree.next == Subtree::Next::play || subtree.next == Subtree::Next::simulate) &&
-        is_hopeless(candidates_[subtree.layout].fullness > kSafeFullness, subtree.bound))
+        is_hopeless(candidates_[subtree.layout].is_risky, subtree.bound))
       continue;
     switch (subtree.next) {
       case Subtree::Next::split: split(subtree); break;
@@ -195,8 +199,8 @@ std::vector<Search::Candidate> Search::lightest() {
         if (!space_.runs(layout)) continue;
         smallest = layout.micro_batch;
         const std::shared_ptr<const LayoutBound> priced = layout_bound(layout);
-        const Candidate candidate{
-            layout, fullness_breaking_ties(priced->bound(space_.scenario(layout)).memory, node_)};
+        const MemoryUse least = priced->bound(space_.scenario(layout)).memory;
+        const Candidate candidate{layout, fullness_breaking_ties(least, node_), !is_safe(least, node_)};
         kept.insert(std::ranges::upper_bound(kept, candidate.fullness, {}, &Candidate::fullness), candidate);
         if (kept.size() > kLightestKept) kept.pop_back();
       }
@@ -213,7 +217,7 @@ MemoryUse Search::memory_of(const Layout& layout) {
 bool Search::has_safe_fit() {
   if (subtrees_.empty() && !best_) return false;
   return std::ranges::any_of(lightest(), [&](const Candidate& each) {
-    return each.fullness <= kSafeFullness && fullness(memory_of(each.layout), node_) <= kSafeFullness;
+    return !each.is_risky && is_safe(memory_of(each.layout), node_);
   });
 }
 

@@ -70,7 +70,8 @@ class Search {
 
   struct Candidate {
     Layout layout;
-    double fullness = 0;  // The simulator will find at least this.
+    double fullness = 0;    // The simulator will find at least this.
+    bool is_risky = false;  // Even that much is not safe.
   };
 
   std::shared_ptr<const LayoutBound> layout_bound(const Layout& layout);

@@ -19,13 +19,23 @@ std::string error_text(std::optional<double> share) {
   return share ? fmt::format("{:.1f}%", 100 * *share) : "-";
 }
 
-std::string left_out_text(const Messages& left_out, Colour colour) {
+std::string left_out_text(const Messages& left_out, Colour colour, const std::string& lead = "Left out: ") {
   std::string text;
   for (std::size_t i = 0; i < std::min(left_out.size(), kMostShown); ++i)
-    text += line("Left out: " + wording(left_out[i]), Tone::warning, colour);
+    text += line(lead + wording(left_out[i]), Tone::warning, colour);
   if (left_out.size() > kMostShown)
     text += fmt::format("And {} more, which --json lists.\n", left_out.size() - kMostShown);
   return text.empty() ? "" : "\n" + text;
+}
+
+std::string faults_text(const Calibration& calibration, Colour colour) {
+  if (calibration.faults.empty()) return "";
+  return left_out_text(calibration.faults, colour, "Likely a fault: ") +
+         line(
+             calibration.fits_faults
+                 ? "The profile was fitted to that too, so its forecasts assume that the fault stays."
+                 : "The profile was not fitted to that. If the machine really is so slow, give --fit-faults.",
+             Tone::plain, colour);
 }
 
 Json study_json(const StudyScore& study) {
@@ -113,7 +123,8 @@ std::string to_json(const Calibration& calibration, const SavedProfile& saved) {
             {"hardware", calibration.provenance.hardware},
             {"constants", Json::object()},
             {"errors", Json::object()},
-            {"left_out", calibration.left_out}};
+            {"left_out", calibration.left_out},
+            {"faults", calibration.faults}};
   for (const ConstantChange& change : calibration.changes) {
     json["constants"][std::string(name_of(change.constant))] = {
         {"before", change.before}, {"after", change.after}, {"at_bound", change.at_bound}};
@@ -149,8 +160,9 @@ std::string to_text(const Calibration& calibration, const SavedProfile& saved, C
                       {error_text(error.fitted)},
                       {error_text(error.held_out), Tone::strong}});
   }
-  text += "\n" + render(constants, colour) + "\n" + render(errors, colour) +
-          left_out_text(calibration.left_out, colour) + "\n";
+  if (!calibration.errors.empty() || !calibration.changes.empty())
+    text += "\n" + render(constants, colour) + "\n" + render(errors, colour);
+  text += left_out_text(calibration.left_out, colour) + faults_text(calibration, colour) + "\n";
   if (saved.kept)
     text +=
         line(fmt::format("The profile that was there is now {}.", saved.kept->string()), Tone::plain, colour);

@@ -24,14 +24,25 @@ constexpr std::size_t kListedShares = 50;
 // A smaller gain is within the planner's own error, and not worth a change to a script.
 constexpr double kWorthwhileGain = 0.05;
 
+// Assumed: the logistic scale of the error of the context, NCCL's buffers and fragmentation, as a share of
+// them.
+constexpr double kOverheadError = 0.25;
+
 template <class T>
 std::span<const T> first_of(const std::vector<T>& all, std::size_t most) {
   return std::span(all).first(std::min(most, all.size()));
 }
 
-bool is_tight(const DryRun& run) {
-  return run.fits() && run.memory.device > kSafeFullness * run.cluster.node.gpu.memory;
+// The tensors are known, so only the rest of the need is in doubt.
+double fit_probability(const DryRun& run) {
+  const MemoryUse& memory = run.memory;
+  const Bytes capacity = run.cluster.node.gpu.memory;
+  if (!run.fits()) return 0;
+  return chance_within(std::min(memory.device, capacity), capacity,
+                       kOverheadError * (memory.device - memory.allocated()));
 }
+
+bool is_tight(const DryRun& run) { return run.fits() && fit_probability(run) < kSafeProbability; }
 
 double samples_per_second(const DryRun& run, const PricedStep& step) {
   return real(run.recipe.global_batch) / (step.time.step / kSecond);
@@ -78,11 +89,12 @@ Json shares_json(const std::vector<TimeShare>& shares, Seconds step) {
 
 Json step_json(const DryRun& run, const PricedStep& step) {
   const Seconds time = step.time.step;
+  const StepRange range = range_of(step.time.parts, JobKind::traced);
   const double samples = real(run.recipe.global_batch);
   return {{"flops_per_sample",
            samples > 0 ? Json(step.flops.value() * real(run.cluster.gpus) / samples) : Json()},
           {"step_seconds", time / kSecond},
-          {"step_seconds_range", {time * kFastestShare / kSecond, time * kSlowestShare / kSecond}},
+          {"step_seconds_range", {range.fastest / kSecond, range.slowest / kSecond}},
           {"samples_per_second", samples_per_second(run, step)},
           {"tokens_per_second", samples_per_second(run, step) * real(run.recipe.seq_len)},
           {"mfu", mfu_of(run, step)},
@@ -143,7 +155,8 @@ Messages findings_of(const DryRun& run) {
   }
   if (run.step) {
     const Seconds step = run.step->time.step;
-    findings.push_back(msg::dry_step_figures(step, step * kFastestShare, step * kSlowestShare));
+    const StepRange range = range_of(run.step->time.parts, JobKind::traced);
+    findings.push_back(msg::dry_step_figures(step, range.fastest, range.slowest));
   }
   return findings;
 }
@@ -258,6 +271,7 @@ std::string to_json(const DryRun& run) {
             {"trainable_parameters", run.trainable},
             {"saved_gib_per_sample", samples > 0 ? Json(run.saved / kGiB / samples) : Json()},
             {"fits", run.fits()},
+            {"fit_probability", fit_probability(run)},
             {"tight", is_tight(run)},
             {"limit", run.fits() ? Json() : Json(name_of(Limit::gpu_memory))},
             {"memory", memory_json(run.memory, run.cluster.node)}};

@@ -139,6 +139,7 @@ Json forecast_json(const Job& job, const Forecast& forecast) {
             {"flops_per_sample", prediction.counts.flops.value()},
             {"saved_gib_per_sample", prediction.counts.saved / kGiB},
             {"fits", prediction.fits()},
+            {"fit_probability", prediction.fit_probability},
             {"tight", prediction.tight},
             {"limit", prediction.limit ? Json(name_of(*prediction.limit)) : Json()},
             {"step_seconds", prediction.time.step / kSecond},

@@ -159,12 +159,14 @@ std::string to_text(const Job& job, const Forecast& forecast, Colour colour) {
   std::string text = line(headline(job), Tone::faint, colour) + "\n";
   text += line(msg::sentence(describe_layout(prediction.scenario.workload)), Tone::strong, colour);
   if (prediction.fits()) {
-    text += paint(prediction.tight ? "It fits, but only just." : "It fits.",
+    text += paint(wording((prediction.tight ? msg::fits_only_just : msg::fits_surely)(chance_of(prediction))),
                   prediction.tight ? Tone::warning : Tone::good, colour) +
             " ";
   } else {
-    text += line("It does not fit: " + wording(describe_overflow(prediction.memory, job.cluster->node)) + ".",
-                 Tone::bad, colour);
+    const Message overflow = describe_overflow(prediction.memory, job.cluster->node);
+    text +=
+        line(prediction.tight ? msg::fits_unlikely(chance_of(prediction), overflow) : msg::fits_not(overflow),
+             Tone::bad, colour);
   }
   text += line(figures(job, forecast), Tone::plain, colour) + "\n" + breakdown(prediction, colour) + "\n";
   return text + line(describe_bottleneck(prediction.time), Tone::plain, colour) +
@@ -180,8 +182,8 @@ std::string to_text(const Job& job, const Plan& plan, const std::string& argumen
   const Prediction& prediction = best.forecast.prediction;
   const Workload& workload = prediction.scenario.workload;
   std::string text = line(recommendation(job, best.forecast), Tone::strong, colour);
-  text += line(figures(job, best.forecast), Tone::plain, colour) + "\n" + render(family_rows(plan), colour) +
-          "\n";
+  text += line(msg::dotted(figures(job, best.forecast), describe_fit(prediction)), Tone::plain, colour) +
+          "\n" + render(family_rows(plan), colour) + "\n";
   text += line(msg::sentence(msg::space(title_of(workload.layout), best.verdict)), Tone::plain, colour);
   text += wording(describe_bottleneck(prediction.time));
   if (plan.on_one_node) {

@@ -143,6 +143,14 @@ Message figures(const Job& job, const Forecast& forecast) {
                                  describe_length(job, forecast)});
 }
 
+Percent chance_of(const Prediction& prediction) {
+  // No forecast is sure enough for 100%, and rounding up must not make a tight fit look safe.
+  constexpr double kSurest = 0.99;
+  return {std::min(kSurest, std::floor(100 * prediction.fit_probability) / 100)};
+}
+
+Message describe_fit(const Prediction& prediction) { return msg::figure_fits(chance_of(prediction)); }
+
 std::vector<FigureCard> figure_cards(const Job& job, const Forecast& forecast) {
   const auto& [prediction, run, data] = forecast;
   const Gpu& gpu = job.cluster->node.gpu;
@@ -155,7 +163,7 @@ std::vector<FigureCard> figure_cards(const Job& job, const Forecast& forecast) {
                    msg::figure_range(prediction.fastest, prediction.slowest)});
   cards.push_back({gpu.is_cpu ? msg::title_process_memory : msg::title_gpu_memory,
                    msg::verbatim(prediction.memory.device),
-                   prediction.tight ? msg::figure_tight(capacity) : capacity});
+                   prediction.fits() ? msg::comma(capacity, describe_fit(prediction)) : capacity});
   return cards;
 }
 

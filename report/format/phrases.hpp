@@ -47,6 +47,10 @@ struct FigureCard {
 };
 
 // The same figures, each with its range.
+// The chance that it fits, and that as in "fits, 97%".
+Percent chance_of(const Prediction& prediction);
+Message describe_fit(const Prediction& prediction);
+
 std::vector<FigureCard> figure_cards(const Job& job, const Forecast& forecast);
 
 // "Effective batch: 128 = dp 16 x micro-batch 1 x accumulation 8."

@@ -117,6 +117,18 @@ Estimate all_to_all(Bytes bytes, const Route& route) {
           far * real(route.per_node) * piece / (route.outside * route.outside_fabric->all_to_all_efficiency)};
 }
 
+// Of `places` that are equally likely, a token's `fan_out` copies reach this share.
+double reached(double places, Count fan_out) { return 1 - std::pow(1 - 1 / places, real(fan_out)); }
+
+// DeepEP sends a token once to each node that needs it, on its own rail, and from there once to each rank.
+Estimate dispatch(Bytes bytes, Count fan_out, const Route& route) {
+  const Bytes tokens = bytes / real(fan_out);
+  const double ranks = real(route.ranks);
+  const double near = ranks * reached(ranks, fan_out) * (1 - 1 / real(route.per_node));
+  const double far = real(route.nodes - 1) * reached(real(route.nodes), fan_out);
+  return {one_hop(route), near * tokens / route.inside, far * real(route.per_node) * tokens / route.outside};
+}
+
 Estimate fastest(Collective collective, Bytes bytes, const Route& route, const Gpu& gpu) {
   if (collective == Collective::send) return send(bytes, route);
   if (collective == Collective::all_to_all) return all_to_all(bytes, route);
@@ -137,9 +149,11 @@ Estimate fastest(Collective collective, Bytes bytes, const Route& route, const G
 
 }  // namespace
 
-CommCost collective_cost(Collective collective, Bytes bytes, const Route& route, const Gpu& gpu) {
+CommCost collective_cost(Collective collective, Bytes bytes, const Route& route, const Gpu& gpu,
+                         Count fan_out) {
   if (route.ranks == 1) return {};
-  const Estimate estimate = fastest(collective, bytes, route, gpu);
+  const Estimate estimate =
+      fan_out > 1 ? dispatch(bytes, fan_out, route) : fastest(collective, bytes, route, gpu);
   CommCost cost{.duration = estimate.duration() + route.inside_fabric->latency,
                 .algorithm = estimate.algorithm};
   cost.busy[Link::intra_node] = estimate.inside;
@@ -175,7 +189,7 @@ CommCost Interconnect::cost(const CommOp& op, Count stage) const {
     cost.busy[op.axis == Axis::to_host ? Link::to_host : Link::to_device] = cost.duration;
   } else {
     const Route route = route_of(cluster_, mesh_, op.axis, stage, rate_);
-    cost = collective_cost(op.collective, op.bytes, route, cluster_.node.gpu);
+    cost = collective_cost(op.collective, op.bytes, route, cluster_.node.gpu, op.fan_out);
   }
   cost.duration = cost.duration * real(op.repeats);
   cost.busy = cost.busy * real(op.repeats);

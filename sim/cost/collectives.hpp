@@ -27,7 +27,8 @@ constexpr double bus_factor(Collective collective, Count ranks) {
   return (collective == Collective::all_reduce ? 2 : 1) * real(ranks - 1) / real(ranks);
 }
 
-CommCost collective_cost(Collective collective, Bytes bytes, const Route& route, const Gpu& gpu);
+CommCost collective_cost(Collective collective, Bytes bytes, const Route& route, const Gpu& gpu,
+                         Count fan_out = 1);
 
 // What a node's network carries: the rate that explains a measured all-reduce, or else the nominal one.
 ByteRate network_rate(const Cluster& cluster);

@@ -1,14 +1,41 @@
-// How far forecasts were from the reference runs, with each study left out of the fit in turn. `make refit`
-// writes the numbers.
+// How far forecasts were from the reference runs, with each study left out of the fit. `make refit` writes
+// the numbers.
 #pragma once
+
+#include "base/enums.hpp"
 
 namespace meshplan {
 
-// Measured over predicted step time, at the 10th and 90th percentiles.
-inline constexpr double kFastestShare = 0.882;
-inline constexpr double kSlowestShare = 1.24;
+// Jobs whose forecasts err alike.
+enum class JobKind : std::uint8_t {
+  traced,  // It trains transformers' modules, whose memory is held against dry runs.
+  dense,
+  experts,
+  offload,
+  unmeasured,  // No measured run is near it.
+};
+constexpr auto enum_names(JobKind /*tag*/) {
+  return names("traced", "dense", "experts", "offload", "unmeasured");
+}
 
-// Predicted over measured memory at the 20th percentile, and so the most that a safe fit may fill.
-inline constexpr double kSafeFullness = 0.92;
+struct KindErrors {
+  double memory = 0;   // It is the logistic scale of the need's error, as a share of what is in doubt.
+  double compute = 0;  // It is the median error, in logarithms, of a step that only computes.
+  double exposed = 0;  // That of a step that only waits, for its host or for other ranks, is this.
+};
+
+// clang-format off
+inline constexpr EnumMap<JobKind, KindErrors> kErrors{{{
+    {/*traced*/ 0.072, 0.069, 0.320},
+    {/*dense*/ 0.043, 0.078, 0.320},
+    {/*experts*/ 0.081, 0.125, 0.233},
+    {/*offload*/ 0.059, 0.075, 0.295},
+    {/*unmeasured*/ 0.171, 0.177, 0.553},
+}}};
+// clang-format on
+
+// A step's range ends this many of its median errors below and above the forecast.
+inline constexpr double kFastestErrors = 1.64;
+inline constexpr double kSlowestErrors = 3.35;
 
 }  // namespace meshplan

@@ -30,16 +30,28 @@ constexpr double kQueryBlock = 128;
 constexpr double kFullRateHeadDim = 128;
 
 // DeepSpeed's CPU Adam updates 4 billion parameters a second on 96 threads (Ren et al., ZeRO-Offload, table
-// 4), and moves 28 bytes for each. It is bound by memory bandwidth from there on.
+// 4), and moves 28 bytes for each. Memory bandwidth bounds that. Until then, a thread is assumed to move the
+// second rate.
 constexpr ByteRate kHostUpdateRate = 4 * 28 * kGBPerSecond;
-constexpr double kHostUpdateThreads = 96;
+constexpr ByteRate kThreadUpdateRate = 4 * kGBPerSecond;
 
 ByteRate memory_rate(const Gpu& gpu) { return gpu.memory_rate * gpu.generation.memory_efficiency; }
 
+// Power goes with the clock times the square of the voltage, which falls with the clock. It is assumed to
+// reach its floor at this share of the part's limit, below which the clock falls as fast as the power.
+constexpr double kLeastVoltagePower = 0.5;
+
+double clock_share(const Gpu& gpu) {
+  if (!gpu.power || !gpu.power_limit) return 1;
+  const double share = *gpu.power_limit / *gpu.power;
+  return std::cbrt(std::max(share, kLeastVoltagePower)) * std::min(1.0, share / kLeastVoltagePower);
+}
+
 FlopRate large_gemm_rate(const Gpu& gpu, Dtype dtype) {
-  if (dtype == Dtype::fp32) return peak_rate(gpu, dtype) * gpu.generation.fp32_efficiency;
+  const FlopRate peak = peak_rate(gpu, dtype) * clock_share(gpu);
+  if (dtype == Dtype::fp32) return peak * gpu.generation.fp32_efficiency;
   const double fp8 = dtype == Dtype::fp8 ? gpu.generation.fp8_efficiency : 1;
-  return peak_rate(gpu, dtype) * (gpu.gemm_efficiency * gpu.generation.sustained * fp8);
+  return peak * (gpu.gemm_efficiency * gpu.generation.sustained * fp8);
 }
 
 // The SMs' worth of time that `blocks` of equal work take.
@@ -77,7 +89,7 @@ Seconds kernel_time(const Gemm& gemm, const Gpu& gpu) {
   // A multiply-add is 2 FLOPs. The rate of a large GEMM already counts the speed of the largest tile.
   const Seconds compute =
       Flops(2 * area * kTiles.front().speed(gpu) * (gemm.k + gpu.generation.tile_ramp / operand)) /
-      large_gemm_rate(gpu, gemm.dtype);
+      (large_gemm_rate(gpu, gemm.dtype) * (gemm.misaligned ? gpu.generation.misaligned_efficiency : 1));
   const Bytes traffic =
       batch * gemm.traffic.value_or((gemm.m + gemm.n) * gemm.k * operand + gemm.m * gemm.n * gemm.result);
   return real(gemm.launches) *
@@ -107,11 +119,13 @@ Seconds kernel_time(const Pointwise& kernels, const Gpu& gpu) {
 
 Seconds update_time(const Update& update, const Cluster& cluster) {
   const Gpu& gpu = cluster.node.gpu;
+  const Dtype narrow = gpu.peak[Dtype::fp16] ? Dtype::fp16 : Dtype::fp32;
+  const Seconds products = update.products / large_gemm_rate(gpu, narrow);
   // A CPU's host is itself.
   if (!update.on_host || gpu.is_cpu)
-    return update.traffic / (memory_rate(gpu) * gpu.generation.optimizer_efficiency);
-  const ByteRate rate = kHostUpdateRate * std::min(1.0, real(cluster.node.vcpus) / kHostUpdateThreads);
-  return update.traffic * real(cluster.gpus_in_use_per_node()) / rate;
+    return products + update.traffic / (memory_rate(gpu) * gpu.generation.optimizer_efficiency);
+  const ByteRate rate = std::min(kHostUpdateRate, real(cluster.node.vcpus) * kThreadUpdateRate);
+  return products + update.traffic * real(cluster.gpus_in_use_per_node()) / rate;
 }
 
 double straggling(const Gpu& gpu, Count gpus) {

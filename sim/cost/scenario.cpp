@@ -8,10 +8,17 @@
 #include "model/training/task_rules.hpp"
 
 namespace meshplan {
+namespace {
+
+// Blackwell's tensor cores are the first to scale by blocks.
+constexpr Count kFirstWithMxfp8 = 100;
+
+}  // namespace
 
 std::optional<Problem> check(const Scenario& scenario) {
   const Gpu& gpu = scenario.cluster->node.gpu;
   const auto runs = [&](Precision precision) {
+    if (precision == Precision::mxfp8 && gpu.generation.compute_capability < kFirstWithMxfp8) return false;
     return gpu.peak[working_dtype(precision)] && gpu.peak[linear_dtype(precision)];
   };
   const Precision precision = scenario.workload.recipe.precision;

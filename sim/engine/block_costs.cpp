@@ -17,7 +17,9 @@ void add_segments(PassCost& pass, const StreamOps& ops, TimePart part, const Sce
   const Node& node = scenario.cluster->node;
   const auto run = [&](const auto& kernel, Segment& segment) {
     segment.device += pace * kernel_time(kernel, node.gpu);
-    segment.host += real(kernel.launches) * kernel_launch(scenario);
+    const Seconds launching = real(kernel.launches) * kernel_launch(scenario);
+    segment.host += launching;
+    if (scenario.workload.stack.launch_blocking) segment.device += launching;
   };
   pass.segments.reserve(pass.segments.size() + 1 + 2 * std::ranges::count_if(ops, [](const StreamOp& op) {
                                                      return std::holds_alternative<CommOp>(op);
@@ -46,6 +48,7 @@ void add_segments(PassCost& pass, const StreamOps& ops, TimePart part, const Sce
                             pass.segments.back().then = Segment::Then::blocking_comm;
                           },
                           [&](const HostSync&) { close(Segment::Then::synchronise); },
+                          [&](const HostWork& work) { open.host += node.host_slowdown * work.time; },
                           [&](const Pointwise& kernels) {
                             run(Pointwise{kernels.traffic / scenario.workload.stack.pointwise_efficiency,
                                           kernels.launches},
@@ -54,7 +57,7 @@ void add_segments(PassCost& pass, const StreamOps& ops, TimePart part, const Sce
                           [&](const auto& kernel) { run(kernel, open); }},
                op);
   }
-  if (open.device > Seconds()) close(Segment::Then::nothing);
+  if (open.device > Seconds() || open.host > Seconds()) close(Segment::Then::nothing);
 }
 
 // `ran` sees the device after each segment's kernels.

@@ -25,14 +25,27 @@ MemoryPart part_of(BufferKind kind) {
 // CUDA queues about a thousand launches, which are those of this many layers.
 constexpr Count kLayersOfLead = 32;
 
+// Assumed: the logistic scale of the error of host memory, as a share of it. Few runs show it.
+constexpr double kHostError = 0.06;
+
+// Assumed: a forked loader worker comes to own this much, with its prefetched batches.
+constexpr Bytes kLoaderWorker = 0.5 * kGiB;
+
 // Under sequence parallelism, each layer that the host is ahead by holds the whole outputs of its two
 // branches.
 Bytes awaiting_reuse(const Workload& workload) {
   const Layout& layout = workload.layout;
-  if (!workload.stack.records_streams || !layout.sequence_parallel || layout.tp == 1) return {};
+  if (workload.stack.recorded_share == 0 || !layout.sequence_parallel || layout.tp == 1) return {};
   const Count layers = std::min(kLayersOfLead, ceil_div(workload.model().layers(), layout.pp) *
                                                    std::min(layout.pp, workload.micro_batches()));
   return 2 * real(layers * layout.tp) * stream_bytes(workload);
+}
+
+// PyTorch's stages allocate what every micro-batch will receive in each pass beforehand, in each chunk.
+Bytes receive_buffers(const Workload& workload) {
+  const Layout& layout = workload.layout;
+  if (!workload.stack.holds_messages || layout.pp == 1) return {};
+  return real(workload.micro_batches() * layout.virtual_stages) * stream_bytes(workload);
 }
 
 Bytes while_loading(const Scenario& scenario, const PersistentMemory& persistent) {
@@ -94,10 +107,13 @@ Ledger keep_ledger(const ModelWork& work, const StageProgram& stage, std::vector
   MemoryParts filling_peak;
   Bytes held = live.total();
   Bytes most = held;
-  Bytes most_unsaved = held;
-  const auto reach = [&](Bytes more, const MemoryParts& parts) {
-    most_unsaved =
-        std::max(most_unsaved, held + more - live[MemoryPart::activations] - parts[MemoryPart::activations]);
+  MemoryParts pass_peak;
+  Bytes most_in_pass;
+  const auto reach = [&](Bytes more, const MemoryParts& parts, bool in_pass = true) {
+    if (in_pass && held + more > most_in_pass) {
+      most_in_pass = held + more;
+      pass_peak = live + parts;
+    }
     if (held + more <= most) return;
     most = held + more;
     peak = live + parts;
@@ -122,20 +138,22 @@ Ledger keep_ledger(const ModelWork& work, const StageProgram& stage, std::vector
     } else if (const auto* allocate = std::get_if<Allocate>(&action)) {
       live[part_of(allocate->buffer.kind)] += allocate->buffer.bytes;
       held += allocate->buffer.bytes;
-      reach({}, {});
+      reach({}, {}, false);
     } else if (const auto* free = std::get_if<Free>(&action)) {
       live[part_of(free->buffer.kind)] -= free->buffer.bytes;
       held -= free->buffer.bytes;
     }
     if (after_each != nullptr) after_each->push_back(live);
   }
-  return {peak, filling_peak, live, most_unsaved - stage.persistent.device.total()};
+  return {peak, filling_peak, live, pass_peak};
 }
 
 MemoryUse memory_use(const Scenario& scenario, const PersistentMemory& persistent, const MemoryParts& peak,
-                     Bytes besides_saved) {
+                     const MemoryParts& pass_peak) {
   const Cluster& cluster = *scenario.cluster;
-  MemoryUse use{.at_peak = peak, .persistent = persistent.device.total()};
+  MemoryUse use{.at_peak = peak,
+                .persistent = persistent.device.total(),
+                .error = kErrors[kind_of(scenario.workload)].memory};
   // Sums of fractions of bytes leave a rounding error where a part has been freed.
   for (Bytes& part : use.at_peak.values) part = part < kByte ? Bytes() : part;
   const Stack& stack = scenario.workload.stack;
@@ -143,22 +161,27 @@ MemoryUse memory_use(const Scenario& scenario, const PersistentMemory& persisten
   const Generation& generation = node.gpu.generation;
   const Bytes awaiting = awaiting_reuse(scenario.workload);
   const Bytes churn = (use.allocated() - use.persistent) * node.fragmentation_factor;
-  // Each layer saves tensors of the same sizes, which may waste less than the rest do.
-  const double of_saved = std::min(stack.fragmentation, stack.activation_fragmentation.value_or(1));
   use.at_peak[MemoryPart::rollout] = held_by_engine(scenario);
-  use.reserved = use.allocated() + of_saved * (churn + awaiting) +
-                 (stack.fragmentation - of_saved) * node.fragmentation_factor * besides_saved;
+  use.at_peak[MemoryPart::buffers] += receive_buffers(scenario.workload);
+  const Bytes loose =
+      pass_peak[MemoryPart::logits] + pass_peak[MemoryPart::temporaries] + pass_peak[MemoryPart::buffers];
+  const Bytes lost =
+      stack.fragmentation * loose + stack.saved_fragmentation * pass_peak[MemoryPart::activations];
+  const Bytes unseen = pass_peak.total() + node.fragmentation_factor * lost - peak.total();
+  use.reserved = use.allocated() + std::max(Bytes(), unseen) + awaiting * stack.recorded_share;
   if (scenario.rollout) {
     const MemoryParts generating = while_generating(scenario, persistent.device);
     use.reserved = std::max(use.reserved, generating.total());
     use.at_peak = larger(use.at_peak, generating);
   }
   use.device = use.reserved + generation.context + communicators(scenario.workload) * generation.communicator;
-  use.cached = std::min(stack.caching * churn + (1 - stack.fragmentation) * awaiting,
+  use.cached = std::min(stack.caching * churn + (1 - stack.recorded_share) * awaiting,
                         std::max(Bytes(), node.gpu.memory - use.device));
   const double ranks = real(cluster.gpus_in_use_per_node());
-  use.host = ranks * generation.process +
-             std::max(ranks * on_host(scenario.workload, persistent), while_loading(scenario, persistent));
+  const Bytes training =
+      ranks * (on_host(scenario.workload, persistent) + real(stack.loader_workers) * kLoaderWorker) +
+      persistent.saved;
+  use.host = ranks * generation.process + std::max(training, while_loading(scenario, persistent));
   return use;
 }
 
@@ -182,8 +205,19 @@ double fullness(const MemoryUse& use, const Node& node) {
   return std::max(use.device / node.gpu.memory, use.host / node.host_memory);
 }
 
+double fit_probability(const MemoryUse& use, const Node& node) {
+  return std::min(
+      chance_within(use.device, node.gpu.memory, use.error * in_doubt(use.device, use.persistent)),
+      chance_within(use.host, node.host_memory, kHostError * use.host));
+}
+
 bool is_tight(const MemoryUse& use, const Node& node) {
-  return std::abs(1 - fullness(use, node)) < 1 - kSafeFullness;
+  const double probability = fit_probability(use, node);
+  return probability < kSafeProbability && probability > 1 - kSafeProbability;
+}
+
+Bytes safe_host_memory(const MemoryUse& use) {
+  return use.host * (1 + kHostError * std::log(kSafeProbability / (1 - kSafeProbability)));
 }
 
 }  // namespace meshplan

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "model/lowering/program.hpp"
-#include "sim/cost/errors.hpp"
 #include "sim/cost/scenario.hpp"
+#include "sim/cost/uncertainty.hpp"
 
 namespace meshplan {
 
@@ -11,7 +11,7 @@ struct Ledger {
   MemoryParts peak;
   MemoryParts filling_peak;  // This is the peak up to the second backward, the first to meet held gradients.
   MemoryParts end;           // It equals the persistent memory when every allocation is freed.
-  Bytes besides_saved;       // At most this much is ever held beyond that memory and the saved activations.
+  MemoryParts pass_peak;     // This is the peak while a block runs, and so not in the update.
 };
 
 // `after_each`, if given, receives what is allocated after every action.
@@ -27,12 +27,14 @@ struct MemoryUse {
   Bytes cached;         // The allocator also holds this while there is room, and nvidia-smi counts it.
   Bytes host;
   Count stage = 0;
+  double error = 0;  // It is the logistic scale of the error of `device`, as a share of what is in doubt.
 
   [[nodiscard]] Bytes allocated() const { return at_peak.total(); }
 };
 
+// It leaves out what a replay of the allocator finds, so it is the least that the rank may need.
 MemoryUse memory_use(const Scenario& scenario, const PersistentMemory& persistent, const MemoryParts& peak,
-                     Bytes besides_saved = {});
+                     const MemoryParts& pass_peak = {});
 
 // The fuller GPU of the two, and the fuller host.
 MemoryUse fuller(const MemoryUse& a, const MemoryUse& b);
@@ -43,8 +45,18 @@ constexpr auto enum_names(Limit /*tag*/) { return names("gpu-memory", "host-memo
 
 std::optional<Limit> limit_of(const MemoryUse& use, const Node& node);
 
-// Whether the use is within the memory model's own error of a limit, on either side.
+// The chance that it fits both the GPU and the host. It is 0.5 at either limit.
+double fit_probability(const MemoryUse& use, const Node& node);
+
+inline bool is_safe(const MemoryUse& use, const Node& node) {
+  return fit_probability(use, node) >= kSafeProbability;
+}
+
+// Whether it could go either way.
 bool is_tight(const MemoryUse& use, const Node& node);
+
+// The least host memory in which the use is safe.
+Bytes safe_host_memory(const MemoryUse& use);
 
 // The larger of the GPU's and the host's use over its capacity.
 double fullness(const MemoryUse& use, const Node& node);

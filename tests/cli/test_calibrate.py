@@ -126,3 +126,22 @@ def test_validate_gives_the_reference_score(meshplan, reference):
     theirs = json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1])
     ours = meshplan.json("validate", *runs)["score"]
     assert {name: ours[name] for name in theirs} == pytest.approx(theirs, abs=0.051)
+
+
+def test_a_step_three_times_too_slow_is_a_fault_and_not_a_profile(calibrate, job_file, step, tmp_path):
+    slow = ["--job", job_file(JOB), "--step-seconds", 3 * step()]
+    result = calibrate(*slow)
+    assert result["constants"] == {}
+    assert all(cause in result["faults"][0] for cause in ("NCCL on sockets", "data loader", "throttled"))
+    assert step("--node", tmp_path / "ours.yaml") == pytest.approx(step())
+    assert calibrate(*slow, "--fit-faults")["faults"] == result["faults"]
+    assert step("--node", tmp_path / "ours.yaml") > 2 * step()
+
+
+def test_the_shipped_sample_validates_with_no_files(meshplan, root):
+    result = meshplan.json("validate")
+    assert (result["score"]["refused"], result["left_out"]) == (0, [])
+    assert max(study["runs"] for study in result["studies"].values()) == 10
+    lines = (root / "planner/calibration/published/sample.jsonl").read_text().splitlines()
+    assert result["score"]["runs"] == len(lines)
+    assert all(json.loads(line)["source"] for line in lines)

@@ -53,7 +53,7 @@ def test_every_gpu_and_node_has_a_profile(meshplan, reference):
 
 
 def test_accuracy_holds(meshplan, reference):
-    runs = sorted((reference / "runs").glob("*.jsonl"))
-    command = [sys.executable, "-B", reference / "score.py", meshplan.path, *runs]
+    runs = sorted(reference.glob("*runs/*.jsonl"))
+    command = [sys.executable, "-B", reference / "score.py", "--trust", meshplan.path, *runs]
     score = json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1])
     assert {name: value for name, value in score.items() if value > WORST_SCORE[name]} == {}

@@ -17,12 +17,20 @@ struct FittedSwitch {
   bool is_of_memory = false;
 };
 
-constexpr std::array<FittedSwitch, 6> kFittedSwitches{{{"pointwise_efficiency", {0.4, 1, 0.2}},
-                                                       {"launch_us", {4, 100, 0.6}},
-                                                       {"collective_launch_us", {20, 1000, 0.6}},
-                                                       {"step_overhead_ms", {1, 100, 0.8}},
-                                                       {"fragmentation", {0.02, 0.6, 0.4}, true},
-                                                       {"caching", {0.01, 1.5, 0.8}, true}}};
+constexpr std::array<FittedSwitch, 10> kFittedSwitches{{{"saved_fragmentation", {0.005, 1, 0.7}, true},
+                                                        {"recorded_share", {0.02, 1, 0.6}, true},
+                                                        {"routing_us", {50, 10000, 0.8}},
+                                                        {"hook_us", {5, 3000, 0.8}},
+                                                        {"pointwise_efficiency", {0.4, 1, 0.2}},
+                                                        {"launch_us", {4, 100, 0.6}},
+                                                        {"collective_launch_us", {20, 1000, 0.6}},
+                                                        {"step_overhead_ms", {0.5, 100, 0.8}},
+                                                        {"fragmentation", {0.005, 1, 0.7}, true},
+                                                        {"caching", {0.005, 1.5, 0.8}, true}}};
+
+bool is_of_software(std::string_view profile) {
+  return profile.starts_with("frameworks") || profile.starts_with("data_parallel");
+}
 
 void set_switch(Stack& stack, std::string_view name, double value) {
   visit_switches([&]<class T>(T Stack::* member, const Switch& row) {
@@ -34,7 +42,7 @@ void set_switch(Stack& stack, std::string_view name, double value) {
 
 FittedConstant read_constant(const Fields& fields) {
   const double prior = fields.number("prior", kPositive);
-  if (fields.string("in") != "frameworks") {
+  if (!is_of_software(fields.string("in"))) {
     const auto constant = fields.choice<Constant>("constant");
     return {.name = std::string(name_of(constant)),
             .of_node = constant,
@@ -45,6 +53,17 @@ FittedConstant read_constant(const Fields& fields) {
   const auto* row = std::ranges::find(kFittedSwitches, name, &FittedSwitch::name);
   if (row == kFittedSwitches.end()) throw std::runtime_error(name + " has no bounds in kFittedSwitches.");
   return {.name = name, .is_of_memory = row->is_of_memory, .unknown = {prior, row->bounds}};
+}
+
+void find_heirs(FittedConstant& fitted) {
+  static const auto kFrameworks = all_frameworks();
+  for (const auto& framework : kFrameworks) {
+    for (std::string name = framework->name; !name.empty() && std::ranges::count(fitted.except, name) == 0;
+         name = read_framework(scalar(name, {}))->extends) {
+      if (std::ranges::count(fitted.profiles, "frameworks/" + name) > 0)
+        fitted.heirs.push_back(framework->name);
+    }
+  }
 }
 
 // A fabric's file does not say whether it lies inside a node or between them.
@@ -69,8 +88,11 @@ bool FittedConstant::applies_to(const Node& node) const {
   });
 }
 
-bool FittedConstant::applies_to(const Framework& framework) const {
-  return std::ranges::count(profiles, "frameworks/" + framework.name) > 0;
+bool FittedConstant::applies_to(const Workload& workload) const {
+  const Framework& framework = *workload.framework;
+  const std::string& library = framework.strategies[workload.layout.strategy].library;
+  return std::ranges::count(heirs, framework.name) > 0 ||
+         std::ranges::count(profiles, "data_parallel/" + library) > 0;
 }
 
 FittedConstants read_constants(const Value& list) {
@@ -89,6 +111,7 @@ FittedConstants read_constants(const Value& list) {
       for (const std::string& profile : other.profiles)
         fitted.except.push_back(profile.substr(profile.find('/') + 1));
     }
+    find_heirs(fitted);
   }
   return constants;
 }
@@ -103,7 +126,7 @@ Node adjusted(Node node, const FittedConstants& constants, std::span<const doubl
 
 Scenario adjusted(Scenario scenario, const FittedConstants& constants, std::span<const double> values) {
   for (std::size_t j = 0; j < constants.size(); ++j) {
-    if (constants[j].applies_to(*scenario.workload.framework))
+    if (constants[j].applies_to(scenario.workload))
       set_switch(scenario.workload.stack, constants[j].name, values[j]);
   }
   return on_node(scenario, adjusted(scenario.cluster->node, constants, values));
@@ -126,9 +149,9 @@ void write_constants(const std::filesystem::path& root, const FittedConstants& c
                      std::span<const double> values) {
   for (std::size_t j = 0; j < constants.size(); ++j) {
     for (const std::string& profile : constants[j].profiles) {
-      write_number(root / (profile.starts_with("frameworks") ? "model/profiles" : "hwprofiles/data") /
-                       (profile + ".yaml"),
-                   key_in_profile(constants[j].name) + ": ", values[j]);
+      write_number(
+          root / (is_of_software(profile) ? "model/profiles" : "hwprofiles/data") / (profile + ".yaml"),
+          key_in_profile(constants[j].name) + ": ", values[j]);
     }
   }
 }

@@ -14,10 +14,11 @@ struct FittedConstant {
   bool is_of_memory = false;
   std::vector<std::string> profiles;  // Each is a path such as "generations/hopper".
   std::vector<std::string> except;    // These profiles have a number of their own, beside the common one.
+  std::vector<std::string> heirs;     // These frameworks take it from one that they extend.
   Unknown unknown;
 
   [[nodiscard]] bool applies_to(const Node& node) const;
-  [[nodiscard]] bool applies_to(const Framework& framework) const;
+  [[nodiscard]] bool applies_to(const Workload& workload) const;
 };
 
 using FittedConstants = std::vector<FittedConstant>;

@@ -11,6 +11,7 @@
 #include "sim/cost/probes.hpp"
 #include "tools/refit/benchmarks.hpp"
 #include "tools/refit/constants.hpp"
+#include "tools/refit/errors.hpp"
 
 namespace meshplan::refit {
 namespace {
@@ -25,6 +26,10 @@ constexpr double kMostInSeries = 20;
 
 // Training spends its time in large kernels and collectives, so a small one weighs only this much.
 constexpr double kSmallWeight = 0.25;
+
+// A study's runs share its stack and its machines, and so most of their error. Each weighs this share of an
+// independent one, which lets a constant's prior stand against a lone study.
+constexpr double kSharedError = 0.2;
 
 FitProblem problem_over(const FittedConstants& constants) {
   FitProblem problem;
@@ -72,10 +77,15 @@ struct Scores {
   std::vector<double> values;
   Score fitted;
   Score held_out;
+  std::vector<HeldOut> forecasts;
+  std::vector<double> pulls;  // No one study moves a constant by more than this share.
 };
 
+// A quick fit leaves each study out by one linear step, for trying a mechanism.
+enum class Depth : std::uint8_t { whole, quick };
+
 Scores fit_runs(const std::vector<MeasuredRun>& runs, const std::vector<Scenario>& scenarios,
-                const FittedConstants& constants) {
+                const FittedConstants& constants, Depth depth) {
   FitProblem problem = problem_over(constants);
   std::vector<Sample> samples;
   std::map<std::tuple<std::string, RunFigure, Side>, double> counts;
@@ -90,7 +100,7 @@ Scores fit_runs(const std::vector<MeasuredRun>& runs, const std::vector<Scenario
     const Sample& sample = samples[i];
     const double most = most_weight(sample.side == Side::at ? Measure::time : Measure::missed_oom);
     problem.data[i].weight *=
-        capped_weight(counts[{runs[sample.run].study, sample.figure, sample.side}], most);
+        capped_weight(counts[{runs[sample.run].study, sample.figure, sample.side}], most) * kSharedError;
   }
   problem.predict = [&](std::size_t i, std::span<const double> values) {
     return predict_figure(samples[i].figure, adjusted(scenarios[samples[i].run], constants, values));
@@ -98,60 +108,50 @@ Scores fit_runs(const std::vector<MeasuredRun>& runs, const std::vector<Scenario
   problem.may_depend = [&](std::size_t i, std::size_t j) {
     const Scenario& scenario = scenarios[samples[i].run];
     return constants[j].is_of_memory == (samples[i].figure != RunFigure::step) &&
-           (constants[j].applies_to(scenario.cluster->node) ||
-            constants[j].applies_to(*scenario.workload.framework));
+           (constants[j].applies_to(scenario.cluster->node) || constants[j].applies_to(scenario.workload));
   };
   const Fit fit(problem);
   std::map<std::string, std::vector<double>> without;
   std::vector<Comparison> fitted;
   std::vector<Comparison> held_out;
+  std::vector<HeldOut> forecasts;
+  std::vector<double> pulls(constants.size());
   for (std::size_t run = 0; run < runs.size(); ++run) {
     const std::string& study = runs[run].study;
-    if (!without.contains(study))
-      without[study] = fit.values_without([&](std::size_t i) { return runs[samples[i].run].study == study; });
+    if (!without.contains(study)) {
+      const auto is_own = [&](std::size_t i) { return runs[samples[i].run].study == study; };
+      without[study] = depth == Depth::quick ? fit.values_without(is_own) : fit.refit_without(is_own);
+      for (std::size_t j = 0; j < pulls.size(); ++j)
+        pulls[j] = std::max(pulls[j], std::abs(without[study][j] / fit.values()[j] - 1));
+    }
+    const Scenario unseen = adjusted(scenarios[run], constants, without[study]);
     fitted.push_back({runs[run], predict_figures(adjusted(scenarios[run], constants, fit.values()))});
-    held_out.push_back({runs[run], predict_figures(adjusted(scenarios[run], constants, without[study]))});
+    held_out.push_back({runs[run], predict_figures(unseen)});
+    forecasts.push_back({runs[run], predict(unseen)});
   }
-  return {fit.values(), score(fitted), score(held_out)};
+  return {fit.values(), score(fitted), score(held_out), forecasts, pulls};
 }
 
-// A percentile of the ratios that `ratio_of` finds, with studies weighed as the score weighs them.
-template <class Ratio>
-double percentile(const Score& scored, double share, Ratio ratio_of) {
-  std::map<std::string, std::vector<double>> studies;
-  for (const Comparison& each : scored.comparisons) {
-    if (const std::optional<double> ratio =
-            ratio_of(each.run.measured, each.predicted.value_or(RunFigures())))
-      studies[each.run.study].push_back(*ratio);
-  }
-  std::multimap<double, double> weights;
-  double total = 0;
-  for (const auto& [study, ratios] : studies) {
-    const double weight = capped_weight(real(std::ssize(ratios)), most_weight(Measure::time));
-    for (const double ratio : ratios) weights.emplace(ratio, weight);
-    total += weight * real(std::ssize(ratios));
-  }
-  double below = 0;
-  return std::ranges::find_if(weights,
-                              [&](const auto& entry) { return (below += entry.second) >= share * total; })
-      ->first;
+// Adapters, and the trainers that are built on transformers, stand for fine-tuning.
+Score part_of(const Score& whole, bool fine_tuning) {
+  std::vector<Comparison> part;
+  std::ranges::copy_if(whole.comparisons, std::back_inserter(part), [&](const Comparison& each) {
+    if (!each.run.scenario) return false;
+    const Workload& workload = each.run.scenario->workload;
+    const Recipe& recipe = workload.recipe;
+    return (workload.stack.peft || recipe.method != Method::full || !is_plain(recipe.task)) == fine_tuning;
+  });
+  return score(std::move(part));
 }
 
-// errors.hpp says what each percentile is for.
-void write_errors(const fs::path& file, const Score& held_out) {
-  const auto over = [](const auto& a, const auto& b) {
-    return a && b ? std::optional(*a / *b) : std::nullopt;
-  };
-  const auto slower = [&](const RunFigures& measured, const RunFigures& predicted) {
-    return over(measured.step, predicted.step);
-  };
-  const auto covered = [&](const RunFigures& measured, const RunFigures& predicted) {
-    return measured.allocated ? over(predicted.allocated, measured.allocated)
-                              : over(predicted.reserved, measured.reserved);
-  };
-  write_number(file, "kFastestShare = ", percentile(held_out, 0.1, slower));
-  write_number(file, "kSlowestShare = ", percentile(held_out, 0.9, slower));
-  write_number(file, "kSafeFullness = ", percentile(held_out, 0.2, covered));
+void print_pulls(const FittedConstants& constants, const Scores& scores) {
+  fmt::print(
+      "\n| Constant | Profile | Prior | Fitted | Most that one study moves it |\n| --- | --- | --- | --- | "
+      "--- |\n");
+  for (std::size_t j = 0; j < constants.size(); ++j) {
+    fmt::print("| {} | {} | {:g} | {:.3g} | {:.0f}% |\n", constants[j].name, constants[j].profiles.front(),
+               constants[j].unknown.prior, scores.values[j], 100 * scores.pulls[j]);
+  }
 }
 
 void print_scores(const Scores& scores) {
@@ -170,10 +170,15 @@ void print_scores(const Scores& scores) {
       "--- | --- |\n");
   for (std::size_t i = 0; i < scores.fitted.studies.size(); ++i)
     print_row(scores.fitted.studies[i], scores.held_out.studies[i]);
+  for (const bool fine_tuning : {false, true}) {
+    StudyScore part = part_of(scores.fitted, fine_tuning).overall;
+    part.name = fine_tuning ? "**Fine-tuning**" : "**Pretraining**";
+    print_row(part, part_of(scores.held_out, fine_tuning).overall);
+  }
   print_row(scores.fitted.overall, scores.held_out.overall);
 }
 
-void refit(const fs::path& reference, const fs::path& root) {
+void refit(const fs::path& reference, const fs::path& root, Depth depth) {
   const Value manifest = read_document(root / "tools/refit/constants.yaml");
   const FittedConstants of_benchmarks = read_constants(Fields(manifest).at("benchmarks"));
   const FittedConstants of_runs = read_constants(Fields(manifest).at("runs"));
@@ -182,6 +187,7 @@ void refit(const fs::path& reference, const fs::path& root) {
       fit_benchmarks(read_benchmarks(reference / "hardware", catalogue), of_benchmarks);
 
   std::vector<fs::path> files(fs::directory_iterator(reference / "runs"), {});
+  std::ranges::copy(fs::directory_iterator(reference / "more-runs"), std::back_inserter(files));
   std::ranges::sort(files);
   MeasurementReader reader(catalogue);
   for (const fs::path& file : files) {
@@ -193,11 +199,12 @@ void refit(const fs::path& reference, const fs::path& root) {
     if (!run.scenario) throw std::runtime_error(run.name + ": is refused.");
     scenarios.push_back(adjusted(*run.scenario, of_benchmarks, from_benchmarks));
   }
-  const Scores scores = fit_runs(runs, scenarios, of_runs);
+  const Scores scores = fit_runs(runs, scenarios, of_runs, depth);
+  print_pulls(of_runs, scores);
   print_scores(scores);
   write_constants(root, of_benchmarks, from_benchmarks);
   write_constants(root, of_runs, scores.values);
-  write_errors(root / "sim/cost/errors.hpp", scores.held_out);
+  write_errors(root / "sim/cost/errors.hpp", scores.forecasts);
   fmt::print(
       "\nWrote {} constants fitted to timings and {} fitted to runs. In brackets: with the study left out.\n",
       of_benchmarks.size(), of_runs.size());
@@ -207,8 +214,11 @@ void refit(const fs::path& reference, const fs::path& root) {
 }  // namespace meshplan::refit
 
 int main(int argc, char** argv) try {
-  if (argc != 3) throw std::invalid_argument("usage: meshplan-refit REFERENCE CHECKOUT");
-  meshplan::refit::refit(argv[1], argv[2]);
+  using meshplan::refit::Depth;
+  const bool is_quick = argc == 4 && std::string_view(argv[3]) == "--quick";
+  if (argc != 3 && !is_quick)
+    throw std::invalid_argument("usage: meshplan-refit REFERENCE CHECKOUT [--quick]");
+  meshplan::refit::refit(argv[1], argv[2], is_quick ? Depth::quick : Depth::whole);
 } catch (const std::exception& error) {
   static_cast<void>(std::fprintf(stderr, "%s\n", error.what()));
   return 1;

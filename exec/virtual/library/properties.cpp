@@ -154,10 +154,12 @@ EXPORTED int cuDevicePrimaryCtxGetState(int device, unsigned* flags, int* active
 EXPORTED int cudaFuncGetAttributes(char* out) {
   constexpr std::size_t kCommonSize = 56;  // Every version of cudaFuncAttributes starts with these.
   std::memset(out, 0, kCommonSize);
-  write_at(out, 24, 1024);          // maxThreadsPerBlock
-  write_at(out, 28, 32);            // numRegs
-  write_at(out, 32, capability());  // ptxVersion
-  write_at(out, 36, capability());  // binaryVersion
+  write_at(out, 24, 1024);  // maxThreadsPerBlock
+  write_at(out, 28, 32);    // numRegs
+  // CUB refuses a version that it was not built for, and PyTorch runs Ampere's kernels on Ada.
+  const int built_for = capability() == 89 ? 86 : capability();
+  write_at(out, 32, built_for);  // ptxVersion
+  write_at(out, 36, built_for);  // binaryVersion
   return 0;
 }
 ANSWERS(cudaOccupancyMaxActiveBlocksPerMultiprocessor, 2)

@@ -1,7 +1,7 @@
 title: TCPXO
 efficiency: 0.93  # fitted to collective timings
 latency_us: 61  # fitted to collective timings
-all_to_all_efficiency: 0.593  # fitted to the reference runs, as one figure for all networks
+all_to_all_efficiency: 0.798  # fitted to the reference runs, as one figure for all networks
 # For NCCL's LL, LL128 and Simple protocols (NVIDIA/nccl:src/graph/tuning.cc).
 ring_hop_us: [2.7, 4, 14]
 tree_hop_us: [5, 8.5, 14]

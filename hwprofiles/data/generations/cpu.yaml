@@ -10,3 +10,4 @@ low_latency_gb_s: 1
 context_gib: 0
 communicator_gib: 0
 process_gib: 0.4  # the resident size of an idle worker
+misaligned_efficiency: 1

@@ -7,6 +7,8 @@ memory_mib: 40960
 memory_gb_s: 1555
 tflop_s: {fp32: 19.5, tf32: 156, fp16: 312, bf16: 312}
 gemm_efficiency: 0.72  # the 80 GB PCIe card, less its 50 W of extra power
+timed_in_runs: true
+power_w: 250
 pcie_gen: 4
 guessed: [gemm_efficiency]
 sources:

@@ -6,8 +6,9 @@ sm_count: 108
 memory_mib: 40960
 memory_gb_s: 1555
 tflop_s: {fp32: 19.5, tf32: 156, fp16: 312, bf16: 312}
-gemm_efficiency: 0.822  # as the 80 GB part: same chip, clocks and power
+gemm_efficiency: 0.799  # as the 80 GB part: same chip, clocks and power
 timed_in_runs: true
+power_w: 400
 pcie_gen: 4
 board: {kind: nvswitch, gb_s: 300}
 sources:

@@ -6,8 +6,9 @@ sm_count: 108
 memory_mib: 81920
 memory_gb_s: 2039
 tflop_s: {fp32: 19.5, tf32: 156, fp16: 312, bf16: 312}
-gemm_efficiency: 0.822  # fitted to aiconfigurator GEMM timings
+gemm_efficiency: 0.799  # fitted to aiconfigurator GEMM timings
 timed_in_runs: true
+power_w: 400
 pcie_gen: 4
 board: {kind: nvswitch, gb_s: 300}
 sources:

@@ -7,6 +7,7 @@ memory_mib: 23028
 memory_gb_s: 600
 tflop_s: {fp32: 35, tf32: 35, fp16: 70, bf16: 70}
 gemm_efficiency: 0.9  # best measured shape 69.7 TFLOP/s, less a tenth for ordinary shapes
+power_w: 300
 pcie_gen: 4
 note: An A10G has 70 TFLOP/s, not the A10's 125, and no NVLink.
 sources:

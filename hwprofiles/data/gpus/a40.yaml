@@ -6,7 +6,8 @@ sm_count: 84
 memory_mib: 46068
 memory_gb_s: 696
 tflop_s: {fp32: 37.4, tf32: 74.8, fp16: 149.7, bf16: 149.7}
-gemm_efficiency: 0.805  # fitted to Vidur GEMM timings
+gemm_efficiency: 0.798  # fitted to Vidur GEMM timings
+power_w: 300
 pcie_gen: 4
 sources:
   - "voidful/gpu-info-api:gpu.json (branch gpu-data)"

@@ -6,8 +6,9 @@ sm_count: 148
 memory_mib: 183359
 memory_gb_s: 7700
 tflop_s: {fp32: 80, tf32: 1125, fp16: 2250, bf16: 2250, fp8: 4500}
-gemm_efficiency: 0.695  # fitted to aiconfigurator GEMM timings
+gemm_efficiency: 0.691  # fitted to aiconfigurator GEMM timings
 timed_in_runs: true
+power_w: 1000
 pcie_gen: 5
 board: {kind: nvswitch, gb_s: 900}
 sources:

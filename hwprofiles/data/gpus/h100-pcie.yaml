@@ -7,6 +7,8 @@ memory_mib: 81559
 memory_gb_s: 2000
 tflop_s: {fp32: 51.2, tf32: 378, fp16: 756, bf16: 756, fp8: 1513}
 gemm_efficiency: 0.6  # best measured shape 499.5 TFLOP/s, less a tenth
+timed_in_runs: true
+power_w: 350
 pcie_gen: 5
 sources:
   - "stas00/ml-engineering:compute/accelerator/README.md"

@@ -6,8 +6,9 @@ sm_count: 132
 memory_mib: 81559
 memory_gb_s: 3350
 tflop_s: {fp32: 67, tf32: 494.5, fp16: 989, bf16: 989, fp8: 1979}
-gemm_efficiency: 0.776  # fitted to aiconfigurator GEMM timings
+gemm_efficiency: 0.771  # fitted to aiconfigurator GEMM timings
 timed_in_runs: true
+power_w: 700
 pcie_gen: 5
 board: {kind: nvswitch, gb_s: 450}
 sources:

@@ -6,7 +6,9 @@ sm_count: 132
 memory_mib: 143771
 memory_gb_s: 4800
 tflop_s: {fp32: 67, tf32: 494.5, fp16: 989, bf16: 989, fp8: 1979}
-gemm_efficiency: 0.805  # fitted to aiconfigurator GEMM timings
+gemm_efficiency: 0.801  # fitted to aiconfigurator GEMM timings
+timed_in_runs: true
+power_w: 700
 pcie_gen: 5
 board: {kind: nvswitch, gb_s: 450}
 sources:

@@ -7,6 +7,7 @@ memory_mib: 23034
 memory_gb_s: 300
 tflop_s: {fp32: 30.3, tf32: 60, fp16: 121, bf16: 121, fp8: 242}
 gemm_efficiency: 0.55  # a square sweep reaches 66 TFLOP/s at the 72 W limit
+power_w: 72
 pcie_gen: 4
 sources:
   - "voidful/gpu-info-api:gpu.json (branch gpu-data)"

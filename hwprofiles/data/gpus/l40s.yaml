@@ -6,7 +6,9 @@ sm_count: 142
 memory_mib: 46068
 memory_gb_s: 864
 tflop_s: {fp32: 91.6, tf32: 183, fp16: 362, bf16: 362, fp8: 733}
-gemm_efficiency: 0.623  # fitted to aiconfigurator GEMM timings
+gemm_efficiency: 0.617  # fitted to aiconfigurator GEMM timings
+timed_in_runs: true
+power_w: 350
 pcie_gen: 4
 sources:
   - "stas00/ml-engineering:compute/accelerator/README.md"

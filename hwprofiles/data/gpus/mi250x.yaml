@@ -6,6 +6,7 @@ memory_mib: 65536
 memory_gb_s: 1638.5
 tflop_s: {fp32: 23.95, fp16: 191.5, bf16: 191.5}
 gemm_efficiency: 0.6  # no measurement found
+power_w: 560
 pcie_gen: 4
 board: {kind: nvlink, gb_s: 350}
 note: One of the two dies of an MI250X module, which software sees as two GPUs.

@@ -6,6 +6,7 @@ memory_mib: 196592
 memory_gb_s: 5300
 tflop_s: {fp32: 163.4, tf32: 653.7, fp16: 1300, bf16: 1300, fp8: 2610}
 gemm_efficiency: 0.48  # best measured shape 668.4 TFLOP/s, less a tenth
+power_w: 750
 pcie_gen: 5
 board: {kind: nvlink, gb_s: 448}
 sources:

@@ -7,6 +7,8 @@ memory_mib: 24576
 memory_gb_s: 936
 tflop_s: {fp32: 35.6, tf32: 35.6, fp16: 71, bf16: 71}
 gemm_efficiency: 0.98  # best measured shape 78.0 TFLOP/s, less a tenth
+timed_in_runs: true
+power_w: 350
 pcie_gen: 4
 sources:
   - "voidful/gpu-info-api:gpu.json (branch gpu-data)"

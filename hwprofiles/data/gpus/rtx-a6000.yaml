@@ -7,6 +7,8 @@ memory_mib: 49140
 memory_gb_s: 768
 tflop_s: {fp32: 38.7, tf32: 77.4, fp16: 154.8, bf16: 154.8}
 gemm_efficiency: 0.78  # best measured shape 131.2 TFLOP/s, less a tenth
+timed_in_runs: true
+power_w: 300
 pcie_gen: 4
 sources:
   - "voidful/gpu-info-api:gpu.json (branch gpu-data)"

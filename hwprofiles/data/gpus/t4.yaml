@@ -7,6 +7,7 @@ memory_mib: 15360
 memory_gb_s: 320
 tflop_s: {fp32: 8.1, fp16: 65}
 gemm_efficiency: 0.38  # a square sweep reaches 25 TFLOP/s at the 70 W limit
+power_w: 70
 pcie_gen: 3
 sources:
   - "voidful/gpu-info-api:gpu.json (branch gpu-data)"

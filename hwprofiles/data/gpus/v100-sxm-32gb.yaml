@@ -8,6 +8,7 @@ memory_gb_s: 900
 tflop_s: {fp32: 15.7, fp16: 125}
 gemm_efficiency: 0.72  # best measured shape 94.0 TFLOP/s
 timed_in_runs: true
+power_w: 300
 pcie_gen: 3
 board: {kind: nvlink, gb_s: 150}
 sources:

@@ -9,3 +9,7 @@ upcast: 1e18    # the rank's whole partition is raised to fp32 for the step
 hook_us: 40
 flattens: true
 loading: each-rank
+pinning: flat
+saves_whole: true  # clone_tensors_for_torch_save
+keeps_narrow: true  # runtime/bf16_optimizer.py
+lone_bucket: true

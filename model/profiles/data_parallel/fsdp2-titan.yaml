@@ -7,3 +7,4 @@ prefetch: 1
 root_unit: true
 copies_out: true
 hook_us: 40
+pinning: tensors

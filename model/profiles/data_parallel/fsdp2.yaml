@@ -8,3 +8,5 @@ root_unit: true
 copies_out: true
 hook_us: 40
 loading: one-rank  # cpu_ram_efficient_loading
+pinning: tensors
+saves_whole: true  # a full state dict

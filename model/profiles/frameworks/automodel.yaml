@@ -1,4 +1,5 @@
 covers: NeMo AutoModel
+timed_in_runs: true
 splits_any_context: true
 strategies:
   ddp: {uses: torch-ddp}
@@ -19,11 +20,14 @@ packs_projections: false
 tensor_parallel: plain
 plain_loss_kernel: upcast
 fused_loss_kernel: chunked
+holds_messages: true  # torch/distributed/pipelining/stage.py
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
-# Fitted to the reference runs, with those of transformers: none used it.
-pointwise_efficiency: 0.673
-launch_us: 18
-collective_launch_us: 102
-step_overhead_ms: 11
-fragmentation: 0.436
-caching: 0.0437
+# Fitted to the reference runs.
+pointwise_efficiency: 0.909
+launch_us: 19.8
+routing_us: 895
+collective_launch_us: 153
+step_overhead_ms: 8.97
+fragmentation: 0.443
+saved_fragmentation: 0.05
+caching: 0.0346

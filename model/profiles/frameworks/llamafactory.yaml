@@ -1,12 +1,12 @@
 extends: transformers
+timed_in_runs: true
 covers: LLaMA-Factory 0.9.5
 tasks: [dpo, reward]  # hparams/finetuning_args.py: stage
 autocast: true
 unfused: [softmax, lora]  # enable_liger_kernel covers the rest
-sync_each_batch: false  # Trainer accumulates under no_sync
-wide_adapters: true
 fused_experts: true  # transformers 5
 skips_kbit_upcast: true  # model/model_utils/checkpointing.py: upcast_layernorm is off
 narrows_reference: true  # model/adapter.py raises only what trains to fp32
 only_pads_pairs: true  # hiyouga/LlamaFactory#6686
-activation_fragmentation: 0.02  # as under trl, whose layers are the same
+# Fitted to the reference runs, with those of trl.
+pointwise_efficiency: 0.884

@@ -2,7 +2,7 @@ covers: Megatron-LM and Megatron-DeepSpeed up to 2023
 timed_in_runs: true
 strategies:
   ddp: {uses: megatron-local, with: [tp, pp, ep, expert_tp]}
-  zero1: {uses: megatron-local, with: [tp, pp, ep, expert_tp]}
+  zero1: {uses: deepspeed-pipeline, with: [tp, pp, ep, expert_tp]}
   zero2: {uses: deepspeed-zero12, with: [tp, ulysses], offload: [optimizer]}
   zero3: {uses: deepspeed-zero3, with: [tp, ulysses], offload: [optimizer, all]}
   fsdp: {stand_in: fsdp2}
@@ -21,11 +21,15 @@ tensor_parallel: async
 plain_loss_kernel: in-place
 fused_loss_kernel: streaming
 unfused: [gate, rope]  # only bias with GELU, softmax, dropout and the norms have kernels
+pads_vocabulary: true  # --make-vocab-size-divisible-by
+loader_workers: 2  # --num-workers
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
 # Fitted to the reference runs.
-pointwise_efficiency: 0.948
-launch_us: 28.2
-collective_launch_us: 110
-step_overhead_ms: 15.5
-fragmentation: 0.0823
-caching: 0.194
+pointwise_efficiency: 0.872
+launch_us: 29.1
+routing_us: 1510
+collective_launch_us: 109
+step_overhead_ms: 7.92
+fragmentation: 0.207
+saved_fragmentation: 0.05
+caching: 0.0625

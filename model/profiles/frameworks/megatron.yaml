@@ -13,7 +13,7 @@ schedules: [1f1b, interleaved]
 recompute: [none, attention, full]
 tasks: [dpo, reward, distill, grpo]  # in NeMo RL, Megatron-SWIFT and verl
 methods: [full, lora]
-precisions: [fp32, tf32, fp16-mixed, bf16-mixed, fp8]
+precisions: [fp32, tf32, fp16-mixed, bf16-mixed, fp8, mxfp8]
 stage_split: even
 attention: flash3
 fused_kernels: true
@@ -22,6 +22,9 @@ packs_projections: true
 tensor_parallel: pipelined  # Transformer Engine's --tp-comm-overlap
 plain_loss_kernel: in-place
 fused_loss_kernel: streaming
+weighs_in_activation: true  # transformer/moe/experts.py
+pads_vocabulary: true  # --make-vocab-size-divisible-by
+loader_workers: 2  # --num-workers
 # As NeMo RL 0.6 runs GRPO.
 recomputes_log_probs: true
 engine_sleeps: true
@@ -29,9 +32,11 @@ offloads_for_rollout: true
 engine_share: 0.6
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
 # Fitted to the reference runs.
-pointwise_efficiency: 0.934
-launch_us: 18.2
-collective_launch_us: 102
-step_overhead_ms: 15.5
-fragmentation: 0.0823
-caching: 0.194
+pointwise_efficiency: 0.848
+launch_us: 49.5
+routing_us: 1510
+collective_launch_us: 153
+step_overhead_ms: 7.92
+fragmentation: 0.211
+saved_fragmentation: 0.05
+caching: 0.0625

@@ -20,12 +20,13 @@ tensor_parallel: async
 plain_loss_kernel: upcast  # the fp32 logits, their transpose and the shifted copy are all live at once
 fused_loss_kernel: streaming
 unfused: [gate]
-records_streams: true
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
 # Fitted to the reference runs.
-pointwise_efficiency: 0.635
-launch_us: 26
-collective_launch_us: 322
-step_overhead_ms: 15.5
-fragmentation: 0.343
-caching: 0.0807
+pointwise_efficiency: 0.778
+launch_us: 21.4
+collective_launch_us: 133
+step_overhead_ms: 7.92
+fragmentation: 0.238
+saved_fragmentation: 0.05
+caching: 0.0431
+recorded_share: 1

@@ -20,14 +20,16 @@ fused_loss: false
 packs_projections: false
 tensor_parallel: plain
 plain_loss_kernel: upcast
-fused_loss_kernel: streaming  # flash-attn's cross-entropy; torchtune's chunks also keep the 16-bit logits
+fused_loss_kernel: tiled  # a head in pieces, projected again in backward, as in Cut Cross Entropy and prime-rl
 foreach_optimizer: true  # torch.optim's default on a GPU
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
 # Fitted to the reference runs.
-pointwise_efficiency: 0.949
-launch_us: 18
-collective_launch_us: 102
-step_overhead_ms: 15.5
-fragmentation: 0.0986
-caching: 0.509
+pointwise_efficiency: 0.909
+launch_us: 18.7
+routing_us: 895
+collective_launch_us: 153
+step_overhead_ms: 2.06
+fragmentation: 0.159
+saved_fragmentation: 0.05
+caching: 0.258
 compiles: true

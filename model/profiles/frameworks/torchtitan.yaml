@@ -11,7 +11,7 @@ strategies:
 schedules: [gpipe, 1f1b, interleaved]
 recompute: [none, selective, full]
 methods: [full]
-precisions: [fp32, bf16-mixed, bf16, fp8]
+precisions: [fp32, bf16-mixed, bf16, fp8, mxfp8]
 stage_split: uneven
 attention: flash3  # SDPA takes cuDNN on Hopper and Blackwell (pytorch/pytorch: sdp_utils.cpp), and flash2 elsewhere
 fused_kernels: false  # compile is off by default
@@ -20,12 +20,15 @@ packs_projections: false
 tensor_parallel: plain
 plain_loss_kernel: upcast
 fused_loss_kernel: streaming  # the compiled loss
+holds_messages: true  # torch/distributed/pipelining/stage.py
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
 # Fitted to the reference runs.
-pointwise_efficiency: 0.949
-launch_us: 18
-collective_launch_us: 102
-step_overhead_ms: 15.5
-fragmentation: 0.0986
-caching: 0.127
+pointwise_efficiency: 0.909
+launch_us: 18.7
+routing_us: 895
+collective_launch_us: 153
+step_overhead_ms: 7.92
+fragmentation: 0.159
+saved_fragmentation: 0.05
+caching: 0.0326
 compiles: true

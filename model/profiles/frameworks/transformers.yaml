@@ -22,15 +22,20 @@ fused_kernels: false
 fused_loss: false
 packs_projections: false
 peft: true
+wide_adapters: true  # peft/tuners/tuners_utils.py, since 0.12
+wraps_as_accelerate: true  # accelerate 1.16, utils/fsdp_utils.py: fsdp2_prepare_model
+sync_each_batch: false  # Trainer accumulates under no_sync
 model_kernels: false
 tensor_parallel: plain
 plain_loss_kernel: upcast
 fused_loss_kernel: chunked  # Liger
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
 # Fitted to the reference runs.
-pointwise_efficiency: 0.673
-launch_us: 18
-collective_launch_us: 102
-step_overhead_ms: 11
-fragmentation: 0.436
-caching: 0.0437
+pointwise_efficiency: 0.724
+launch_us: 19.8
+routing_us: 895
+collective_launch_us: 153
+step_overhead_ms: 8.97
+fragmentation: 0.443
+saved_fragmentation: 0.05
+caching: 0.0346

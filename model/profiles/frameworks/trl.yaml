@@ -1,22 +1,19 @@
 extends: transformers
 covers: TRL 1.20.0
+timed_in_runs: true
 default_for_tasks: true
 autocast: true  # its configs turn bf16 on
 fused_loss: true
 fused_loss_kernel: tiled  # kernels/chunked_logprob.py and chunked_divergence.py
 unfused: [softmax, lora]  # use_liger_kernel covers the rest
-sync_each_batch: false  # Trainer accumulates under no_sync
-wide_adapters: true
 fused_experts: true  # transformers 5, and PEFT from 0.19
 skips_kbit_upcast: true  # no trainer calls prepare_model_for_kbit_training
 narrows_qlora_adapters: true
+narrows_zero3_adapters: true
 reference_sharding: one-unit  # models/utils.py: prepare_fsdp shards the root alone
 teacher_sharding: none  # trainer/distillation_trainer.py prepares it in evaluation mode
 scores_completions: true  # logits_to_keep
-embedding_unit: true  # accelerate 1.16, utils/fsdp_utils.py: fsdp2_prepare_model
 only_pads_pairs: true  # trainer/dpo_trainer.py turns padding_free off
 engine_share: 0.3  # trainer/grpo_config.py, where sleep mode is off
-# Fitted to what PyTorch's allocator reserves for TRL's trainers on a virtual GPU, with samples of one length.
-activation_fragmentation: 0.02
-fragmentation: 0.2
-caching: 0.02
+# Fitted to the reference runs.
+pointwise_efficiency: 0.884

@@ -18,7 +18,6 @@ foreach_optimizer: true
 unfused: [softmax, lora]
 plain_loss_kernel: streaming  # utils/torch_functional.py: flash-attn's cross-entropy, with its backward in place
 fused_loss_kernel: tiled  # utils/experimental/torch_functional.py
-wide_adapters: true
 fused_experts: true  # transformers 5
 narrows_reference: true
 recomputes_log_probs: true
@@ -27,3 +26,5 @@ engine_share: 0.5
 allocator: expandable  # workers/engine_workers.py
 batching: padding-free  # use_remove_padding
 masks_padding: false  # it loads models with flash_attention_2
+sync_each_batch: true
+wraps_as_accelerate: false

@@ -47,6 +47,7 @@ Transformer gpt_neox(const Fields& config) {
   model.attention.rope_theta = kRopeTheta;
   model.mlp.width = width_of(config, "intermediate_size");
   model.mlp.activation = activation_of(config, "hidden_act", "gelu");
+  model.mlp.parallel = flag_of(config, "use_parallel_residual", true);
   return model;
 }
 
@@ -79,7 +80,8 @@ Transformer falcon(const Fields& config) {
   model.mlp.width = width_of(config, "ffn_hidden_size", model.mlp.width);
   // Side by side, attention and the MLP may share one norm.
   const Count norms = config.maybe_count("num_ln_in_parallel_attn", {1, 2}).value_or(is_new ? 2 : 1);
-  if (flag_of(config, "parallel_attn", true) && norms == 1) model.mlp.norms = Norms::none;
+  model.mlp.parallel = flag_of(config, "parallel_attn", true);
+  if (model.mlp.parallel && norms == 1) model.mlp.norms = Norms::none;
   return model;
 }
 

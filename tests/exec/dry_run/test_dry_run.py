@@ -79,7 +79,8 @@ def test_watching_changes_no_allocation(dry_run, meshplan, root, tmp_path):
             optimizer.step()
             optimizer.zero_grad()
         stats = torch.cuda.memory_stats()
-        print(*(stats[f"{name}.all.{figure}"] for name in ("allocated_bytes", "reserved_bytes") for figure in ("peak", "allocated")))
+        names = ("allocated_bytes", "reserved_bytes")
+        print(*(stats[f"{name}.all.{figure}"] for name in names for figure in ("peak", "allocated")))
     """
     result = dry_run(script, options=["--log=log.txt"])
     folder = meshplan.path.parent.parent / "lib/meshplan/virtual"

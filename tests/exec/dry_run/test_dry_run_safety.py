@@ -1,6 +1,5 @@
 """A dry run loses nothing and leaves nothing, however the script ends."""
 
-import os
 from pathlib import Path
 
 import pytest
@@ -67,7 +66,7 @@ def test_a_script_that_hangs_ends_with_all_that_it_started(dry_run, tmp_path):
     assert "without finishing step 1" in done.stderr
     status = Path("/proc", (tmp_path / "child").read_text(), "stat")
     assert not status.exists() or status.read_text().split()[2] == "Z"
-    assert not os.listdir(tmp_path / "tmp")
+    assert not any((tmp_path / "tmp").iterdir())
 
 
 def test_a_script_without_a_gpu_says_so(dry_run):

@@ -1,7 +1,6 @@
 """The presets of the newer families, and how the cost of their own layers grows."""
 
 import json
-
 from pathlib import Path
 
 import pytest

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 from pathlib import Path
 
 import yaml
@@ -15,7 +16,8 @@ TOWER_DEPTHS = ("depth", "num_hidden_layers", "vt_num_hidden_layers", "conf_num_
 
 
 def preset_config(name: str) -> dict:
-    return yaml.safe_load((PRESETS / f"{name}.yaml").read_text())
+    # PyYAML reads 1e-05 as text, unless it has a point.
+    return yaml.safe_load(re.sub(r"(?<![\w.])(\d+)(e-\d+)", r"\1.0\2", (PRESETS / f"{name}.yaml").read_text()))
 
 
 def write_config(config: dict, folder: Path) -> str:

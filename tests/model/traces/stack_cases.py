@@ -8,7 +8,7 @@ COUNT = 96
 LAYERS = 6
 MODELS = ["llama-3.1-8b", "llama-3.2-1b", "llama-2-7b", "qwen3-8b", "qwen2.5-3b", "mistral-nemo-12b", "phi-3-mini"]
 MODELS += ["olmo-2-7b", "granite-3.3-8b", "qwen3-30b-a3b", "pythia-6.9b", "gemma-3-1b"]
-# Liger has kernels for all of these models' layers.
+# Liger has kernels for all of these models' layers. Its loss fails on a frozen head under FSDP2.
 LIGER = {"llama-3.1-8b", "llama-3.2-1b", "llama-2-7b", "qwen3-8b", "qwen2.5-3b", "mistral-nemo-12b"}
 STRATEGIES = ["one GPU", "ddp", "fsdp", "fsdp1", "zero1", "zero2", "zero3", "zero3 with offload"]
 LARGE_GPUS = ["a100-sxm-80gb", "h100-sxm", "h200-sxm", "b200"]
@@ -26,7 +26,7 @@ def draw(index):
         "strategy": strategy,
         "precision": "bf16-mixed" if strategy.startswith("zero") else pick(["bf16", "bf16-mixed"]),
         "recompute": pick(["none", "full"]),
-        "liger": pick([False, False, True]) and model in LIGER,
+        "liger": pick([False, False, True]) and model in LIGER and (strategy, method) != ("fsdp", "lora"),
         "optimizer": pick(["fused", "fused", "foreach", "adamw-8bit"]) if is_whole else "fused",
         "gpu": pick(LARGE_GPUS + ([] if method == "full" else ["l40s", "l40s"])),
         "seq_len": pick([512, 1024, 2048]),
@@ -51,10 +51,9 @@ def job_of(case, folder):
     training = {key: case[key] for key in ("framework", "method", "precision", "seq_len")}
     training |= {"task": "sft", "global_batch": gpus * case["micro_batch"] * case["accumulation"]}
     layout = {key: case[key] for key in ("strategy", "micro_batch", "recompute")} | {"offload": "none"}
-    # Trainer accumulates under no_sync, and checkpoints as PyTorch advises.
-    stack = {"sync_each_batch": False, "reentrant": False}
+    stack = {"reentrant": False}
     if case["method"] != "full":
-        training["lora"] = {"rank": 16}
+        training["lora"] = {"rank": 16, "experts": case["model"] == "qwen3-30b-a3b"}
     if case["liger"]:
         training |= {"fused_kernels": True, "fused_loss": True}
         stack["fuses"] = ["norm", "rope", "gate"]

@@ -1,6 +1,6 @@
 """Traces a grid of jobs under their real trainers on the virtual GPU, and records what PyTorch's allocator held.
 
-    trace_grid.py [PATTERN]    traces the jobs whose names match, and rewrites their lines of allocator.json
+trace_grid.py [PATTERN]    traces the jobs whose names match, and rewrites their lines of allocator.json
 """
 
 import json

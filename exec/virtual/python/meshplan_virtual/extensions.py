@@ -76,7 +76,14 @@ def _nothing(*args: Any) -> None:
 
 _DEEPSPEED_OPS = {
     "fused_adam": SimpleNamespace(multi_tensor_adam=_fused_adam),
-    "cpu_adam": SimpleNamespace(create_adam=_nothing, destroy_adam=_nothing, adam_update=_cpu_adam),
+    "cpu_adam": SimpleNamespace(
+        create_adam=_nothing,
+        destroy_adam=_nothing,
+        adam_update=_cpu_adam,
+        # DeepSpeed does without its variants that scale or copy as they update.
+        adam_copy_supported=_nothing,
+        adam_grad_scale_supported=_nothing,
+    ),
     "deepspeed_shm_comm": None,
 }
 
