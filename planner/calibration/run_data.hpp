@@ -7,7 +7,7 @@
 namespace meshplan {
 
 // A wrong "it fits" costs a day, and a wrong "it does not" only a slower layout. The weight is assumed.
-inline constexpr double kOomWeight = 8;
+inline constexpr double kOomWeight = 6;
 
 // What a constant can move. Allocated memory is counted, not fitted, so it is not here.
 enum class RunFigure : std::uint8_t { step, reserved, device, fullness };

@@ -26,16 +26,16 @@ struct KindErrors {
 
 // clang-format off
 inline constexpr EnumMap<JobKind, KindErrors> kErrors{{{
-    {/*traced*/ 0.072, 0.069, 0.320},
-    {/*dense*/ 0.043, 0.078, 0.320},
-    {/*experts*/ 0.081, 0.125, 0.233},
-    {/*offload*/ 0.059, 0.075, 0.295},
-    {/*unmeasured*/ 0.171, 0.177, 0.553},
+    {/*traced*/ 0.057, 0.067, 0.346},
+    {/*dense*/ 0.045, 0.075, 0.346},
+    {/*experts*/ 0.120, 0.125, 0.243},
+    {/*offload*/ 0.055, 0.072, 0.320},
+    {/*unmeasured*/ 0.135, 0.171, 0.598},
 }}};
 // clang-format on
 
 // A step's range ends this many of its median errors below and above the forecast.
-inline constexpr double kFastestErrors = 1.64;
-inline constexpr double kSlowestErrors = 3.35;
+inline constexpr double kFastestErrors = 1.7;
+inline constexpr double kSlowestErrors = 3.37;
 
 }  // namespace meshplan

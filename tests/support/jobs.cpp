@@ -36,11 +36,12 @@ std::string any_training(int global_batch) {
   return fmt::format(
       "{{framework: {}, seq_len: {}, global_batch: {}, precision: {}, optimizer: {}, method: {}, "
       "attention: {}, fused_kernels: {}, fused_loss: {}, overlap: {}, task: {}}}\n"
-      "stack: {{sync_each_batch: {}, fsdp_version: {}}}",
+      "stack: {{sync_each_batch: {}, fsdp_version: {}, dispatcher: {}, routing: {}, launch_blocking: {}}}",
       *rc::gen::elementOf(framework_names()), one_of({128, 4096}), global_batch,
       one_of({"fp32", "bf16-mixed", "bf16-mixed", "bf16"}), any_name<Optimizer>(),
       one_of({"full", "full", "lora", "qlora"}), any_name<AttentionKind>(), either(), either(), either(),
-      one_of({"sft", "sft", "reward"}), either(), one_of({1, 2}));
+      one_of({"sft", "sft", "reward"}), either(), one_of({1, 2}), any_name<Dispatcher>(), any_name<Routing>(),
+      one_of({false, false, false, true}));
 }
 
 }  // namespace
@@ -72,17 +73,21 @@ Scenario any_scenario() {
   const std::string strategy = any_name<Strategy>();
   const bool gathers = strategy == "zero3" || strategy == "fsdp" || strategy == "hsdp";
   const int stage = gpus / pp;
+  const std::string recompute = any_name<Recompute>();
   const std::string yaml = fmt::format(
       "model: {}\ntraining: {}\ncluster: {{gpu: {}, gpus: {}, gpus_per_node: {}}}\n"
       "layout: {{strategy: {}, tp: {}, pp: {}, cp: {}, ep: {}, expert_tp: {}, sequence_parallel: {}, "
       "cp_kind: {}, "
-      "schedule: {}, virtual_stages: {}, micro_batch: {}, recompute: {}, offload: {}}}",
+      "schedule: {}, virtual_stages: {}, micro_batch: {}, recompute: {}, offload: {}{}}}",
       any_model(std::max(1, pp * virtual_stages + one_of({-2, 0, 1, 4})), has_experts),
       any_training(dp * micro_batch * one_of({1, 2, 3, 5, 8, 13, 40})), one_of({"a10g", "h100-sxm"}), gpus,
       gpus % per_node == 0 ? per_node : gpus, strategy, tp, pp, cp,
       has_experts && stage % 2 == 0 ? one_of({1, 2}) : 1, has_experts && stage % 4 == 0 ? one_of({1, 2}) : 1,
-      either(), any_name<ContextKind>(), schedule, virtual_stages, micro_batch, any_name<Recompute>(),
-      one_of({"none", "none", "optimizer", gathers ? "all" : "none"}));
+      either(), any_name<ContextKind>(), schedule, virtual_stages, micro_batch, recompute,
+      one_of({"none", "none", "optimizer", gathers ? "all" : "none"}),
+      one_of({"", "",
+              recompute == "full" ? ", recompute_layers: 1"
+                                  : ", recompute_modules: [layernorm, moe_act, mlp]"}));
   RC_LOG() << yaml << '\n';
   return scenario(yaml);
 }

@@ -41,6 +41,6 @@ runs:
   - {constant: step_overhead_ms, prior: 8, in: frameworks, each: [[transformers, automodel], [torchtitan, megatron, megatron-legacy, nanotron]]}
   - {constant: step_overhead_ms, prior: 3, in: frameworks, each: [pytorch]}
   - {constant: fragmentation, prior: 0.15, in: frameworks, each: [[transformers, automodel], [pytorch, torchtitan], megatron, megatron-legacy, nanotron]}
-  - {constant: saved_fragmentation, prior: 0.05, in: frameworks, each: [[transformers, automodel], [pytorch, torchtitan], [megatron, megatron-legacy], nanotron]}
+  - {constant: saved_fragmentation, prior: 0.05, in: frameworks, each: [[pytorch, torchtitan], [megatron, megatron-legacy], nanotron]}
   - {constant: recorded_share, prior: 0.3, in: frameworks, each: [nanotron]}
   - {constant: caching, prior: 0.05, in: frameworks, each: [[transformers, automodel], pytorch, torchtitan, [megatron, megatron-legacy], nanotron]}

@@ -25,7 +25,7 @@ constexpr double kKindDoubt = 0.35;
 constexpr double kUnmeasuredErrors = 2;
 
 // This share of verdicts has a cause that no forecast could know, such as another process on the card.
-constexpr double kStrayVerdicts = 0.02;
+constexpr double kStrayVerdicts = 0.05;
 
 // A range leaves out this share of held-out runs on each side. New stacks fall outside more often.
 constexpr double kTail = 0.08;
@@ -33,7 +33,8 @@ constexpr double kTail = 0.08;
 struct Residual {
   std::string study;
   JobKind kind = JobKind::dense;
-  double value = 0;    // It is log(measured / forecast), or a verdict's margin over what is in doubt.
+  double value =
+      0;  // It is log(measured / forecast), or a peak's error or a verdict's margin over what is in doubt.
   double exposed = 0;  // A step waits for this share of its time.
   bool ran_out = false;
   double weight = 1;
@@ -58,12 +59,14 @@ double prior_cost(double scale, double usual) {
 }
 
 // A margin is positive where the verdict was right.
-double likeliest_memory(const Residuals& verdicts, double usual) {
+double likeliest_memory(const Residuals& verdicts, const Residuals& peaks, double usual) {
   return std::ranges::min(scales(), {}, [&](double scale) {
     double cost = prior_cost(scale, usual);
     for (const Residual& each : verdicts)
       cost -= each.weight *
               std::log(kStrayVerdicts / 2 + (1 - kStrayVerdicts) / (1 + std::exp(-each.value / scale)));
+    for (const Residual& each : peaks)
+      cost += each.weight * std::log(scale * std::pow(std::cosh(each.value / (2 * scale)), 2));
     return cost;
   });
 }
@@ -110,6 +113,7 @@ double percentile(Residuals all, double share) {
 void write_errors(const std::filesystem::path& file, const std::vector<HeldOut>& forecasts) {
   Residuals steps;
   Residuals verdicts;
+  Residuals peaks;
   for (const auto& [run, prediction] : forecasts) {
     const Node& node = prediction.scenario.cluster->node;
     const MemoryUse& memory = prediction.memory;
@@ -117,23 +121,28 @@ void write_errors(const std::filesystem::path& file, const std::vector<HeldOut>&
       steps.push_back({run.study, kind_for_time(prediction.scenario),
                        std::log(*run.measured.step / prediction.time.step),
                        exposed_share(prediction.time.parts)});
+    const Bytes doubt = in_doubt(memory.device, memory.persistent);
+    if (run.measured.allocated)
+      peaks.push_back({run.study, kind_of(prediction.scenario.workload),
+                       (*run.measured.allocated - memory.allocated()) / doubt});
     if (!run.measured.oom || memory.host / node.host_memory > memory.device / node.gpu.memory) continue;
-    const double margin = (node.gpu.memory - memory.device) / in_doubt(memory.device, memory.persistent);
+    const double margin = (node.gpu.memory - memory.device) / doubt;
     verdicts.push_back({run.study, kind_of(prediction.scenario.workload),
                         *run.measured.oom ? -margin : margin, 0, *run.measured.oom});
   }
   weigh_as_the_score_does(steps, Measure::time);
+  weigh_as_the_score_does(peaks, Measure::memory);
   weigh_as_the_score_does(verdicts, Measure::missed_oom);
   for (Residual& each : verdicts) each.weight *= each.ran_out ? kOomWeight : 1;
   KindErrors all = likeliest_time(steps, {});
-  all.memory = likeliest_memory(verdicts, 0);
+  all.memory = likeliest_memory(verdicts, peaks, 0);
   EnumMap<JobKind, KindErrors> errors;
   std::string text = read_text(file);
   for (const JobKind kind : all_of<JobKind>()) {
     const double wider = kind == JobKind::unmeasured ? kUnmeasuredErrors : 1;
     KindErrors& own = errors[kind];
     own = likeliest_time(of_kind(steps, kind), {0, wider * all.compute, wider * all.exposed});
-    own.memory = likeliest_memory(of_kind(verdicts, kind), wider * all.memory);
+    own.memory = likeliest_memory(of_kind(verdicts, kind), of_kind(peaks, kind), wider * all.memory);
     text = std::regex_replace(
         text, std::regex(fmt::format(R"(/\*{}\*/[0-9., ]*)", name_of(kind))),
         fmt::format("/*{}*/ {:.3f}, {:.3f}, {:.3f}", name_of(kind), own.memory, own.compute, own.exposed));

@@ -10,7 +10,7 @@ fp8_efficiency: 0.765
 fp32_efficiency: 0.845
 
 # Fitted to the reference runs.
-kernel_overhead_us: 4.68
+kernel_overhead_us: 4.59
 straggler_spread: 0.0146
 most_drag: 0.152
 

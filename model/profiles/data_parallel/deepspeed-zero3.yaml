@@ -5,7 +5,7 @@ reduce_dtype: bf16
 overlap: true
 prefetch: 1
 upcast: 1e9   # sub_group_size
-hook_us: 605  # fitted to the reference runs: fetch and release hooks run in Python around every module
+hook_us: 607  # fitted to the reference runs: fetch and release hooks run in Python around every module
 live: 1e9     # stage3_max_live_parameters, which its prefetching fills
 staging: 5e8  # reduce_bucket_size
 pinning: flat

@@ -22,12 +22,12 @@ plain_loss_kernel: upcast
 fused_loss_kernel: chunked
 holds_messages: true  # torch/distributed/pipelining/stage.py
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
+saved_fragmentation: 0.02  # dry runs of transformers' layers waste less than this
 # Fitted to the reference runs.
-pointwise_efficiency: 0.909
-launch_us: 19.8
+pointwise_efficiency: 0.911
+launch_us: 19.6
 routing_us: 895
-collective_launch_us: 153
-step_overhead_ms: 8.97
-fragmentation: 0.443
-saved_fragmentation: 0.05
-caching: 0.0346
+collective_launch_us: 151
+step_overhead_ms: 10.8
+fragmentation: 0.431
+caching: 0.0349

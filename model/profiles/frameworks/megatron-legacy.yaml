@@ -26,10 +26,10 @@ loader_workers: 2  # --num-workers
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
 # Fitted to the reference runs.
 pointwise_efficiency: 0.872
-launch_us: 29.1
-routing_us: 1510
+launch_us: 29.2
+routing_us: 1520
 collective_launch_us: 109
-step_overhead_ms: 7.92
-fragmentation: 0.207
-saved_fragmentation: 0.05
-caching: 0.0625
+step_overhead_ms: 7.83
+fragmentation: 0.202
+saved_fragmentation: 0.0633
+caching: 0.0583

@@ -33,10 +33,10 @@ engine_share: 0.6
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
 # Fitted to the reference runs.
 pointwise_efficiency: 0.848
-launch_us: 49.5
-routing_us: 1510
-collective_launch_us: 153
-step_overhead_ms: 7.92
-fragmentation: 0.211
-saved_fragmentation: 0.05
-caching: 0.0625
+launch_us: 49.8
+routing_us: 1520
+collective_launch_us: 151
+step_overhead_ms: 7.83
+fragmentation: 0.202
+saved_fragmentation: 0.0633
+caching: 0.0583

@@ -25,8 +25,8 @@ micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
 pointwise_efficiency: 0.778
 launch_us: 21.4
 collective_launch_us: 133
-step_overhead_ms: 7.92
-fragmentation: 0.238
-saved_fragmentation: 0.05
-caching: 0.0431
-recorded_share: 1
+step_overhead_ms: 7.83
+fragmentation: 0.206
+saved_fragmentation: 0.0606
+caching: 0.0424
+recorded_share: 0.934

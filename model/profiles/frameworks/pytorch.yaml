@@ -24,12 +24,12 @@ fused_loss_kernel: tiled  # a head in pieces, projected again in backward, as in
 foreach_optimizer: true  # torch.optim's default on a GPU
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
 # Fitted to the reference runs.
-pointwise_efficiency: 0.909
+pointwise_efficiency: 0.911
 launch_us: 18.7
 routing_us: 895
-collective_launch_us: 153
-step_overhead_ms: 2.06
-fragmentation: 0.159
-saved_fragmentation: 0.05
-caching: 0.258
+collective_launch_us: 151
+step_overhead_ms: 3.37
+fragmentation: 0.206
+saved_fragmentation: 0.0475
+caching: 0.221
 compiles: true

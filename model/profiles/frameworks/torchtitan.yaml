@@ -23,12 +23,12 @@ fused_loss_kernel: streaming  # the compiled loss
 holds_messages: true  # torch/distributed/pipelining/stage.py
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
 # Fitted to the reference runs.
-pointwise_efficiency: 0.909
+pointwise_efficiency: 0.911
 launch_us: 18.7
 routing_us: 895
-collective_launch_us: 153
-step_overhead_ms: 7.92
-fragmentation: 0.159
-saved_fragmentation: 0.05
-caching: 0.0326
+collective_launch_us: 151
+step_overhead_ms: 7.83
+fragmentation: 0.206
+saved_fragmentation: 0.0475
+caching: 0.038
 compiles: true
