@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <span>
 
 #include "model/training/micro_batches.hpp"
 #include "sim/engine/allocator.hpp"
@@ -15,6 +16,9 @@ constexpr Bytes kSmallestReplayed = kMiB;
 
 // One request is cut into at most this many tensors, which limits the time of a replay.
 constexpr double kMostPieces = 16;
+
+// The optimizer's state is replayed as Adam's: two tensors for each parameter.
+constexpr int kMoments = 2;
 
 // A replay ends after this many passes of a block. By then a long pipeline has been full for some time.
 constexpr Count kMostPasses = 4096;
@@ -41,7 +45,13 @@ class Replay {
         stage_(stage),
         resting_(stage.persistent.device.total() - lazy_state()),
         allocator_(kind, room - resting_),
-        micro_batches_(workload.pipeline().in_flight(0) + 1) {}
+        micro_batches_(workload.pipeline().in_flight(0) + 1) {
+    for (const Action& action : stage.actions) {
+      const auto* compute = std::get_if<Compute>(&action);
+      if (compute != nullptr && compute->pass == Pass::forward && compute->micro_batch == 0)
+        blocks_.push_back(compute->block);
+    }
+  }
 
   // The first step has a batch of mean length, and the second the worst one.
   Bytes waste() {
@@ -64,17 +74,25 @@ class Replay {
 
   void operator()(const Allocate& allocate) {
     const Buffer& buffer = allocate.buffer;
-    add(buffers_[{buffer.kind, buffer.subject}], buffer.bytes, piece_of(buffer), 0, stream_of(buffer.kind));
+    Tensors& tensors = buffers_[{buffer.kind, buffer.subject}];
+    switch (buffer.kind) {
+      case BufferKind::block_gradients:
+      case BufferKind::whole_gradients: return add_by_parameter(tensors, buffer.bytes, {&buffer.subject, 1});
+      case BufferKind::held_inputs: return add(tensors, buffer.bytes, buffer.bytes / 2);
+      case BufferKind::update_scratch:
+        if (workload_.stack.master == MasterWeights::copy) break;
+        [[fallthrough]];
+      case BufferKind::cast_weights: return add_by_parameter(tensors, buffer.bytes, blocks_);
+      default: break;
+    }
+    add(tensors, buffer.bytes, {}, 0, stream_of(buffer.kind));
   }
 
   void operator()(const Free& free) { drop(buffers_[{free.buffer.kind, free.buffer.subject}]); }
 
   // torch.optim makes its state in the first update, out of the blocks that activations have left free.
   void operator()(const Update& /*update*/) {
-    if (!state_.empty()) return;
-    const double blocks = real(std::ssize(work_.blocks));
-    const Bytes each = lazy_state() / blocks;
-    for (Count i = 0; i < std::ssize(work_.blocks); ++i) add(state_, each, each / kMostPieces);
+    if (state_.empty()) add_by_parameter(state_, lazy_state(), blocks_, kMoments);
   }
 
   void operator()(const auto& /*action*/) {}
@@ -85,22 +103,18 @@ class Replay {
                                                          : stage_.persistent.device[MemoryPart::optimizer];
   }
 
-  // A buffer that stands for many tensors is cut into equal ones.
-  [[nodiscard]] Bytes piece_of(const Buffer& buffer) const {
-    switch (buffer.kind) {
-      case BufferKind::block_gradients:
-      case BufferKind::whole_gradients: {
-        const auto& parameters = work_.block(buffer.subject).parameters;
-        const auto matrices = std::ranges::count_if(
-            parameters, [](const Parameter& each) { return each.trainable && each.columns > 1; });
-        return buffer.bytes / real(std::max<Count>(1, matrices));
+  // These bytes stand for some tensors for each trained parameter of the blocks, in proportion to its size.
+  void add_by_parameter(Tensors& tensors, Bytes bytes, std::span<const int> blocks, int copies = 1) {
+    double elements = 0;
+    for (const int block : blocks) {
+      for (const Parameter& each : work_.block(block).parameters) elements += each.trained_elements();
+    }
+    if (elements == 0) return;
+    for (const int block : blocks) {
+      for (const Parameter& each : work_.block(block).parameters) {
+        const Bytes size = bytes * (each.trained_elements() / elements);
+        add(tensors, size, size / copies);
       }
-      case BufferKind::update_scratch:
-        if (workload_.stack.master == MasterWeights::copy) return {};
-        [[fallthrough]];
-      case BufferKind::cast_weights: return buffer.bytes / (kMostPieces * real(std::ssize(work_.blocks)));
-      case BufferKind::held_inputs: return buffer.bytes / 2;
-      default: return {};
     }
   }
 
@@ -163,6 +177,7 @@ class Replay {
   Bytes resting_;  // This is allocated before the first step, with no gaps.
   CachingAllocator allocator_;
   Count micro_batches_;  // Later ones only repeat what these do.
+  std::vector<int> blocks_;  // The stage holds these.
   double scale_ = 1;
   Count passes_ = 0;
   std::vector<Tensors> saved_;  // Each block has an entry for each micro-batch.
