@@ -397,6 +397,16 @@
     <message><source>note_even_lookups</source><translation>参照は各行に均等に分散すると仮定しています。</translation></message>
     <message><source>note_skips_dropout</source><translation>%1 はモデルのドロップアウトを使わずに学習します。</translation></message>
     <message><source>note_balanced_routing</source><translation>ルーティングは均等と仮定しています。偏ると時間とメモリが増えます。</translation></message>
+    <message><source>note_learned_routing</source><translation>ルーターの偏りは中程度と仮定し、最も重いランクで時間とメモリを決めています。実際はさらに偏ることもあります。</translation></message>
+    <message><source>note_expandable_segments</source><translation>PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True で %1 減り、収まる確率は %2 になります。training.allocator を expandable にしてください。</translation></message>
+    <message><source>likely_fault</source><translation>%1 は %2 かかりました。正常なマシンの %4 の %3 倍です。%5 を確認してください。</translation></message>
+    <message><source>cause_network</source><translation>NCCL のソケット通信や遅いリンク (NCCL_DEBUG=INFO で分かります)</translation></message>
+    <message><source>cause_peer_access</source><translation>ピアアクセスのない GPU (nvidia-smi topo -p2p r)</translation></message>
+    <message><source>cause_pcie</source><translation>レーン数の減った PCIe スロット</translation></message>
+    <message><source>cause_loader</source><translation>追いつかないデータローダー</translation></message>
+    <message><source>cause_throttling</source><translation>スロットリング中または共有中の GPU</translation></message>
+    <message><source>cause_other_job</source><translation>ジョブファイルとの食い違い (精度など)</translation></message>
+    <message><source>calibration_fitting</source><translation>プロファイルをフィッティング中</translation></message>
     <message><source>note_experts_without_adapters</source><translation>ルーティングされるエキスパートにはアダプタを付けないものとしています。PEFT 0.19 以降は多くのモデルで付けるため、その場合は lora.experts を設定してください。</translation></message>
     <message><source>note_experts_in_4_bits</source><translation>ルーティングされるエキスパートは 4 ビットで数えています。transformers 5 では bitsandbytes が量子化しないため、lora.quantize_experts を false にするか、フレームワーク trl を使ってください。</translation></message>
     <message><source>note_no_fp32_flash</source><translation>Flash Attention には fp32 のカーネルがありません。SDPA の省メモリカーネルを同等として見積もっています。</translation></message>
@@ -409,7 +419,6 @@
     <message><source>note_unmeasured</source><translation>%1を含む実測が少ないため、ステップ時間の幅を広げています。較正すると手元の実測を反映できます。</translation></message>
     <message><source>unmeasured_gpu</source><translation>%1</translation></message>
     <message><source>unmeasured_network</source><translation>RDMA のないネットワーク</translation></message>
-    <message><source>unmeasured_offload</source><translation>オフロード</translation></message>
     <message><source>unmeasured_recurrent</source><translation>再帰層</translation></message>
     <message><source>unmeasured_features</source><translation>アテンションも畳み込みもないモデル</translation></message>
     <message><source>unmeasured_vision_tower</source><translation>ビジョンタワー</translation></message>
@@ -783,6 +792,11 @@
     <message><source>figure_p90</source><translation>9 割は %1 以内</translation></message>
     <message><source>figure_of_capacity</source><translation>%1 中</translation></message>
     <message><source>figure_tight</source><translation>%1、余裕なし</translation></message>
+    <message><source>figure_fits</source><translation>収まる確率 %1</translation></message>
+    <message><source>fits_surely</source><translation>収まります (%1)。</translation></message>
+    <message><source>fits_only_just</source><translation>収まります (%1) が、余裕はわずかです。</translation></message>
+    <message><source>fits_unlikely</source><translation>収まりません (収まる確率 %1): %2。</translation></message>
+    <message><source>fits_not</source><translation>収まりません: %1。</translation></message>
     <message><source>effective_batch</source><translation>実効バッチ: %1 = dp %2 x マイクロバッチ %3 x 勾配累積 %4。</translation></message>
     <message><source>whole_run_medians</source><translation>時間と費用は中央値です。9 割の実行は %1 以内に終わります。</translation></message>
     <message><source>whole_run_checkpoints</source><translation>チェックポイントは %1 で、書き込みに %2 かかります。%3。想定される障害は %4 回、グッドプットは %5 です。</translation></message>

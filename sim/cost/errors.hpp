@@ -26,16 +26,16 @@ struct KindErrors {
 
 // clang-format off
 inline constexpr EnumMap<JobKind, KindErrors> kErrors{{{
-    {/*traced*/ 0.057, 0.067, 0.346},
-    {/*dense*/ 0.045, 0.075, 0.346},
-    {/*experts*/ 0.120, 0.125, 0.243},
-    {/*offload*/ 0.055, 0.072, 0.320},
-    {/*unmeasured*/ 0.135, 0.171, 0.598},
+    {/*traced*/ 0.051, 0.069, 0.320},
+    {/*dense*/ 0.045, 0.075, 0.332},
+    {/*experts*/ 0.120, 0.125, 0.224},
+    {/*offload*/ 0.057, 0.075, 0.295},
+    {/*unmeasured*/ 0.135, 0.177, 0.553},
 }}};
 // clang-format on
 
 // A step's range ends this many of its median errors below and above the forecast.
-inline constexpr double kFastestErrors = 1.7;
-inline constexpr double kSlowestErrors = 3.37;
+inline constexpr double kFastestErrors = 1.66;
+inline constexpr double kSlowestErrors = 3.41;
 
 }  // namespace meshplan

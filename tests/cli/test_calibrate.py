@@ -36,7 +36,7 @@ def step(meshplan, job_file):
 
 
 def test_nccl_tests_move_the_network_and_not_the_kernels(calibrate, job_file, step, tmp_path):
-    result = calibrate(job_file(nccl_log(10), "a.log"), "--node", "p4d.24xlarge")
+    result = calibrate(job_file(nccl_log(10), "a.log"), "--node", "p4d.24xlarge", "--fit-faults")
     # A ring's bus bandwidth is what a node's network carries: 10 of 50 GB/s.
     assert result["constants"]["network_efficiency"]["after"] == pytest.approx(0.2, rel=0.1)
     assert "gemm_efficiency" not in result["constants"]
@@ -50,7 +50,7 @@ def test_broken_rows_are_named_and_left_out(calibrate, job_file):
     lines = nccl_log(10).splitlines()
     lines[-3] = lines[-3].replace("10.00", "99.00")
     lines[-1] = lines[-1][:40]
-    result = calibrate(job_file("\n".join(lines), "a.log"), "--node", "p4d.24xlarge")
+    result = calibrate(job_file("\n".join(lines), "a.log"), "--node", "p4d.24xlarge", "--fit-faults")
     assert result["errors"]["collectives"]["points"] == len(SIZES) - 2
     assert "a.log:26: this row is cut short" in result["left_out"][0]
     assert "a.log:24: its size, time and bandwidths contradict" in result["left_out"][1]
@@ -60,7 +60,7 @@ def test_every_layout_of_nccl_tests_is_read(calibrate, meshplan, reference, tmp_
     for sample in (reference / "hardware/nccl-tests-samples").iterdir():
         hint = meshplan.run("calibrate", sample, "-o", tmp_path / "ours.yaml").stderr
         node = hint.partition("These have its GPU: ")[2].replace(",", " ").split()[0]
-        result = calibrate(sample, "--node", node)
+        result = calibrate(sample, "--node", node, "--fit-faults")
         errors = result["errors"]["collectives"]
         assert errors["points"] >= 3
         # The old log is fitted to 18.6%, so 15 cannot hold for it. Its bus bandwidth is a quarter of its peak at

@@ -62,6 +62,7 @@ def test_each_rank_loading_its_own_copy_can_exhaust_the_host(meshplan):
         "--node=p4de.24xlarge",
         "--nodes=4",
         "--set=layout={strategy: fsdp, recompute: full}",
+        "--set=stack.sync_each_batch=true",
     ]
     assert meshplan.json("estimate", *job, "--set=training.loading=one-rank")["fits"]
     result = meshplan.json("estimate", *job, "--set=training.loading=each-rank")
@@ -180,4 +181,4 @@ def test_the_commands_of_the_questions_run(meshplan, root, tmp_path):
 
 def test_where_offload_lacks_only_host_memory_the_reason_says_so(meshplan):
     result = meshplan.json("plan", "--model=llama-3.1-70b", "--gpu=a100-sxm-80gb", "--gpus=4", status=1)
-    assert {each["family"]: each["limit"] for each in result["rejected"]}["fsdp"] == "host-memory"
+    assert {each["family"]: each["limit"] for each in result["rejected"]}["zero"] == "host-memory"

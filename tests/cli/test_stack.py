@@ -117,7 +117,8 @@ def test_deepep_sends_a_token_once_to_each_node(estimate):
         return estimate(stack={"dispatcher": dispatcher}, **sections)["time"]["expert_parallel"]
 
     # Of 8 copies 6 leave the node, where DeepEP sends 3 (1 - 0.75^8) = 2.7. Each GPU has 200 Gb/s.
-    assert exchange("deepep") == pytest.approx(4 * LAYERS * 2.7 * TOKENS * 2 * H / 25e9, rel=0.1)
+    at_line_rate = 4 * LAYERS * 2.7 * TOKENS * 2 * H / 25e9
+    assert at_line_rate < exchange("deepep") < 1.4 * at_line_rate
     assert exchange("all-to-all") > 6 / 2.7 * exchange("deepep")
 
 

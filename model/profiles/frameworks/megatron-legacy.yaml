@@ -30,6 +30,6 @@ launch_us: 29.2
 routing_us: 1520
 collective_launch_us: 109
 step_overhead_ms: 7.83
-fragmentation: 0.202
-saved_fragmentation: 0.0633
-caching: 0.0583
+fragmentation: 0.199
+saved_fragmentation: 0.0994
+caching: 0.0554

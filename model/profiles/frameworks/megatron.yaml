@@ -37,6 +37,6 @@ launch_us: 49.8
 routing_us: 1520
 collective_launch_us: 151
 step_overhead_ms: 7.83
-fragmentation: 0.202
-saved_fragmentation: 0.0633
-caching: 0.0583
+fragmentation: 0.195
+saved_fragmentation: 0.0994
+caching: 0.0554

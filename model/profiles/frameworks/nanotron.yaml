@@ -26,7 +26,7 @@ pointwise_efficiency: 0.778
 launch_us: 21.4
 collective_launch_us: 133
 step_overhead_ms: 7.83
-fragmentation: 0.206
-saved_fragmentation: 0.0606
-caching: 0.0424
-recorded_share: 0.934
+fragmentation: 0.201
+saved_fragmentation: 0.113
+caching: 0.0422
+recorded_share: 0.812

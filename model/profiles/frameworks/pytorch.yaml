@@ -29,7 +29,7 @@ launch_us: 18.7
 routing_us: 895
 collective_launch_us: 151
 step_overhead_ms: 3.37
-fragmentation: 0.206
-saved_fragmentation: 0.0475
-caching: 0.221
+fragmentation: 0.198
+saved_fragmentation: 0.0439
+caching: 0.229
 compiles: true

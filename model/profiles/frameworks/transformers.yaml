@@ -37,5 +37,5 @@ launch_us: 19.6
 routing_us: 895
 collective_launch_us: 151
 step_overhead_ms: 10.8
-fragmentation: 0.431
-caching: 0.0349
+fragmentation: 0.438
+caching: 0.0378

@@ -5,7 +5,7 @@ frameworks: [megatron]
 usual_for: megatron
 script: pretrain_gpt.py
 runs:
-  - {methods: [full], precisions: [fp32, tf32, fp16-mixed, bf16-mixed, fp8]}
+  - {methods: [full], precisions: [fp32, tf32, fp16-mixed, bf16-mixed, fp8, mxfp8]}
 values:
   megatron_optimizer: {of: optimizer, adamw: adam, sgd: sgd, sgd-momentum: sgd}
   attention_backend: {of: attention, eager: unfused, flash3: fused, else: flash}
@@ -56,6 +56,7 @@ program: |
   {{#compute_dtype.bfloat16}}- --bf16{{/compute_dtype.bfloat16}}
   {{#compute_dtype.float16}}- --fp16{{/compute_dtype.float16}}
   {{#precision.fp8}}- [--fp8-format, hybrid]{{/precision.fp8}}
+  {{#precision.mxfp8}}- [--fp8-format, e4m3, --fp8-recipe, mxfp8]{{/precision.mxfp8}}
   {{#reduce_dtype.bfloat16}}- --grad-reduce-in-bf16{{/reduce_dtype.bfloat16}}
   {{#accumulates_in_fp32}}- --accumulate-allreduce-grads-in-fp32{{/accumulates_in_fp32}}
   - [--transformer-impl, transformer_engine]

@@ -41,7 +41,7 @@ files:
       name = "{{titan_name}}"
       flavor = "{{titan_flavor}}"
       hf_assets_path = "assets/hf/{{slug}}"
-      converters = [{{#precision.fp8}}"quantize.linear.float8"{{/precision.fp8}}]
+      converters = [{{#precision.fp8}}"quantize.linear.float8"{{/precision.fp8}}{{#precision.mxfp8}}"quantize.linear.mx"{{/precision.mxfp8}}]
 
       [optimizer]
       name = "AdamW"

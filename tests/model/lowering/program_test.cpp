@@ -66,7 +66,7 @@ TEST(Lowering, SendsZerosVolumes) {
 TEST(Lowering, FsdpPrefetchesAndReshards) {
   std::string text =
       describe(program_of("model: {layers: 2, hidden: 64, heads: 4, ffn: 64, vocab: 64}\n"
-                          "training: {global_batch: 8}\nlayout: {strategy: fsdp}"));
+                          "training: {framework: pytorch, global_batch: 8}\nlayout: {strategy: fsdp}"));
   for (std::size_t at = 0; (at = text.find("  overhead\n")) != std::string::npos;) text.erase(at, 11);
   EXPECT_THAT(text, testing::HasSubstr("  wait gather 1\n"
                                        "  allocate gathered-weights 0\n"

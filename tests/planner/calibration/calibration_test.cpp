@@ -54,7 +54,7 @@ TEST(Calibrate, RecoversKnownConstants) {
           {"synthetic", {probe, probe_time(probe, machine) * (outlier * std::exp(noise(random)))}});
     }
   }
-  const Calibration result = calibrate(base, measurements);
+  const Calibration result = calibrate(base, measurements, Faults::fit);
   for (const auto& [constant, value] : truth)
     EXPECT_NEAR(value_of(result.node, constant).value_or(0) / value, 1, 0.06) << name_of(constant);
   EXPECT_EQ(result.left_out.size(), 6U);

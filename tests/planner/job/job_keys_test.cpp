@@ -53,6 +53,8 @@ TEST(JobKeys, EachWithLogicOfItsOwnSurvivesARoundTrip) {
   for (const char* yaml :
        {"model: {layers: 4, hidden: 64, heads: 4, ffn: 64, vocab: 64, head: classifier, max_positions: 99, "
         "sliding_window: 9, experts: 4, experts_per_token: 2}\ntraining: {samples: 100, epochs: 2.5}",
+        "model: {layers: 4, hidden: 64, heads: 4, ffn: 64, vocab: 64, qk_norm: true, joint_qkv: true, "
+        "parallel_residual: true}\ncluster: {gpu: h100, power_limit_w: 500}",
         "model: {config: gpt2, assume: gpt2}\ntraining: {tokens: 1B}\ncluster: {gpu: a10g, gpus: 4, "
         "network: {measured_all_reduce_gb_s: 2.2}, intra_node: {kind: nvlink, gb_s: 50, island: 2}}",
         "model: {kind: mlp, widths: [4, 8, 2]}\ntraining: {steps: 7}",
