@@ -18,12 +18,13 @@ from llm_analysis.logger import logger
 
 BIN = Path(__file__).resolve().parent.parent / "build" / "bin"
 ROUNDS = 7
+MEGATRON = "--set=training.framework=megatron"
 GPT3_SHAPE = (
     "model={layers: 96, hidden: 12288, heads: 96, ffn: 49152, vocab: 51200, mlp: gelu, norm: layernorm, "
     "positions: learned, bias: true, tied_embeddings: true}"
 )
-GPT3 = ["--set", GPT3_SHAPE, "--gpu=a100-sxm-80gb", "--gpus=4096", "--global-batch=4096", "--framework=megatron"]
-LLAMA = ["--model=llama-3.1-70b", "--node=dgx-h100", "--framework=megatron", "--seq-len=8192"]
+GPT3 = ["--set", GPT3_SHAPE, "--gpu=a100-sxm-80gb", "--gpus=4096", "--global-batch=4096", MEGATRON]
+LLAMA = ["--model=llama-3.1-70b", "--node=dgx-h100", MEGATRON, "--seq-len=8192"]
 THREE_D = ["estimate", *LLAMA, "--set=layout={strategy: zero1, tp: 4, pp: 4}"]
 
 
@@ -66,8 +67,10 @@ def function(name: str, folder: Path = BIN) -> Callable[[], float]:
     return measure
 
 
-def compare(name: str, ours: Callable[[], float], unit: Callable[[], float], target: float) -> bool:
-    pairs = [(ours(), unit()) for _ in range(ROUNDS)]
+def compare(
+    name: str, ours: Callable[[], float], unit: Callable[[], float], target: float, rounds: int = ROUNDS
+) -> bool:
+    pairs = [(ours(), unit()) for _ in range(rounds)]
     ratio = statistics.median(one / other for one, other in pairs)
     milliseconds = 1e3 * statistics.median(one for one, _ in pairs)
     print(
@@ -116,9 +119,27 @@ def lengths_cost_little() -> list[bool]:
     return held
 
 
+def catalogue_beside(folder: Path) -> list[bool]:
+    """The open cluster for four models, and one large cluster. The targets are for release 212af89."""
+
+    def words(model: str) -> list[str]:
+        return ["plan", f"--model={model}", "--tokens=10B"]
+
+    rows = [("qwen3-8b", 0.4), ("llama-3.1-70b", 0.25), ("qwen3-30b-a3b", 0.25)]
+    held = [compare(name, process(*words(name)), process(*words(name), folder=folder), most, 3) for name, most in rows]
+    unit = process(*words("qwen3-8b"), folder=folder)
+    held.append(compare("deepseek-v3, to their qwen3-8b", process(*words("deepseek-v3")), unit, 4, 3))
+    peak = peak_megabytes(*words("deepseek-v3"))
+    print(f"Its peak memory: {peak:.0f} MB, target 200.")
+    gpt3 = ["plan", *GPT3]
+    held.append(compare("GPT-3 on 4,096 A100s", process(*gpt3), process(*gpt3, folder=folder), 0.7))
+    return [*held, peak <= 200]
+
+
 def beside_version(folder: Path) -> int:
     theirs = measures(folder)
-    held = [compare(name, ours, theirs[name][0], 1) for name, (ours, _) in measures(BIN).items()]
+    held = catalogue_beside(folder)
+    held += [compare(name, ours, theirs[name][0], 1) for name, (ours, _) in measures(BIN).items()]
     return 0 if all(held) else 1
 
 

@@ -13,6 +13,7 @@ namespace meshplan::cli {
 inline constexpr int kAnswered = 0;
 inline constexpr int kFailed = 1;
 inline constexpr int kBadInput = 2;
+inline constexpr int kInterrupted = 130;  // A shell gives this for SIGINT.
 
 // Values stay as they were typed; the command reads them, so that every refusal has one form.
 struct Option {

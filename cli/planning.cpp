@@ -2,6 +2,8 @@
 
 #include "base/files.hpp"
 #include "base/messages/cli.hpp"
+#include "base/wording.hpp"
+#include "cli/interruption.hpp"
 #include "cli/terminal.hpp"
 #include "planner/job/job_file.hpp"
 #include "report/charts/trace.hpp"
@@ -11,6 +13,7 @@
 #include "report/commands/listing.hpp"
 #include "report/commands/text.hpp"
 #include "report/commands/what_if.hpp"
+#include "report/format/phrases.hpp"
 
 namespace meshplan::cli {
 namespace {
@@ -18,7 +21,7 @@ namespace {
 constexpr const char* kPlanExamples = R"(Examples:
   meshplan plan job.yaml
   meshplan plan --model llama-3.1-8b --tokens 2B --deadline 24h --report plan.html    # chooses the cluster too
-  meshplan plan --model ./config.json --node g5.12xlarge --nodes 1 --seq-len 2048 --set training.method=lora
+  meshplan plan --model ./config.json --node g5.12xlarge --nodes 1 --seq-len 2048 --method lora
   meshplan plan job.yaml --set layout.tp=8 --json    # keeps tp, and searches the rest)";
 
 constexpr const char* kEstimateExamples = R"(Examples:
@@ -51,12 +54,39 @@ auto with_progress_line(Work work) {
   return result;
 }
 
+// It shows the best cluster so far, and prints that if it is interrupted.
+std::optional<Capacity> search_clusters(const ClusterSpace& space, const JobArguments& arguments) {
+  const Interruption interruption;
+  ProgressLine line(std::chrono::seconds(1));
+  std::optional<ClusterPlan> best;
+  const auto report = [&](Count done, Count total) {
+    line.show(real(done) / real(total),
+              best ? wording(msg::best_so_far(describe_nodes(best->nodes, best->node()),
+                                              describe_total(best->time, best->cost)))
+                   : "searching");
+  };
+  try {
+    Capacity result =
+        plan_capacity(space, {report, interruption.token()}, [&](const ClusterPlan& plan) { best = plan; });
+    line.clear();
+    return result;
+  } catch (const Cancelled&) {
+    line.clear();
+    if (best)
+      print(arguments.json ? stopped_json(*best)
+                           : stopped_text(*best, quoted(arguments, false), output_colour()));
+    return std::nullopt;
+  }
+}
+
 int plan_command(const JobArguments& arguments, const std::string& report, const std::string& fragment) {
   require_writable("--report", report);
   require_writable("--fragment", fragment);
   const ClusterSpace space = read_cluster_space(job_document(arguments), user_catalogue());
-  const Capacity result =
-      with_progress_line([&](const Progress& progress) { return plan_capacity(space, progress); });
+  const std::optional<Capacity> found =
+      space.is_open() ? search_clusters(space, arguments) : plan_capacity(space);
+  if (!found) return kInterrupted;
+  const Capacity& result = *found;
   if (!report.empty())
     write_file(report,
                with_progress_line([&](const Progress& progress) { return to_html(result, progress); }));
@@ -109,15 +139,15 @@ int estimate_command(const JobArguments& arguments, const std::string& trace_fil
   require_writable("--trace", trace_file);
   require_writable("--fragment", fragment);
   const Job job = read_job(job_document(arguments), user_catalogue());
-  const Scenario scenario = plain_scenario(job);
-  const Forecast result = forecast(job, scenario);
+  const Estimate result = estimate(job);
+  const Scenario& scenario = result.forecast.prediction.scenario;
   if (!trace_file.empty()) {
     const Recording recording = record_step(scenario);
     write_file(trace_file, to_chrome_trace(recording));
     if (recording.micro_batches < scenario.workload.micro_batches())
       warn(msg::cli_short_trace(recording.micro_batches, scenario.workload.micro_batches()));
   }
-  if (!fragment.empty()) write_file(fragment, to_html_fragment(job, result));
+  if (!fragment.empty()) write_file(fragment, to_html_fragment(job, result.forecast));
   print_result(arguments.json, job, result);
   return kAnswered;
 }

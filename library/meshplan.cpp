@@ -30,8 +30,9 @@ Answer plan(std::string_view job, const std::filesystem::path& folder) {
 Answer estimate(std::string_view job, const std::filesystem::path& folder) {
   return answer(job, folder, [](const Value& document) {
     const Job read = read_job(document, user_catalogue());
-    const Forecast result = forecast(read, plain_scenario(read));
-    return Answer{result.prediction.fits(), to_json(read, result), to_text(read, result, Colour::off)};
+    const Estimate result = meshplan::estimate(read);
+    return Answer{result.forecast.prediction.fits(), to_json(read, result),
+                  to_text(read, result, Colour::off)};
   });
 }
 

@@ -27,6 +27,7 @@ help_offloads_for_rollout: "The trainer's state waits in host memory while a col
 help_offload_activations: "The layers' checkpoints wait in host memory"
 help_masks_padding: "A padded micro-batch hands SDPA a mask. It is false by default where the job names its attention"
 help_eval_batch: "What a GPU evaluates at once; 0 for the micro-batch"
+help_reshard_after_forward: "FSDP frees a block's gathered weights after forward, and gathers them again"
 help_fp8_param_gather: "fp8 weights replace the 16-bit ones, and are what is gathered"
 help_launch_blocking: "CUDA_LAUNCH_BLOCKING=1: the host waits for every kernel"
 help_loader_workers: "The data loader's processes for each rank"

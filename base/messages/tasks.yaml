@@ -38,7 +38,6 @@ note_narrow_adapters: "Adapters are counted in 16 bits. PEFT from 0.12 holds the
 note_experts_merged: "Routed experts get adapters, as in PEFT from 0.19. Set lora.experts to false to leave them out."
 note_experts_not_quantised: "Routed experts stay in 16 bits, because bitsandbytes skips experts that are stored as one 3-D tensor. Set lora.quantize_experts if your stack quantises them."
 note_whole_gradients: "FSDP keeps whole gradients between micro-batches, as Trainer has it do. stack.sync_each_batch frees them."
-remedy_sync_each_batch: "Reduce after each micro-batch"
 remedy_precompute_reference: "Precompute the reference"
 remedy_engine_sleeps: "Let the engine sleep"
 

@@ -732,23 +732,57 @@
     <message><source>hub_answer_not_config</source><translation>応答が config.json ではありません</translation></message>
     <message><source>hub_check_network</source><translation>ネットワークと HF_ENDPOINT を確認するか、config.json のコピーを指定してください。</translation></message>
     <!-- base/messages/plan.yaml -->
-    <message><source>plan_fits_only_under</source><translation>%1 でのみ収まります</translation></message>
     <message><source>plan_does_not_fit</source><translation>収まりません: %1</translation></message>
     <message><source>plan_does_not_fit_with_offload</source><translation>収まりません: オフロードしても、%1</translation></message>
     <message><source>verdict_slower</source><translation>%1 遅い</translation></message>
     <message><source>verdict_as_fast</source><translation>同等の速さ</translation></message>
     <message><source>verdict_faster</source><translation>%1 速い</translation></message>
-    <message><source>verdict_but_tight</source><translation>%1が、メモリに余裕がない</translation></message>
-    <message><source>verdict_but_needs</source><translation>%1が、%2 が必要</translation></message>
     <message><source>verdict_but_less_simple</source><translation>%1が、より複雑</translation></message>
-    <message><source>verdict_nothing_fits_under</source><translation>%1 が必要 (%2 では収まらない)</translation></message>
-    <message><source>verdict_only_tight_under</source><translation>%1 が必要 (%2 では余裕がない)</translation></message>
-    <message><source>verdict_times_as_fast</source><translation>%2 なら %3 の最良より %1 倍速い</translation></message>
     <message><source>verdict_only_family</source><translation>収まる唯一の方式</translation></message>
     <message><source>verdict_fastest_under</source><translation>%1 で収まる中で最速</translation></message>
-    <message><source>verdict_fastest_with_room</source><translation>余裕をもって収まる中で最速</translation></message>
     <message><source>verdict_simplest_within</source><translation>最速から %1 以内で最も単純</translation></message>
-    <message><source>plan_nothing_fits</source><translation>どれも収まりません。最も近い %1 でも搭載メモリの %2 が必要です。</translation></message>
+    <message><source>plan_nothing_fits</source><translation>%3 ではどれも収まりません。最も近い %1 でも搭載メモリの %2 が必要です。</translation></message>
+    <message><source>plan_only_tight</source><translation>余裕をもって収まりません (収まる確率は最大 %1)</translation></message>
+    <message><source>plan_nothing_safe</source><translation>%1 では余裕をもって収まる構成がありません。</translation></message>
+    <message><source>remedy_micro_batch</source><translation>マイクロバッチ %1</translation></message>
+    <message><source>remedy_recompute</source><translation>再計算: %1</translation></message>
+    <message><source>remedy_offload_optimizer</source><translation>オプティマイザのオフロード</translation></message>
+    <message><source>remedy_under_strategy</source><translation>%2 で%1</translation></message>
+    <message><source>remedy_offload_all</source><translation>オプティマイザと重みのオフロード</translation></message>
+    <message><source>switch_fused_loss</source><translation>融合損失</translation></message>
+    <message><source>switch_fused_kernels</source><translation>融合カーネル</translation></message>
+    <message><source>switch_model_kernels</source><translation>再帰層のカーネル</translation></message>
+    <message><source>switch_flash_attention</source><translation>flash-attn</translation></message>
+    <message><source>switch_fused_optimizer</source><translation>融合オプティマイザ</translation></message>
+    <message><source>switch_expandable_segments</source><translation>拡張可能セグメント</translation></message>
+    <message><source>switch_sync_each_batch</source><translation>マイクロバッチごとの勾配集約</translation></message>
+    <message><source>switch_keep_gathered</source><translation>順伝播後に再シャードしない</translation></message>
+    <message><source>switch_offload_activations</source><translation>活性値のオフロード</translation></message>
+    <message><source>worth_time</source><translation>%1 高速</translation></message>
+    <message><source>worth_memory</source><translation>%1 削減</translation></message>
+    <message><source>worth_fit</source><translation>なしでは余裕をもって収まらない</translation></message>
+    <message><source>worth_nothing</source><translation>わずかな改善</translation></message>
+    <message><source>relies_on</source><translation>前提: %1。</translation></message>
+    <message><source>plans_turn_on</source><translation>これらの計画は %1 を有効にします。</translation></message>
+    <message><source>option_pure_bf16</source><translation>純粋な bf16</translation></message>
+    <message><source>option_mixed_bf16</source><translation>bf16 混合精度</translation></message>
+    <message><source>option_packing</source><translation>パッキング</translation></message>
+    <message><source>option_batch</source><translation>バッチ %1</translation></message>
+    <message><source>offer_speedup</source><translation>%1 倍の速さ</translation></message>
+    <message><source>riskier_plan</source><translation>速いがリスクのある構成: %1。%2</translation></message>
+    <message><source>only_tight_plan</source><translation>余裕のない構成: %1。%2</translation></message>
+    <message><source>overflow_logits</source><translation>ロジットに GPU あたり %1 かかり、合計 %2 で %3 超過します</translation></message>
+    <message><source>absent_not_in_framework</source><translation>tp か pp が必要ですが、%1 にはありません</translation></message>
+    <message><source>trait_recomputed_layers</source><translation>ステージあたり %1 層を再計算</translation></message>
+    <message><source>note_batch_may_be_tokens</source><translation>%1 系列のバッチは 1 ステップ %2 トークンです。トークン数のつもりなら「%1 tokens」と書いてください。</translation></message>
+    <message><source>figure_tokens_a_second</source><translation>毎秒 %1 トークン</translation></message>
+    <message><source>figure_million_tokens</source><translation>100 万トークンあたり %1</translation></message>
+    <message><source>scaling_above_ideal</source><translation>%1 ノードでは、GPU あたりの保持・更新する状態が減るため効率が 100% を超えます%2。</translation></message>
+    <message><source>scaling_spares</source><translation>。最小ノード数で必要な %1 が不要になります</translation></message>
+    <message><source>scaling_cause_recomputation</source><translation>再計算</translation></message>
+    <message><source>scaling_cause_split</source><translation>モデル分割</translation></message>
+    <message><source>scaling_cause_micro_batch</source><translation>小さいマイクロバッチ</translation></message>
+    <message><source>scaling_cause_traffic</source><translation>追加の通信</translation></message>
     <message><source>plan_no_layout</source><translation>%1 には、指定を満たすレイアウトがありません。</translation></message>
     <message><source>plan_batch_rules_out_ddp</source><translation>このバッチでは単純なデータ並列は使えません。%1</translation></message>
     <message><source>remedy_lora</source><translation>LoRA を使う</translation></message>
@@ -762,7 +796,6 @@
     <message><source>remedy_seq_len</source><translation>系列長を %1 トークンにする</translation></message>
     <message><source>remedy_flash_attention</source><translation>Flash Attention を使う</translation></message>
     <message><source>remedy_freeze_vision</source><translation>ビジョンタワーを凍結する</translation></message>
-    <message><source>remedy_fused_loss</source><translation>融合損失を使う</translation></message>
     <message><source>remedy_adamw_8bit</source><translation>8 ビットの AdamW を使う</translation></message>
     <message><source>remedy_framework</source><translation>%1 を使う</translation></message>
     <!-- base/messages/report.yaml -->
@@ -959,7 +992,6 @@
     <message><source>note_experts_merged</source><translation>PEFT 0.19 以降と同様、ルーティングされるエキスパートにもアダプタを付けます。除外するには lora.experts を false にしてください。</translation></message>
     <message><source>note_experts_not_quantised</source><translation>bitsandbytes は 1 つの 3 次元テンソルに格納されたエキスパートを量子化しないため、エキスパートは 16 ビットのままです。量子化するスタックでは lora.quantize_experts を設定してください。</translation></message>
     <message><source>note_whole_gradients</source><translation>Trainer の既定どおり、FSDP はマイクロバッチ間で勾配全体を保持します。stack.sync_each_batch で解放できます。</translation></message>
-    <message><source>remedy_sync_each_batch</source><translation>マイクロバッチごとに勾配を集約</translation></message>
     <message><source>remedy_precompute_reference</source><translation>参照モデルを事前計算</translation></message>
     <message><source>remedy_engine_sleeps</source><translation>エンジンをスリープさせる</translation></message>
     <message><source>part_inference</source><translation>推論パス</translation></message>

@@ -29,6 +29,8 @@ JobEdits pinning_edits(const Job& job, const Forecast& forecast) {
     const bool is_open = edit.key.starts_with("layout.") && job.document.nearest(edit.key).path != edit.key;
     return !is_open && edit.key != "training.framework";
   });
+  std::ranges::move(edits_of(switches_of(job, forecast.prediction.scenario.workload)),
+                    std::back_inserter(edits));
   return edits;
 }
 

@@ -7,6 +7,7 @@
 #include "planner/forecast/explain.hpp"
 #include "report/charts/result_charts.hpp"
 #include "report/format/data_phrases.hpp"
+#include "report/format/offer_phrases.hpp"
 #include "report/format/phrases.hpp"
 
 namespace meshplan::gui {
@@ -99,6 +100,14 @@ void PlansView::show_remedies() {
   };
   for (const Remedy& remedy : shown_->capacity.plan.remedies)
     add_remedy(msg::dotted(remedy.change, figures(shown_->job(), remedy.forecast)), remedy.edits);
+  for (const auto* offers : {&shown_->capacity.plan.frameworks, &shown_->capacity.plan.options}) {
+    for (const Offer& offer : *offers) {
+      if (!offer.is_faster()) continue;
+      add_remedy(separated(msg::dotted,
+                           {offer.change, describe_speedup(offer), figures(shown_->job(), offer.forecast)}),
+                 offer.edits);
+    }
+  }
   for (const ClusterPlan& nearest : shown_->capacity.nearest)
     add_remedy(msg::dotted(describe_cluster(nearest), describe_total(nearest.time, nearest.cost)),
                pinning_edits(*nearest.job->cluster));
@@ -117,12 +126,17 @@ void PlansView::refresh() {
     if (capacity.is_answered()) steps_->show_chart(step_chart(capacity.plan));
     steps_->setVisible(capacity.is_answered());
   }
-  Messages details;
+  Messages details = describe_conditions(capacity.job, capacity.plan);
   Messages notes = capacity.notes;
   notes.insert(notes.end(), capacity.plan.notes.begin(), capacity.plan.notes.end());
   if (const Forecast* forecast = selection().forecast(); forecast != nullptr && capacity.is_answered()) {
     const Prediction& prediction = forecast->prediction;
-    details = describe_data(capacity.job, *forecast);
+    if (selection().index > 0) {
+      Switches switches;
+      add_switches(switches, capacity.job, *forecast);
+      details = describe_turned_on(switches);
+    }
+    std::ranges::copy(describe_data(capacity.job, *forecast), std::back_inserter(details));
     if (forecast->run) std::ranges::copy(describe_whole_run(*forecast->run), std::back_inserter(details));
     details.insert(details.begin(), {describe_bottleneck(prediction.time),
                                      describe_effective_batch(prediction.scenario.workload)});

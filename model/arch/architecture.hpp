@@ -75,7 +75,8 @@ struct Architecture {
   Splits splits;
   std::optional<TraceConditions> traced;
   std::vector<Message> notes;
-  Count streams = 1;  // This many residual streams pass from layer to layer.
+  Count streams = 1;       // This many residual streams pass from layer to layer.
+  std::string model_type;  // It is the config's, if the model was read from one.
 
   // Appends a block, and keeps the members above in step.
   void add(Block block);

@@ -136,6 +136,9 @@ struct Attention {
   bool operator==(const Attention&) const = default;
 };
 
+// No flash kernel takes a wider head.
+inline constexpr Count kWidestFlashHead = 256;
+
 enum class Activation : std::uint8_t {
   kernel,   // It is one kernel, which saves its input.
   formula,  // It is spelled out in many operations.

@@ -17,9 +17,6 @@ constexpr KernelCount kHeadCopies = (kQkvTensors + 1) * kUnary;
 constexpr KernelCount kPackedHeadCopies{kHeadCopies.accesses / 2, kHeadCopies.launches};
 // One kernel scales, masks and takes the softmax. It does not read the half that a causal mask hides.
 constexpr KernelCount kFusedCausalSoftmax = reads_writes(0.5, 1);
-// No flash kernel takes a wider head.
-constexpr Count kWidestFlashHead = 256;
-
 // The attention that one rank computes. Ulysses trades heads for the whole sequence; a ring does not.
 struct LocalAttention {
   double heads = 0;

@@ -80,7 +80,11 @@ BlockInputs::BlockInputs(const Workload& workload)
       stack(workload.stack),
       task(workload.recipe.task),
       scored_share(scored_share_of(workload)),
-      spared_blocks(spared_blocks_of(workload)) {}
+      spared_blocks(spared_blocks_of(workload)) {
+  // These act between blocks, so layouts that differ in them share their tables.
+  stack.allocator = Allocator::native;
+  stack.sync_each_batch = stack.reshard_after_forward = true;
+}
 
 BlockInputs BlockInputs::least(const Workload& workload) {
   Workload plain = workload;
@@ -104,7 +108,7 @@ std::size_t BlockInputs::Hash::operator()(const BlockInputs& inputs) const {
   const BlockLayout& split = inputs.layout;
   return mixed(inputs.batch.sequences, split.tp, split.cp, split.ep, split.expert_tp, split.table_ranks,
                split.sequence_parallel, split.copies_tied_table, split.cp_kind, split.recompute, split.tables,
-               inputs.stack.attention, inputs.stack.master, inputs.stack.bucket,
+               inputs.stack.attention, inputs.stack.fused_loss, inputs.stack.master, inputs.stack.bucket,
                inputs.stack.launch / kMicrosecond);
 }
 

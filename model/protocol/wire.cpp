@@ -127,7 +127,7 @@ MESHPLAN_WIRE(Block, parts, stream)
 MESHPLAN_WIRE(Vision, size, tokens, fixed)
 MESHPLAN_WIRE(Splits, heads, kv_heads, recurrent_heads, widths, window, causal, chain)
 MESHPLAN_WIRE(Architecture, name, hidden, norm, max_positions, sample, vision, lacks_sdpa, mxfp4_experts,
-              kinds, blocks, tower_blocks, splits, traced, notes, streams)
+              kinds, blocks, tower_blocks, splits, traced, notes, streams, model_type)
 MESHPLAN_WIRE(Lora, rank, targets, dropout, modules_to_save, experts, quantize_experts)
 MESHPLAN_WIRE(Rollout, prompt_len, completion_len, mean_completion_len, generations, engine,
               gpu_memory_utilization, tp, gpus)

@@ -112,6 +112,7 @@ Architecture read_config(const Value& config, const ConfigChoices& choices) {
   Transformer transformer = read_family(fields, choices.assume);
   read_head(fields, choices, transformer);
   read_checkpoint(fields, transformer.arch);
+  transformer.arch.model_type = fields.maybe_string("model_type").value_or("unknown");
   return arrange(transformer);
 }
 

@@ -28,8 +28,8 @@ StrategySupport read_support(const Value& value, const Stack& stack) {
 }
 
 // These say what one profile is, or when it is picked, so they are not handed down.
-constexpr auto kOwnKeys =
-    names("default", "default_for_others", "default_for_tasks", "offered_for", "timed_in_runs");
+constexpr auto kOwnKeys = names("default", "default_for_others", "default_for_tasks",
+                                "default_for_pretraining", "offered_for", "timed_in_runs");
 
 // A longer chain of profiles is taken for a circle.
 constexpr int kMostAncestors = 16;
@@ -63,9 +63,26 @@ std::shared_ptr<const Framework> read_framework(const Value& name) {
   Profile profile = frameworks().get(name);
   profile.document = with_ancestors(std::move(profile.document));
   std::vector<std::string_view> keys = switch_names(StackProfile::framework);
-  keys.insert(keys.begin(), {"covers", "timed_in_runs", "default", "default_for_others", "default_for_tasks",
-                             "extends", "tasks", "trains_any_module", "splits_any_context", "offered_for",
-                             "strategies", "schedules", "recompute", "methods", "precisions"});
+  keys.insert(keys.begin(), {"covers",
+                             "timed_in_runs",
+                             "default",
+                             "default_for_others",
+                             "default_for_tasks",
+                             "extends",
+                             "tasks",
+                             "trains_any_module",
+                             "splits_any_context",
+                             "offered_for",
+                             "strategies",
+                             "schedules",
+                             "recompute",
+                             "methods",
+                             "precisions",
+                             "default_for_pretraining",
+                             "searches",
+                             "recomputes_by_layers",
+                             "kernels_from",
+                             "kernels_for"});
   const Fields fields(profile.document, keys);
   Framework framework{.name = profile.file.empty() ? profile.name : profile.file.string(),
                       .covers = fields.string("covers"),
@@ -74,6 +91,11 @@ std::shared_ptr<const Framework> read_framework(const Value& name) {
                       .trains_any_module = fields.maybe_flag("trains_any_module").value_or(false),
                       .splits_any_context = fields.maybe_flag("splits_any_context").value_or(false),
                       .offered_for = fields.choices<Method>("offered_for"),
+                      .default_for_pretraining = fields.maybe_flag("default_for_pretraining").value_or(false),
+                      .searches = fields.choices<SearchedSwitch>("searches"),
+                      .recomputes_by_layers = fields.maybe_flag("recomputes_by_layers").value_or(false),
+                      .kernels_from = fields.maybe_string("kernels_from").value_or(""),
+                      .kernels_for = fields.strings("kernels_for"),
                       .schedules = fields.choices<Schedule>("schedules"),
                       .recompute = fields.choices<Recompute>("recompute"),
                       .tasks = fields.choices<TaskKind>("tasks"),
@@ -102,6 +124,15 @@ std::shared_ptr<const Framework> default_framework(bool for_transformers, TaskKi
 std::vector<std::shared_ptr<const Framework>> all_frameworks() {
   std::vector<std::shared_ptr<const Framework>> all;
   for (const std::string& name : framework_names()) all.push_back(read_framework(scalar(name, {})));
+  return all;
+}
+
+std::vector<std::shared_ptr<const Framework>> frameworks_on_offer() {
+  std::vector<std::shared_ptr<const Framework>> all;
+  for (const EmbeddedFile& file : model_profiles()) {
+    if (file.text.find("\noffered_for:") != std::string_view::npos)
+      all.push_back(read_framework(scalar(std::string(file.name), {})));
+  }
   return all;
 }
 

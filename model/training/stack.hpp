@@ -191,7 +191,8 @@ struct Stack {
   Pinning pinning = Pinning::exact;
   bool saves_whole = false;  // One rank copies the whole model to the host to save it.
   Count fsdp_version = 2;
-  bool sync_each_batch = true;  // Without it, FSDP keeps gradients whole until the last micro-batch.
+  bool sync_each_batch = true;        // Without it, FSDP keeps gradients whole until the last micro-batch.
+  bool reshard_after_forward = true;  // Without it, FSDP keeps a block's weights gathered for backward.
 
   // The host's time for each kernel, collective, parameter tensor in a pass, micro-batch and step.
   Seconds launch;
@@ -254,6 +255,8 @@ void visit_switches(Row row) {
   row(&Stack::logits_dtype, stack_key("logits_dtype", derived, msg::help_logits_dtype));
   row(&Stack::fsdp_version, stack_key("fsdp_version", framework, msg::help_fsdp_version, {1, 2}));
   row(&Stack::sync_each_batch, stack_key("sync_each_batch", framework, msg::help_sync_each_batch));
+  row(&Stack::reshard_after_forward,
+      stack_key("reshard_after_forward", derived, msg::help_reshard_after_forward));
   row(&Stack::reentrant, stack_key("reentrant", derived, msg::help_reentrant));
   row(&Stack::gather_logits, stack_key("gather_logits", framework, msg::help_gather_logits));
   row(&Stack::tp_overlap, stack_key("tp_overlap", derived, msg::help_tp_overlap));

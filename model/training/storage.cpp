@@ -142,7 +142,8 @@ Sharding sharding_of(const Workload& workload) {
   return {.optimizer = shards.optimizer,
           .gradients = shards.gradients,
           .weights = shards.weights || gathers,
-          .reshards = shards.weights && workload.layout.pp == 1,
+          .reshards = shards.weights && workload.layout.pp == 1 &&
+                      (workload.stack.reshard_after_forward || workload.layout.strategy == Strategy::zero3),
           .once_per_step = workload.layout.pp > 1,
           .defers_reduction = gathers && !workload.stack.sync_each_batch && workload.layout.pp == 1 &&
                               workload.stack.gradients == GradientStore::fresh};

@@ -44,14 +44,14 @@ Messages notes_on(const ClusterSpace& space) {
 
 }  // namespace
 
-Capacity plan_capacity(const ClusterSpace& space, const Progress& progress) {
+Capacity plan_capacity(const ClusterSpace& space, const Progress& progress, const OnBest& on_best) {
   Capacity result{.asked = space.job(), .job = space.job()};
   if (!space.is_open()) {
-    result.plan = plan(result.job, OnOneNode::plan, progress.stop);
+    result.plan = plan(result.job, Extras::one_node, progress.stop);
     return result;
   }
   const Goal goal = checkable_goal(space);
-  ClusterSearch search(space, progress);
+  ClusterSearch search(space, goal, progress, on_best);
   search.plan_shown_sizes(goal);
   const std::optional<ClusterPlan> best = search.best(goal);
   if (best && overshoot(*best, goal) <= 1) {
@@ -68,13 +68,17 @@ Capacity plan_capacity(const ClusterSpace& space, const Progress& progress) {
   result.effort = search.effort();
   progress.check();
   result.job = best ? *best->job : on_largest_cluster(space);
-  if (result.chosen || !best) result.plan = plan(result.job, OnOneNode::skip, progress.stop);
+  if (result.chosen || !best) {
+    result.plan = plan(result.job, best ? search.frameworks_of(*best) : FrameworkCandidates(result.job),
+                       Extras::offers, progress.stop);
+  }
   result.effort += result.plan.effort;
   return result;
 }
 
 std::optional<ClusterPlan> best_cluster_plan(const ClusterSpace& space, const Progress& progress) {
-  return ClusterSearch(space, progress).best(checkable_goal(space));
+  const Goal goal = checkable_goal(space);
+  return ClusterSearch(space, goal, progress).best(goal);
 }
 
 }  // namespace meshplan

@@ -35,7 +35,7 @@ struct Capacity {
 };
 
 // Where the space leaves nothing open, this is plan().
-Capacity plan_capacity(const ClusterSpace& space, const Progress& progress = {});
+Capacity plan_capacity(const ClusterSpace& space, const Progress& progress = {}, const OnBest& on_best = {});
 
 // The best cluster alone, which is quicker. It may miss the goal. None if nothing fits.
 std::optional<ClusterPlan> best_cluster_plan(const ClusterSpace& space, const Progress& progress = {});

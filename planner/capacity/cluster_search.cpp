@@ -23,6 +23,9 @@ constexpr std::size_t kInFlight = 8;
 // Up to this many sizes are all shown.
 constexpr Count kFewSizes = 8;
 
+// Counting the clusters that remain takes a few milliseconds.
+constexpr std::chrono::milliseconds kReportInterval{250};
+
 // This lets a tie through a limit, so that the candidates' order can settle it.
 constexpr double kTie = 1 + 1e-9;
 
@@ -79,15 +82,27 @@ double overshoot(const ClusterPlan& plan, const Goal& goal) {
                   goal.budget ? plan.ranking_cost / *goal.budget : 0);
 }
 
-ClusterSearch::ClusterSearch(const ClusterSpace& space, Progress progress)
-    : progress_(std::move(progress)),
+ClusterSearch::ClusterSearch(const ClusterSpace& space, const Goal& goal, Progress progress, OnBest on_best)
+    : goal_(goal),
+      progress_(std::move(progress)),
+      on_best_(std::move(on_best)),
       steps_(steps_of(space.job().length.value_or(kNominalLength), space.job().recipe)) {
-  const FrameworkCandidates first(space.job());
+  const FrameworkCandidates frameworks(space.job());
+  list_candidates(space, frameworks);
+  if (frameworks.eligible.size() == 1) return;
+  if (const std::optional<ClusterPlan> found = best(goal))
+    list_candidates(space, frameworks.only(found->found.scenario.workload.framework, space.job()));
+}
+
+void ClusterSearch::list_candidates(const ClusterSpace& space, const FrameworkCandidates& frameworks) {
+  kinds_.clear();
+  candidates_.clear();
+  plans_.clear();
   for (const Job& job : space.kinds) {
     const std::optional<Price>& price = job.price();
     const UsdRate unknown =
         space.has_prices() ? UsdRate(HUGE_VAL) : real(job.cluster->node.gpus) * kUsdPerHour;
-    kinds_.push_back({&job, first.on(job), price ? price->rate : unknown});
+    kinds_.push_back({&job, frameworks.on(job), price ? price->rate : unknown});
     add_candidates(kinds_.size() - 1, space.sizes);
   }
   // Good answers come early and so prune the rest: fast links first, then the cheapest node for each GPU, in
@@ -192,6 +207,8 @@ void ClusterSearch::search(const TimeLimit& time_limit) {
     candidate.searched = true;
     effort_ += outcome.effort;
     std::ranges::move(outcome.plans, std::back_inserter(plans_));
+    const ClusterPlan* best = on_best_ ? best_so_far(goal_) : nullptr;
+    if (best != nullptr && best->order == pending.front().candidate) on_best_(*best);
     pending.pop_front();
   };
   for (std::size_t index = 0; index < candidates_.size(); ++index) {
@@ -199,13 +216,29 @@ void ClusterSearch::search(const TimeLimit& time_limit) {
     progress_.check();
     const Seconds limit = step_limit(candidates_[index], time_limit);
     if (limit <= candidates_[index].step_bound) continue;
-    if (progress_.report) progress_.report(static_cast<Count>(index), clusters());
+    report_progress(index, time_limit);
     std::packaged_task<Outcome()> task([this, index, limit] { return plan_candidate(index, limit); });
     pending.push_back({index, limit, task.get_future()});
     pool.add(std::packaged_task<void()>(std::move(task)));
   }
   while (!pending.empty()) collect();
-  if (progress_.report) progress_.report(clusters(), clusters());
+}
+
+// The total is of the clusters that no bound has ruled out, so it shrinks as better plans are found.
+void ClusterSearch::report_progress(std::size_t next, const TimeLimit& time_limit) {
+  const auto now = std::chrono::steady_clock::now();
+  if (!progress_.report || now < next_report_) return;
+  next_report_ = now + kReportInterval;
+  const ClusterPlan* best = best_so_far(goal_);
+  const TimeLimit for_goal = [&](const Candidate&, const Packing&, UsdRate rate) {
+    return time_to_beat(best, goal_, rate);
+  };
+  Count open = 0;
+  for (std::size_t index = next; index < candidates_.size(); ++index) {
+    const Candidate& each = candidates_[index];
+    if (each.step_bound < step_limit(each, each.is_shown ? time_limit : for_goal)) ++open;
+  }
+  progress_.report(searched(), searched() + std::max<Count>(1, open));
 }
 
 const ClusterPlan* ClusterSearch::best_so_far(const Goal& goal, const Gpu* gpu) const {
@@ -227,7 +260,7 @@ void ClusterSearch::plan_shown_sizes(const Goal& goal) {
                           both_unpriced ? plan.time : std::max(plan.time, time_for(plan.ranking_cost, rate)));
     }
     const Gpu& gpu = kinds_[candidate.kind].job->cluster->node.gpu;
-    return std::max(unbeaten, time_to_beat(best_so_far(goal, &gpu), goal, rate));
+    return std::max(unbeaten, time_to_beat(best_so_far(goal, &gpu), goal, rate)) * (1 - kFrontierGap);
   });
 }
 

@@ -2,6 +2,8 @@
 // that cannot matter to the question at hand is passed over on a bound.
 #pragma once
 
+#include <chrono>
+
 #include "base/progress.hpp"
 #include "planner/capacity/cluster_space.hpp"
 #include "planner/search/plan_search.hpp"
@@ -10,6 +12,10 @@ namespace meshplan {
 
 // What is compared where the job gives no length.
 inline constexpr RunLength kNominalLength{LengthUnit::steps, 1000};
+
+// The frontier and the best with each GPU leave out a cluster that would better them by less than this share,
+// which is about half the error of a forecast. The chosen cluster has no such gap.
+inline constexpr double kFrontierGap = 0.05;
 
 // How the trials fill a cluster: so many side by side, in so many rounds.
 struct Packing {
@@ -37,9 +43,13 @@ struct ClusterPlan : Packing {
 // The larger of time over deadline and cost over budget, which is at most 1 where the goal is met.
 double overshoot(const ClusterPlan& plan, const Goal& goal);
 
+// It is told of each plan that is the best so far.
+using OnBest = std::function<void(const ClusterPlan&)>;
+
 class ClusterSearch {
  public:
-  ClusterSearch(const ClusterSpace& space, Progress progress);
+  // One framework answers for every cluster. Where there is a choice, it is that of the best cluster.
+  ClusterSearch(const ClusterSpace& space, const Goal& goal, Progress progress, OnBest on_best = {});
 
   // Plans the sizes that are shown, as far as frontier() and best_by_gpu() need them.
   void plan_shown_sizes(const Goal& goal);
@@ -55,6 +65,10 @@ class ClusterSearch {
 
   // Every way to share one cluster among the trials, narrowest first.
   std::vector<ClusterPlan> widths_of(const ClusterPlan& chosen);
+
+  [[nodiscard]] const FrameworkCandidates& frameworks_of(const ClusterPlan& plan) const {
+    return kinds_[candidates_[plan.order].kind].frameworks;
+  }
 
   [[nodiscard]] Count clusters() const { return std::ssize(candidates_); }
   [[nodiscard]] Count searched() const { return std::ranges::count_if(candidates_, &Candidate::searched); }
@@ -85,13 +99,18 @@ class ClusterSearch {
   // The time below which a cluster matters to the question at hand, given what all its nodes cost.
   using TimeLimit = std::function<Seconds(const Candidate&, const Packing&, UsdRate)>;
 
+  void list_candidates(const ClusterSpace& space, const FrameworkCandidates& frameworks);
   void add_candidates(std::size_t kind, const std::vector<Count>& sizes);
   [[nodiscard]] Seconds step_limit(const Candidate& candidate, const TimeLimit& time_limit) const;
   [[nodiscard]] Outcome plan_candidate(std::size_t index, Seconds limit) const;
   void search(const TimeLimit& time_limit);
+  void report_progress(std::size_t next, const TimeLimit& time_limit);
   [[nodiscard]] const ClusterPlan* best_so_far(const Goal& goal, const Gpu* gpu = nullptr) const;
 
+  Goal goal_;
   Progress progress_;
+  OnBest on_best_;
+  std::chrono::steady_clock::time_point next_report_;
   double steps_ = 0;
   std::vector<NodeKind> kinds_;
   std::vector<Candidate> candidates_;

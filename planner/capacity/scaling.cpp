@@ -1,10 +1,11 @@
 #include "planner/capacity/scaling.hpp"
-#include "planner/search/rollout_search.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "planner/search/plan_search.hpp"
+#include "planner/search/rollout_search.hpp"
 
 namespace meshplan {
 namespace {
@@ -21,15 +22,18 @@ constexpr ByteRate kSlowestNetwork = 0.1 * kGbitPerSecond;
 constexpr ByteRate kFastestNetwork = 12800 * kGbitPerSecond;
 constexpr double kRatePrecision = 1.05;
 
-// Otherwise a change that helps could bring back the slower default framework.
-Job in_its_framework(const ScalePoint& point) {
-  Job job = point.job;
-  if (point.forecast) job.framework = point.forecast->prediction.scenario.workload.framework;
-  return job;
+// Where there is a choice, every size gets the framework of the largest one that has a plan.
+FrameworkCandidates one_framework(const std::vector<ScalePoint>& points, const std::stop_token& stop) {
+  FrameworkCandidates candidates(points.front().job);
+  if (candidates.eligible.size() == 1) return candidates;
+  for (const ScalePoint& point : points | std::views::reverse) {
+    if (const std::optional<SearchResult> found = PlanSearch(point.job, candidates, stop).best_fit())
+      return candidates.only(found->scenario.workload.framework, point.job);
+  }
+  return candidates;
 }
 
-bool runs_within(const Job& job, FrameworkCandidates candidates, Seconds step) {
-  if (job.framework) candidates.home = job.framework;
+bool runs_within(const Job& job, const FrameworkCandidates& candidates, Seconds step) {
   const std::optional<Job> tuned = with_best_rollout(job, candidates, step);
   const std::optional<SearchResult> found =
       tuned ? PlanSearch(*tuned, candidates).recommend_under(step) : std::nullopt;
@@ -42,7 +46,7 @@ Seconds step_of(const ScalePoint& point) {
 
 bool batch_limits(const ScalePoint& point, const ScalePoint& first, const FrameworkCandidates& candidates) {
   if (point.efficiency * kClearGain > 1) return false;
-  Job larger = in_its_framework(point);
+  Job larger = point.job;
   larger.recipe.global_batch = ceil_div(larger.recipe.global_batch, first.nodes()) * point.nodes();
   const double growth = real(larger.recipe.global_batch) / real(point.job.recipe.global_batch);
   // A larger batch hides a slow network too, but is not to blame for one.
@@ -78,7 +82,7 @@ std::optional<ByteRate> slowest_network_for(Job job, const FrameworkCandidates& 
 }
 
 std::vector<NetworkNeed> network_needs(const ScalePoint& one, const FrameworkCandidates& candidates) {
-  Job two = resized(in_its_framework(one), 2 * one.job.cluster->node.gpus);
+  Job two = resized(one.job, 2 * one.job.cluster->node.gpus);
   const auto need = [&] {
     return NetworkNeed{two.cluster->node.network.kind, slowest_network_for(two, candidates, step_of(one)),
                        slowest_network_for(two, candidates, step_of(one) / (2 * kWellUsed))};
@@ -107,14 +111,15 @@ std::optional<Forecast> without_pins(const std::vector<ScalePoint>& points) {
 
 Scaling scale(const ClusterSpace& space, const Progress& progress) {
   const Job& job = space.job();
-  const FrameworkCandidates candidates(job);
   Scaling result;
   std::vector<ScalePoint>& points = result.points;
   for (const Count nodes : shown_sizes(job, space.sizes, kMostShown))
     points.push_back({resized(job, nodes * job.cluster->node.gpus)});
+  const FrameworkCandidates candidates = one_framework(points, progress.stop);
   in_parallel(std::ssize(points), progress, [&](Count i) {
-    const Job tuned = with_best_rollout(points[i].job, progress.stop);
-    const std::optional<SearchResult> found = PlanSearch(tuned, candidates, progress.stop).recommend();
+    const Job tuned =
+        with_best_rollout(points[i].job, candidates, kForever, progress.stop).value_or(points[i].job);
+    const std::optional<SearchResult> found = PlanSearch(tuned, candidates, progress.stop).best_fit();
     if (found) points[i].forecast = forecast(points[i].job, found->scenario);
   });
   const auto first =

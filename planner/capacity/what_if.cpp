@@ -48,7 +48,7 @@ Case plan_case(std::string name, const Value& document, const Catalogue& catalog
   const Job tuned = with_best_rollout(job, progress.stop);
   PlanSearch plan_search(tuned);
   // As `estimate` does, a layout that the framework would refuse is answered with a note.
-  const bool has_layout = plan_search.recommend() || plan_search.nearest_to_fitting();
+  const bool has_layout = plan_search.best_fit() || plan_search.nearest_to_fitting();
   return {std::move(name), job, forecast(job, has_layout ? plan_search.choose() : plain_scenario(job))};
 }
 

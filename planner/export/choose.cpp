@@ -46,6 +46,14 @@ Framework narrowed(Framework framework, const Pairing& pairing, const TemplateCo
     keep_listed(framework.methods, rule, "methods");
     keep_listed(framework.precisions, rule, "precisions");
   }
+  // The search turns on only what the files will.
+  const std::vector<const Value*> honoured = pairing.all("honours");
+  const auto honours = [&](const std::string& key) {
+    return std::ranges::count(honoured, key, &Value::text) > 0;
+  };
+  for (const SearchedSwitch which : all_of<SearchedSwitch>())
+    framework.searches[which] = framework.searches[which] && honours(edit_of(which).key);
+  framework.recomputes_by_layers = framework.recomputes_by_layers && honours("layout.recompute_layers");
   return framework;
 }
 
@@ -126,13 +134,10 @@ Job job_for_targets(const Job& given, const Pairing& pairing, const std::string&
   return job;
 }
 
-std::vector<Forecast> own_forecasts(const Plan& result, const Job& job) {
+std::vector<Forecast> fitting_forecasts(const Plan& result) {
   std::vector<Forecast> forecasts;
-  for (const Choice& choice : result.choices) {
-    // The plan also shows what other frameworks would do in the families that this one lacks.
-    if (choice.forecast.prediction.scenario.workload.framework->name == job.framework->name)
-      forecasts.push_back(choice.forecast);
-  }
+  std::ranges::transform(result.choices, std::back_inserter(forecasts), &Choice::forecast);
+  if (forecasts.empty() && result.riskier) forecasts.push_back(*result.riskier);
   return forecasts;
 }
 
@@ -141,15 +146,16 @@ std::vector<Forecast> own_forecasts(const Plan& result, const Job& job) {
 bool fits_with_servers(Job job, const Relaxations& asked) {
   if (job.recipe.relaxed.parameter_servers == asked.parameter_servers) return false;
   job.recipe.relaxed = asked;
-  return !own_forecasts(plan(job), job).empty();
+  return !fitting_forecasts(plan(job, Extras::none)).empty();
 }
 
 Attempt try_pairing(const Job& given, const Pairing& pairing, const std::string& framework) {
   TargetPlan chosen{.pairing = pairing, .job = given};
   chosen.job = job_for_targets(given, pairing, framework, chosen.notes);
   const Job& job = chosen.job;
-  const Plan result = plan(job);
-  std::vector<Forecast> candidates = own_forecasts(result, job);
+  const Plan result = plan(job, Extras::none);
+  std::vector<Forecast> candidates = fitting_forecasts(result);
+  if (result.choices.empty() && result.riskier) chosen.notes.push_back(result.shortfall);
   if (candidates.empty()) {
     const std::optional<SearchResult> least = PlanSearch(job).nearest_to_fitting();
     if (!least) return explain_absence(pairing, job);
@@ -193,10 +199,10 @@ NamedTargets read_names(const std::vector<std::string>& names) {
 // Where no trainer is named, these frameworks are tried in order.
 std::vector<std::string> frameworks_to_try(const Job& job, bool has_own_script) {
   const std::string home = home_framework(job)->name;
-  if (job.framework) return {home};
-  const Plan result = plan(job);
-  if (result.choices.empty()) return {home};
-  const std::string best = result.choices.front().forecast.prediction.scenario.workload.framework->name;
+  const FrameworkCandidates candidates(job);
+  const std::optional<SearchResult> found =
+      candidates.eligible.size() > 1 ? PlanSearch(job, candidates).best_fit() : std::nullopt;
+  const std::string best = (found ? found->scenario.workload.framework : candidates.eligible.front())->name;
   if (best == home) return {home};
   return has_own_script ? std::vector{home, best} : std::vector{best, home};
 }

@@ -9,6 +9,7 @@
 #include "base/wording.hpp"
 #include "model/profiles.hpp"
 #include "planner/forecast/explain.hpp"
+#include "planner/job/switches.hpp"
 
 namespace meshplan {
 namespace {
@@ -74,8 +75,18 @@ Values layout_values(const Workload& workload) {
           {"micro_batch", layout.micro_batch},
           {"accumulation", workload.recipe.global_batch / (dp * layout.micro_batch)},
           {"recompute", word(layout.recompute)},
+          {"recompute_layers", layout.recompute_layers.value_or(0)},
           {"offload", word(layout.offload)},
           {"tables", word(layout.tables)}};
+}
+
+// transformers runs recurrent layers slowly without these.
+std::string recurrent_packages(const Job& job, const Workload& workload) {
+  const Architecture& model = workload.model();
+  const bool is_recurrent = model.find<Mamba>() != nullptr || model.find<DeltaNet>() != nullptr;
+  return is_recurrent && workload.stack.model_kernels
+             ? packages_for(SearchedSwitch::model_kernels, job, *workload.framework)
+             : "";
 }
 
 Values recipe_values(const Job& job, const Workload& workload) {
@@ -120,6 +131,7 @@ Values recipe_values(const Job& job, const Workload& workload) {
           {"has_lengths", recipe.batches != nullptr},
           {"pad_to", recipe.batching == Batching::max_length ? recipe.seq_len : recipe.pad_to_multiple_of},
           {"masks_padding", stack.masks_padding},
+          {"lacks_sdpa", workload.model().lacks_sdpa},
           {"attention_mask", stack.attention_mask},
           {"autocast", stack.autocast},
           {"lora_rank", recipe.lora.rank},
@@ -128,6 +140,9 @@ Values recipe_values(const Job& job, const Workload& workload) {
           {"saves_head", recipe.lora.modules_to_save[SavedModule::head]},
           {"allocator", word(stack.allocator)},
           {"sync_each_batch", stack.sync_each_batch},
+          {"reshard_after_forward", stack.reshard_after_forward},
+          {"fused_optimizer", stack.optimizer_impl == OptimizerImpl::fused},
+          {"recurrent_packages", Word{recurrent_packages(job, workload)}},
           {"offload_activations", stack.offload_activations},
           {"all_linear", recipe.lora.is_all_linear()},
           {"lora_targets", targets},

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/messages/common.hpp"
 #include "base/messages/forecast.hpp"
@@ -57,8 +58,12 @@ Message describe_traits(const Workload& workload) {
   traits.emplace_back(msg::trait_micro_batch(layout.micro_batch));
   const Count passes = workload.micro_batches();
   traits.emplace_back(passes > 1 ? msg::trait_accumulation(passes) : msg::trait_no_accumulation());
-  traits.emplace_back(layout.recompute == Recompute::none ? msg::trait_no_recomputation()
-                                                          : msg::trait_recomputation(layout.recompute));
+  if (layout.recompute_layers) {
+    traits.emplace_back(msg::trait_recomputed_layers(*layout.recompute_layers));
+  } else {
+    traits.emplace_back(layout.recompute == Recompute::none ? msg::trait_no_recomputation()
+                                                            : msg::trait_recomputation(layout.recompute));
+  }
   if (layout.offload != Offload::none)
     traits.emplace_back(layout.offload == Offload::all ? msg::trait_offload_all
                                                        : msg::trait_offload_optimizer);
@@ -96,21 +101,33 @@ Message describe_overflow(const MemoryUse& memory, const Node& node) {
   const MemoryParts& parts = memory.at_peak;
   const Bytes state =
       parts[MemoryPart::weights] + parts[MemoryPart::gradients] + parts[MemoryPart::optimizer];
-  const Bytes work =
-      parts[MemoryPart::activations] + parts[MemoryPart::logits] + parts[MemoryPart::temporaries];
-  const Bytes most = std::max({state, work, parts[MemoryPart::buffers], parts[MemoryPart::rollout]});
-  if (most == parts[MemoryPart::rollout])
-    return msg::overflow_rollout(most, memory.device, memory.device - node.gpu.memory);
-  const auto& other = most == work ? msg::overflow_activations : msg::overflow_buffers;
-  return (most == state ? msg::overflow_state : other)(most, memory.device, memory.device - node.gpu.memory);
+  const std::array<std::pair<Bytes, const MessageKindOf<3>*>, 5> culprits{
+      {{state, &msg::overflow_state},
+       {parts[MemoryPart::activations] + parts[MemoryPart::temporaries], &msg::overflow_activations},
+       {parts[MemoryPart::logits], &msg::overflow_logits},
+       {parts[MemoryPart::buffers], &msg::overflow_buffers},
+       {parts[MemoryPart::rollout], &msg::overflow_rollout}}};
+  const auto [most, words] = std::ranges::max(culprits, {}, [](const auto& each) { return each.first; });
+  return (*words)(most, memory.device, memory.device - node.gpu.memory);
+}
+
+Percent chance_of(double probability) {
+  // No forecast is sure enough for 100%, and rounding up must not make a tight fit look safe.
+  constexpr double kSurest = 0.99;
+  return {std::min(kSurest, std::floor(100 * probability) / 100)};
 }
 
 Message describe_absence(const Job& job, const std::shared_ptr<const Framework>& framework, Family family) {
   LayoutChoices choices = job.layout;
   if (!choices.shard_group) choices.strategy = choices.strategy.value_or(usual_strategy(family, *framework));
+  if (family != Family::ddp && job.cluster->gpus == 1 && !job.layout.strategy) return msg::absent_one_gpu;
   if (family == Family::three_d) {
     if (!job.model.architecture->is_transformer()) return msg::absent_not_transformer;
     if (job.cluster->gpus == 1) return msg::absent_one_gpu;
+    if (std::ranges::none_of(framework->strategies.values, [](const StrategySupport& each) {
+          return each.with[Parallelism::tp] || each.with[Parallelism::pp];
+        }))
+      return msg::absent_not_in_framework(framework->name);
     if (choices.tp == 1 && choices.pp == 1) return msg::absent_ruled_out;
     if (choices.tp.value_or(1) * choices.pp.value_or(1) == 1) return msg::absent_nothing_divides;
   }

@@ -16,6 +16,9 @@ Message describe_layout(const Workload& workload);
 // What overflows, and by how much.
 Message describe_overflow(const MemoryUse& memory, const Node& node);
 
+// A probability as it is shown.
+Percent chance_of(double probability);
+
 // Why a layout family has no layout at all in a framework.
 Message describe_absence(const Job& job, const std::shared_ptr<const Framework>& framework, Family family);
 

@@ -6,9 +6,21 @@
 
 #include "base/messages/data.hpp"
 #include "base/messages/forecast.hpp"
+#include "base/text.hpp"
 
 namespace meshplan {
 namespace {
+
+// This is several times the largest step that anyone has published, in tokens.
+constexpr double kUnlikelyStep = 5e8;
+
+void note_batch(const Job& job, Messages& notes) {
+  const double tokens = real(job.recipe.global_batch) * real(job.recipe.seq_len);
+  const std::string& typed = job.document.nearest("training.global_batch").text;
+  if (job.model.architecture->sample == SampleKind::sequence && tokens >= kUnlikelyStep && !typed.empty() &&
+      lower_case(typed).find("token") == std::string::npos)
+    notes.insert(notes.begin(), msg::note_batch_may_be_tokens(typed, format_count(tokens)));
+}
 
 void note_price(const Job& job, Messages& notes) {
   const Node& node = job.cluster->node;
@@ -73,6 +85,7 @@ Forecast forecast(const Job& job, const Scenario& scenario) {
   if (result.data)
     std::ranges::move(data_notes(job, result.prediction, *result.data), std::back_inserter(notes));
   note_evaluation(result.prediction);
+  note_batch(job, notes);
   if (job.length) {
     result.run = run_total(job, *job.length, scenario, step, result.prediction.slowest);
     note_price(job, notes);
@@ -89,6 +102,15 @@ Forecast forecast(const Job& job, const Scenario& scenario) {
     notes.push_back(msg::note_goal_needs_length);
   }
   return result;
+}
+
+std::optional<Usd> cost_of_million_tokens(const Job& job, const Forecast& forecast) {
+  constexpr double kMillion = 1e6;
+  const std::optional<Price>& price = job.price();
+  if (!price || job.model.architecture->sample != SampleKind::sequence) return std::nullopt;
+  if (forecast.run && forecast.run->cost) return *forecast.run->cost * (kMillion / forecast.run->tokens);
+  return price->rate * real(job.cluster->nodes()) *
+         (kSecond * (kMillion / forecast.prediction.tokens_per_second()));
 }
 
 Scenario plain_scenario(const Job& job) {

@@ -15,6 +15,9 @@ struct Forecast {
 
 Forecast forecast(const Job& job, const Scenario& scenario);
 
+// The whole run's cost over its tokens, or without a length, a step's. None without tokens or a price.
+std::optional<Usd> cost_of_million_tokens(const Job& job, const Forecast& forecast);
+
 // "spot" or "on-demand".
 Message price_kind(const Job& job);
 

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "planner/job/cluster_section.hpp"
 #include "planner/job/job_keys.hpp"
+#include "planner/job/switches.hpp"
 
 namespace meshplan {
 namespace {
@@ -76,6 +77,8 @@ Job read_job(Value document, const Catalogue& catalogue, const std::optional<Mod
 }
 
 JobEdits resolved_job(Job job, const Workload& workload) {
+  const Switches switched = switches_of(job, workload);
+  job = with_switches(std::move(job), switched);
   job.framework = workload.framework;
   job.recipe = workload.recipe;
   job.layout.strategy = workload.layout.strategy;

@@ -52,6 +52,25 @@ Seconds ideal_time(const StreamOps& ops, const Gpu& gpu, const Interconnect* int
   return time;
 }
 
+// The least that a GPU holds between steps, under any of these offloads that its host has room for.
+Bytes least_resting(const Scenario& mesh, const ParameterShards& stage,
+                    const EnumMap<Offload, bool>& offloads) {
+  // Pinned buffers are rounded up, so a larger stage may take less than this one, but not less than half.
+  constexpr double kLeastOfPinned = 0.5;
+  const Cluster& cluster = *mesh.cluster;
+  Bytes least{HUGE_VAL};
+  Workload workload = mesh.workload;
+  for (const Offload offload : all_of<Offload>()) {
+    if (!offloads[offload]) continue;
+    workload.layout.offload = offload;
+    const PersistentMemory held = StateRules(workload).persistent(stage);
+    const double share = workload.layout.pp > 1 ? kLeastOfPinned : kSlack;
+    if (share * real(cluster.gpus_in_use_per_node()) * held.host <= cluster.node.host_memory)
+      least = std::min(least, held.device.total());
+  }
+  return least;
+}
+
 }  // namespace
 
 ComputeBound::ComputeBound(const Job& job, const std::shared_ptr<const Framework>& framework,
@@ -143,7 +162,7 @@ Seconds ComputeBound::step(const Job& job, const Cluster& cluster) const {
 }
 
 MeshBound::MeshBound(const Scenario& mesh, const ComputeBound& compute, ByteRate network_rate,
-                     bool may_interleave, bool may_offload)
+                     bool may_interleave, const EnumMap<Offload, bool>& offloads)
     : batch_(real(mesh.workload.recipe.global_batch)),
       gpus_(real(mesh.workload.gpus)),
       may_interleave_(may_interleave),
@@ -156,7 +175,13 @@ MeshBound::MeshBound(const Scenario& mesh, const ComputeBound& compute, ByteRate
   ParameterShards stage = compute.shards(layout.strategy) * (1 / real(layout.pp));
   stage[ParameterGroup::dense] = stage[ParameterGroup::dense] * (1 / real(layout.tp));
   stage[ParameterGroup::expert] = stage[ParameterGroup::expert] * (1 / real(layout.ep * layout.expert_tp));
-  may_fit_ = may_offload || costs.rules.persistent(stage).device.total() <= mesh.cluster->node.gpu.memory;
+  const Bytes room = mesh.cluster->node.gpu.memory - least_resting(mesh, stage, offloads);
+  const bool keeps_weights =
+      costs.rules.sharding().weights && !costs.rules.sharding().reshards && layout.pp == 1;
+  may_fit_ = room >= (keeps_weights ? kSlack * costs.rules.gathered_bytes(stage.total()) : Bytes());
+  // At the last micro-batch's first block, those of all other blocks are still whole.
+  may_accumulate_ = !costs.rules.sharding().defers_reduction ||
+                    room >= kSlack * stage.total().trainable * size_of(Dtype::bf16);
   if (!flushes_) return;
   // These are priced at the rate of an endless transfer, which no mix of stages can beat.
   const Traffic gather = costs.gather(stage * kCopies);

@@ -57,10 +57,15 @@ class ComputeBound {
 class MeshBound {
  public:
   MeshBound(const Scenario& mesh, const ComputeBound& compute, ByteRate network_rate, bool may_interleave,
-            bool may_offload);
+            const EnumMap<Offload, bool>& offloads);
 
   // Whether a GPU has room for its state.
   [[nodiscard]] bool may_fit() const { return may_fit_; }
+
+  // Whether it also has room for whole gradients, if the layout's micro-batch makes it keep them.
+  [[nodiscard]] bool may_fit(const Layout& layout) const {
+    return may_accumulate_ || real(layout.micro_batch) * gpus_ >= batch_ * real(layout.gpus_per_replica());
+  }
 
   // Each further chunk that a stage holds sends the messages once more.
   [[nodiscard]] Seconds messages(const Layout& layout) const {
@@ -82,6 +87,7 @@ class MeshBound {
   bool may_interleave_;
   bool flushes_;
   bool may_fit_ = true;
+  bool may_accumulate_ = true;
   bool each_micro_batch_ = false;
   bool overlap_;
   Seconds gather_;  // This and the next are those of an average stage.

@@ -38,17 +38,17 @@ void expand(Layouts& layouts, T Layout::* setting, const std::optional<T>& pinne
 
 }  // namespace
 
-Space::Space(const Job& job, std::shared_ptr<const Framework> framework, Family family)
-    : job_(job),
-      pins_(job.layout),
-      model_(*job.model.architecture),
+Space::Space(Job job, std::shared_ptr<const Framework> framework, Family family)
+    : job_(std::move(job)),
+      pins_(job_.layout),
+      model_(*job_.model.architecture),
       framework_(std::move(framework)),
       family_(family),
-      gpus_(training_gpus(job.recipe.rollout, job.cluster->gpus)),
-      micro_batches_(divisors(job.recipe.global_batch)),
+      gpus_(training_gpus(job_.recipe.rollout, job_.cluster->gpus)),
+      micro_batches_(divisors(job_.recipe.global_batch)),
       stage_counts_(divisors(gpus_)) {
   // Flash attention saves no scores, so recomputing it alone frees nothing.
-  const bool eager = attention_of(job, *framework_) == AttentionKind::eager;
+  const bool eager = attention_of(job_, *framework_) == AttentionKind::eager;
   std::ranges::copy_if(all_of<Recompute>(), std::back_inserter(policies_), [&](Recompute each) {
     return framework_->recompute[each] && (each != Recompute::attention || eager);
   });
@@ -167,6 +167,11 @@ void Space::add_offload(Layouts& layouts) const {
     return layout.offload == Offload::none ||
            (framework_->strategies[layout.strategy].offload[layout.offload] &&
             !job_.cluster->node.gpu.is_cpu);
+  });
+  // One GPU has nobody to shard with, so a strategy that shards is only worth its offload.
+  if (gpus_ > 1 || pins_.strategy || !framework_->strategies[Strategy::ddp].runs) return;
+  std::erase_if(layouts, [](const Layout& layout) {
+    return layout.strategy != Strategy::ddp && layout.offload == Offload::none;
   });
 }
 

@@ -13,7 +13,11 @@ using Layouts = std::vector<Layout>;
 // The layouts of a family that keep the job's choices. At each level, simpler settings come first.
 class Space {
  public:
-  Space(const Job& job, std::shared_ptr<const Framework> framework, Family family);
+  Space(Job job, std::shared_ptr<const Framework> framework, Family family);
+  Space(const Space&) = delete;  // It points into itself.
+  Space& operator=(const Space&) = delete;
+
+  [[nodiscard]] const Job& job() const { return job_; }
 
   // The first level chooses the degrees, the strategy and its shard group.
   [[nodiscard]] Layouts meshes() const;
@@ -45,7 +49,7 @@ class Space {
   void add_recomputation(Layouts& layouts) const;
   void add_offload(Layouts& layouts) const;
 
-  const Job& job_;
+  Job job_;
   const LayoutChoices& pins_;
   const Architecture& model_;
   std::shared_ptr<const Framework> framework_;

@@ -8,99 +8,85 @@
 
 namespace meshplan {
 
-FrameworkCandidates::FrameworkCandidates(const Job& job)
-    : home(home_framework(job)), alternatives(all_frameworks()) {
-  std::erase_if(alternatives, [&](const FrameworkPtr& framework) {
-    // The framework that a task's trainer is built on has no such trainer itself.
-    const bool is_beneath = !is_plain(job.recipe.task) && framework->name == home->extends;
-    return !framework->offered_for[job.recipe.method] || !framework->tasks[job.recipe.task] || is_beneath ||
-           !job.model.architecture->is_transformer() || framework->name == home->name;
-  });
-  *this = on(job);
-}
-
-FrameworkCandidates FrameworkCandidates::on(const Job& job) const {
-  FrameworkCandidates other = *this;
-  other.bounds = {{home->name, ComputeBound(job, home, *cache)}};
-  if (job.framework) return other;
-  for (const FrameworkPtr& framework : alternatives)
-    other.bounds.try_emplace(framework->name, job, framework, *cache);
-  return other;
-}
-
-Seconds FrameworkCandidates::least_step(const Job& job, const Cluster& cluster) const {
-  Seconds least = kForever;
-  for (const auto& [name, each] : bounds) least = std::min(least, each.step(job, cluster));
-  return least;
-}
-
-std::vector<PlanSearch::FrameworkPtr> PlanSearch::eligible() const {
-  std::vector<FrameworkPtr> frameworks{home()};
-  if (!job_.framework) frameworks.insert(frameworks.end(), alternatives().begin(), alternatives().end());
-  return frameworks;
-}
-
 Search& PlanSearch::search(const FrameworkPtr& framework, Family family) {
-  const ComputeBound& bound =
-      candidates_.bounds.try_emplace(framework->name, job_, framework, *candidates_.cache).first->second;
   return searches_
-      .try_emplace({framework->name, family}, job_, framework, family, bound, candidates_.cache, stop_)
+      .try_emplace({framework->name, family}, job_, framework, family,
+                   candidates_.variants.at(framework->name), candidates_.cache, stop_)
       .first->second;
 }
 
-std::optional<SearchResult> PlanSearch::pick(const FrameworkPtr& framework) {
+Search& PlanSearch::search_of(const SearchResult& found) {
+  const Workload& workload = found.scenario.workload;
+  return search(workload.framework, family_of(workload.layout));
+}
+
+std::optional<SearchResult> PlanSearch::pick(const FrameworkPtr& framework, Seconds limit) {
   std::vector<SearchResult> winners;
-  // A less simple family matters only if it beats the safe fits before it.
-  Seconds limit = kForever;
+  // A less simple family matters only if it beats those before it.
   for (const Family family : all_of<Family>()) {
-    const std::optional<SearchResult>& found = search(framework, family).best(limit);
-    if (found) winners.push_back(*found);
-    if (found && !found->tight) limit = std::min(limit, found->step);
+    const std::optional<SearchResult>& found = search(framework, family).best({.score = limit});
+    if (!found) continue;
+    winners.push_back(*found);
+    limit = std::min(limit, found->score);
   }
   if (winners.empty()) return std::nullopt;
-  const SearchResult& best = *std::ranges::min_element(winners, &SearchResult::beats);
-  return *std::ranges::find_if(winners, [&](const SearchResult& found) {
-    return found.tight == best.tight && found.step <= best.step * kSimplerWithin;
-  });
-}
-
-bool PlanSearch::has_faster(const FrameworkPtr& framework, Seconds step, bool tight_too) {
-  const Seconds least = candidates_.bounds.at(framework->name).step(job_, *job_.cluster);
-  if (least > step || least == kForever) return false;
-  return std::ranges::any_of(all_of<Family>(), [&](Family family) {
-    const std::optional<SearchResult>& found = search(framework, family).best(step);
-    return found && (tight_too || !found->tight) && found->step <= step;
-  });
-}
-
-std::optional<SearchResult> PlanSearch::recommend_under(Seconds limit) {
-  if (has_faster(home(), limit, true)) return recommend();
-  if (job_.framework || candidates_.least_step(job_, *job_.cluster) > limit) return std::nullopt;
-  const std::optional<SearchResult> at_home = pick(home());
-  const bool is_safe = at_home && !at_home->tight;
-  if (is_safe) limit = std::min(limit, at_home->step / kWorthSwitching);
-  const auto wins = [&](const FrameworkPtr& framework) { return has_faster(framework, limit, !is_safe); };
-  return std::ranges::any_of(alternatives(), wins) ? recommend() : std::nullopt;
+  const Seconds least = std::ranges::min_element(winners, {}, &SearchResult::score)->score;
+  return *std::ranges::find_if(
+      winners, [&](const SearchResult& found) { return found.score <= least * kSimplerWithin; });
 }
 
 std::optional<SearchResult> PlanSearch::recommend() {
-  std::optional<SearchResult> at_home = pick(home());
-  if (job_.framework) return at_home;
-  std::optional<SearchResult> best = at_home;
-  if (best) best->step = best->step / kWorthSwitching;
-  bool switched = false;
-  for (const FrameworkPtr& framework : alternatives()) {
-    if (best && !best->tight && !has_faster(framework, best->step)) continue;
-    const std::optional<SearchResult> found = pick(framework);
-    if (!found || (best && !found->beats(*best))) continue;
-    best = found;
-    switched = true;
+  const std::optional<SearchResult> found = winner();
+  return found ? std::optional(search_of(*found).with_usual_allocator(*found)) : std::nullopt;
+}
+
+std::optional<SearchResult> PlanSearch::winner() {
+  std::optional<SearchResult> best;
+  for (const FrameworkPtr& framework : candidates_.eligible) {
+    std::optional<SearchResult> found = pick(framework, best ? best->score : kForever);
+    if (found && (!best || found->score * kSimplerWithin < best->score)) best = std::move(found);
   }
-  return switched ? best : at_home;
+  if (best) return search_of(*best).finished(*best);
+  return takes_tight() ? best_tight(candidates_.eligible) : std::nullopt;
+}
+
+std::optional<SearchResult> PlanSearch::recommend_under(Seconds limit) {
+  if (candidates_.least_step(job_, *job_.cluster) > limit) return std::nullopt;
+  if (limit == kForever) return winner();
+  for (const FrameworkPtr& framework : candidates_.eligible) {
+    for (const Family family : all_of<Family>()) {
+      Search& own = search(framework, family);
+      const auto is_under = [&](const std::optional<SearchResult>& found) {
+        return found && own.least_finished(*found) <= limit;
+      };
+      if (is_under(own.best({.step = limit})) || (takes_tight() && is_under(own.best_tight({.step = limit}))))
+        return winner();
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<SearchResult> PlanSearch::best_tight(const std::vector<FrameworkPtr>& frameworks,
+                                                   Seconds limit) {
+  std::optional<SearchResult> best;
+  for (const FrameworkPtr& framework : frameworks) {
+    for (const Family family : all_of<Family>()) {
+      const std::optional<SearchResult>& found = search(framework, family).best_tight({.score = limit});
+      if (!found || found->score >= limit) continue;
+      best = found;
+      limit = found->score / kSimplerWithin;
+    }
+  }
+  return best ? std::optional(search_of(*best).with_usual_allocator(*best)) : std::nullopt;
+}
+
+std::optional<SearchResult> PlanSearch::best_fit() {
+  std::optional<SearchResult> found = recommend();
+  return found ? found : best_tight(candidates_.eligible);
 }
 
 bool PlanSearch::has_safe_fit() {
-  return std::ranges::any_of(eligible(), [&](const FrameworkPtr& framework) {
+  return std::ranges::any_of(candidates_.eligible, [&](const FrameworkPtr& framework) {
     return std::ranges::any_of(all_of<Family>(),
                                [&](Family family) { return search(framework, family).has_safe_fit(); });
   });
@@ -109,16 +95,18 @@ bool PlanSearch::has_safe_fit() {
 std::optional<SearchResult> PlanSearch::nearest_to_fitting() {
   const Node& node = job_.cluster->node;
   std::optional<SearchResult> nearest;
-  for (const Family family : all_of<Family>()) {
-    const std::optional<SearchResult> least = search(home(), family).smallest();
-    if (least && (!nearest || fullness(least->memory, node) < fullness(nearest->memory, node)))
-      nearest = least;
+  for (const FrameworkPtr& framework : candidates_.eligible) {
+    for (const Family family : all_of<Family>()) {
+      const std::optional<SearchResult> least = search(framework, family).smallest();
+      if (least && (!nearest || fullness(least->memory, node) < fullness(nearest->memory, node)))
+        nearest = least;
+    }
   }
   return nearest;
 }
 
 Scenario PlanSearch::choose() {
-  if (const std::optional<SearchResult> found = recommend()) return found->scenario;
+  if (const std::optional<SearchResult> found = best_fit()) return found->scenario;
   if (const std::optional<SearchResult> found = nearest_to_fitting()) return found->scenario;
   const Message reason =
       framework_refusal(plain_scenario(job_).workload).value_or(Message(msg::no_layout_keeps_choices));
@@ -132,9 +120,9 @@ SearchEffort PlanSearch::spent() const {
   return total;
 }
 
-SearchEffort PlanSearch::effort() const {
+SearchEffort PlanSearch::effort() {
   SearchEffort total;
-  for (const auto& [key, search] : searches_) total += search.effort();
+  for (auto& [key, search] : searches_) total += search.effort();
   return total;
 }
 

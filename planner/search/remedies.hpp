@@ -1,8 +1,8 @@
-// When nothing fits: the smallest changes that would, each one planned.
+// When a job does not fit, or barely: the smallest changes that would, the least disturbing first.
 #pragma once
 
 #include "planner/forecast/forecast.hpp"
-#include "planner/job/job_edit.hpp"
+#include "planner/search/changes.hpp"
 #include "planner/search/plan_search.hpp"
 
 namespace meshplan {
@@ -13,9 +13,10 @@ struct Remedy {
   Forecast forecast;
 };
 
-std::vector<Remedy> find_remedies(const Job& job, const PlanSearch& plan_search);
+// Each has a layout that was searched anew.
+std::vector<Remedy> find_remedies(const Job& job, const Framework& framework, const std::stop_token& stop);
 
 // What would be recommended for the job, if that is a safe fit.
-std::optional<Forecast> safe_forecast(const Job& given);
+std::optional<Forecast> safe_forecast(const Job& given, const std::stop_token& stop);
 
 }  // namespace meshplan

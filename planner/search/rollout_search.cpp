@@ -61,7 +61,7 @@ std::optional<Generating> with_fastest_tp(Job job, const Rollout& split,
        split.tp ? std::vector{*split.tp} : divisors(std::gcd(gpus, job.model.architecture->splits.heads))) {
     job.recipe.rollout = split;
     job.recipe.rollout.tp = tp;
-    const Scenario scenario = scenario_of(job, candidates.home, {});
+    const Scenario scenario = scenario_of(job, candidates.eligible.front(), {});
     const RolloutCost& cost = *scenario.rollout;
     const Bytes given = scenario.workload.recipe.rollout.gpu_memory_utilization.value_or(1) * memory;
     if (cost.problem || cost.memory > given || cost.cache < kLeastCache) continue;

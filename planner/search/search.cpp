@@ -5,7 +5,6 @@
 
 #include "base/progress.hpp"
 #include "model/training/micro_batches.hpp"
-#include "sim/simulation.hpp"
 
 namespace meshplan {
 namespace {
@@ -17,8 +16,13 @@ constexpr Count kMostActions = 10 * kActionsForProof;
 constexpr double kSettledGap = 0.01;
 // The bound leaves out buffers and temporaries, so the least bound need not be the least memory.
 constexpr std::size_t kLightestKept = 24;
-// This limits the memory of a search.
+// These limit the memory of a search.
 constexpr std::size_t kMostLayoutBounds = 2000;
+constexpr std::size_t kMostSimulationsKept = 4;
+// Recomputation is one pass of at least three: backward is no shorter than forward.
+constexpr double kLeastWithoutRecomputation = 2.0 / 3;
+// The expandable allocator is asked for only where it adds this much to the chance of a fit.
+constexpr double kWorthAnAllocator = 0.01;
 
 // Where the host is the limit, many layouts tie, and the one that shows it leaves the GPU emptiest.
 double fullness_breaking_ties(const MemoryUse& use, const Node& node) {
@@ -26,7 +30,21 @@ double fullness_breaking_ties(const MemoryUse& use, const Node& node) {
   return fullness(use, node) + kTieBreak * (use.device / node.gpu.memory);
 }
 
+EnumMap<Offload, bool> open_offloads(const Job& job, const Framework& framework, Strategy strategy) {
+  if (!job.layout.offload) return framework.strategies[strategy].offload;
+  EnumMap<Offload, bool> pinned;
+  pinned[*job.layout.offload] = true;
+  return pinned;
+}
+
 }  // namespace
+
+double weight_of(const Layout& layout) {
+  double weight = 1;
+  for (const bool is_used : {layout.offload != Offload::none, layout.cp > 1, layout.tp > 1, layout.pp > 1})
+    weight *= is_used ? kWorthComplexity : 1;
+  return weight;
+}
 
 SearchEffort& SearchEffort::operator+=(const SearchEffort& other) {
   layouts += other.layouts;
@@ -35,35 +53,44 @@ SearchEffort& SearchEffort::operator+=(const SearchEffort& other) {
   return *this;
 }
 
-Search::Search(const Job& job, const std::shared_ptr<const Framework>& framework, Family family,
-               const ComputeBound& compute, std::shared_ptr<WorkCache> cache, std::stop_token stop)
-    : node_(job.cluster->node),
-      space_(job, framework, family),
-      compute_(compute),
+Search::Search(const Job& job, FrameworkPtr framework, Family family, const std::vector<Variant>& variants,
+               std::shared_ptr<WorkCache> cache, std::stop_token stop)
+    : job_(job),
+      node_(job.cluster->node),
+      framework_(std::move(framework)),
+      family_(family),
       cache_(std::move(cache)),
       stop_(std::move(stop)),
       network_rate_(network_rate(*job.cluster)),
-      pace_(pace_of(job.recipe, *job.cluster)),
-      meshes_(space_.meshes()) {
-  if (compute.least_work() == kForever) return;
-  mesh_bounds_.reserve(meshes_.size());
-  for (const Layout& mesh : meshes_) {
-    const auto& offload = framework->strategies[mesh.strategy].offload;
-    const bool may_offload =
-        job.layout.offload != Offload::none && (offload[Offload::optimizer] || offload[Offload::all]);
-    const MeshBound& least = mesh_bounds_.emplace_back(space_.scenario(mesh), compute, network_rate_,
-                                                       space_.may_interleave(mesh), may_offload);
-    if (const auto& rollout = space_.scenario(mesh).rollout)
-      rollout_ = &mesh == &meshes_.front() ? rollout->generation : std::min(rollout_, rollout->generation);
-    if (least.may_fit())
-      subtrees_.push({least.any_step(pace_ * compute.least_work()), Subtree::Next::split,
-                      static_cast<int>(mesh_bounds_.size()) - 1});
+      pace_(pace_of(job.recipe, *job.cluster)) {
+  for (const Variant& variant : variants) {
+    const auto has_family = [&](Strategy strategy) {
+      const EnumMap<Parallelism, bool>& with = framework_->strategies[strategy].with;
+      return variant.strategies[strategy] &&
+             (family == Family::three_d ? with[Parallelism::tp] || with[Parallelism::pp]
+                                        : family_of({.strategy = strategy}) == family);
+    };
+    if (std::ranges::none_of(all_of<Strategy>(), has_family)) continue;
+    const Seconds least = variant.compute->step(job, *job.cluster);
+    if (least < kForever) {
+      safe_.subtrees.push(
+          {.mesh = static_cast<int>(branches_.size()), .score = least * variant.weight, .step = least});
+    }
+    branches_.push_back({&variant});
   }
 }
 
-std::shared_ptr<const LayoutBound> Search::layout_bound(const Layout& layout) {
+Search::Branch& Search::listed(Branch& branch) {
+  if (branch.space) return branch;
+  branch.space = std::make_unique<Space>(job_of(job_, *branch.variant), framework_, family_);
+  branch.meshes = branch.space->meshes();
+  std::erase_if(branch.meshes,
+                [&](const Layout& mesh) { return !branch.variant->strategies[mesh.strategy]; });
+  return branch;
+}
+
+std::shared_ptr<const LayoutBound> Search::layout_bound(const Scenario& scenario) {
   if (layout_bounds_.size() > kMostLayoutBounds) layout_bounds_.clear();
-  const Scenario& scenario = space_.scenario(layout);
   const BlockInputs inputs(scenario.workload);
   std::shared_ptr<const LayoutBound>& kept = layout_bounds_[inputs][batch_wait(scenario.workload)];
   if (kept) return kept;
@@ -71,174 +98,296 @@ std::shared_ptr<const LayoutBound> Search::layout_bound(const Layout& layout) {
                                               cache_->of(*scenario.workload.task, inputs));
 }
 
-void Search::add(Subtree subtree, const Candidate& candidate) {
-  if (is_hopeless(candidate.is_risky, subtree.bound)) return;
-  subtree.layout = static_cast<int>(candidates_.size());
-  candidates_.push_back(candidate);
-  subtrees_.push(subtree);
+double Search::least_share(const Layout& layout) const {
+  const bool may_spare = layout.recompute == Recompute::full && framework_->recomputes_by_layers &&
+                         layout.virtual_stages == 1 && !job_.layout.recompute &&
+                         !job_.layout.recompute_layers;
+  return may_spare ? kLeastWithoutRecomputation : 1;
+}
+
+const Scenario& Search::scenario_at(const Subtree& subtree) const {
+  return meshes_[subtree.mesh].branch->space->scenario(layouts_[subtree.layout]);
+}
+
+void Search::push(Queue& queue, Subtree subtree, const Layout& layout) {
+  const BoundedMesh& mesh = meshes_[subtree.mesh];
+  subtree.score = (subtree.bound + mesh.rollout) * (mesh.branch->variant->weight * weight_of(layout));
+  subtree.step = subtree.bound * least_share(layout) + mesh.rollout;
+  if (!safe_.best || subtree.score < safe_.best->score) queue.subtrees.push(subtree);
+}
+
+void Search::add(Subtree subtree, const Layout& layout) {
+  subtree.layout = static_cast<int>(layouts_.size());
+  const std::size_t before = safe_.subtrees.size();
+  push(safe_, subtree, layout);
+  if (safe_.subtrees.size() > before) layouts_.push_back(layout);
+}
+
+void Search::open(int branch) {
+  Branch& own = listed(branches_[branch]);
+  const ComputeBound& compute = *own.variant->compute;
+  for (const Layout& mesh : own.meshes) {
+    const Scenario& scenario = own.space->scenario(mesh);
+    const MeshBound least(scenario, compute, network_rate_, own.space->may_interleave(mesh),
+                          open_offloads(job_, *framework_, mesh.strategy));
+    if (!least.may_fit()) continue;
+    meshes_.push_back({&own, &mesh, least, scenario.rollout ? scenario.rollout->generation : Seconds()});
+    push(safe_,
+         {least.any_step(pace_ * compute.least_work()), Subtree::Next::split,
+          static_cast<int>(meshes_.size()) - 1},
+         mesh);
+  }
 }
 
 void Search::split(const Subtree& subtree) {
-  const MeshBound& mesh = mesh_bounds_[subtree.mesh];
+  const BoundedMesh& mesh = meshes_[subtree.mesh];
+  const Space& space = *mesh.branch->space;
+  const ComputeBound& compute = *mesh.branch->variant->compute;
   std::optional<std::pair<bool, ContextKind>> last;
   BlockBound split;
   Count micro_batch = 0;
   double pace = 1;
   double growth = 1;
-  for (const Layout& layout : space_.blocks(meshes_[subtree.mesh])) {
+  for (const Layout& layout : space.blocks(*mesh.layout)) {
+    if (!mesh.bound.may_fit(layout)) continue;
     const std::pair own{layout.sequence_parallel, layout.cp_kind};
     if (std::exchange(last, own) != own)
-      split = compute_.split(space_.scenario(layout), network_rate_, *cache_);
-    const Seconds kernels = compute_.work(layout.strategy, layout.recompute);
-    const Seconds again = compute_.recomputation(layout.strategy, layout.recompute);
+      split = compute.split(space.scenario(layout), network_rate_, *cache_);
+    const Seconds kernels = compute.work(layout.strategy, layout.recompute);
+    const Seconds again = compute.recomputation(layout.strategy, layout.recompute);
     if (std::exchange(micro_batch, layout.micro_batch) != layout.micro_batch) {
-      const Workload& workload = space_.scenario(layout).workload;
+      const Workload& workload = space.scenario(layout).workload;
       pace = pace_ * batch_wait(workload);
       growth = padding_growth(workload.recipe, micro_batch);
     }
-    add({mesh.step(layout, growth * std::max(pace * kernels, split.work + again), split.host),
+    add({mesh.bound.step(layout, growth * std::max(pace * kernels, split.work + again), split.host),
          Subtree::Next::price, subtree.mesh},
-        {layout});
+        layout);
   }
 }
 
 void Search::price(Subtree subtree) {
-  const Layout& layout = candidates_[subtree.layout].layout;
-  if (!space_.any_runs(layout)) return;
-  subtree.bound = std::max(
-      subtree.bound, mesh_bounds_[subtree.mesh].step(layout, sample_work(layout, *layout_bound(layout))));
+  const Layout& layout = layouts_[subtree.layout];
+  const BoundedMesh& mesh = meshes_[subtree.mesh];
+  if (!mesh.branch->space->any_runs(layout)) return;
+  subtree.bound = std::max(subtree.bound,
+                           mesh.bound.step(layout, sample_work(layout, *layout_bound(scenario_at(subtree)))));
   subtree.next = Subtree::Next::place;
-  subtrees_.push(subtree);
+  push(safe_, subtree, layout);
 }
 
 void Search::place(const Subtree& subtree) {
-  for (const Layout& layout : space_.placements(candidates_[subtree.layout].layout)) {
-    add({std::max(subtree.bound, mesh_bounds_[subtree.mesh].messages(layout)), Subtree::Next::bound,
-         subtree.mesh},
-        {layout});
-  }
+  const BoundedMesh& mesh = meshes_[subtree.mesh];
+  for (const Layout& layout : mesh.branch->space->placements(layouts_[subtree.layout]))
+    add({std::max(subtree.bound, mesh.bound.messages(layout)), Subtree::Next::bound, subtree.mesh}, layout);
 }
 
 void Search::bound(Subtree subtree) {
-  Candidate& candidate = candidates_[subtree.layout];
-  if (!space_.runs(candidate.layout)) return;
+  const Layout& layout = layouts_[subtree.layout];
+  if (!meshes_[subtree.mesh].branch->space->runs(layout)) return;
   ++spent_.layouts;
-  const std::shared_ptr<const LayoutBound> blocks = layout_bound(candidate.layout);
-  const Bound least = blocks->bound(space_.scenario(candidate.layout));
-  candidate.fullness = fullness(least.memory, node_);
-  candidate.is_risky = !is_safe(least.memory, node_);
+  const Scenario& scenario = scenario_at(subtree);
+  const Bound least = layout_bound(scenario)->bound(scenario);
   subtree.bound = std::max(subtree.bound, least.step);
-  subtree.next = candidate.layout.pp > 1 ? Subtree::Next::play : Subtree::Next::simulate;
-  if (candidate.fullness <= 1) subtrees_.push(subtree);
+  subtree.next = layout.pp > 1 ? Subtree::Next::play : Subtree::Next::simulate;
+  if (!limit_of(least.memory, node_)) push(is_safe(least.memory, node_) ? safe_ : tight_, subtree, layout);
 }
 
-// Once there is a fit, one that must be tight matters only if it is faster and no safe one is known.
-bool Search::is_hopeless(bool tight, Seconds bound) const {
-  if (!best_) return false;
-  const bool is_slower = bound + rollout_ >= best_->step;
-  return tight ? !best_->tight || is_slower : !best_->tight && is_slower;
+void Search::play(Queue& queue, Subtree subtree) {
+  const Scenario& scenario = scenario_at(subtree);
+  subtree.bound = std::max(subtree.bound, pipeline_bound(scenario, *layout_bound(scenario)));
+  subtree.next = Subtree::Next::simulate;
+  push(queue, subtree, scenario.workload.layout);
 }
 
-void Search::simulate(const Candidate& candidate, Seconds bound) {
-  const std::shared_ptr<const LayoutBound> blocks = layout_bound(candidate.layout);
-  SearchResult found{space_.scenario(candidate.layout)};
-  const Simulation simulation(found.scenario, blocks);
-  actions_ += simulation.size();
+void Search::simulate(Queue& queue, Subtree subtree) {
+  const Scenario& scenario = scenario_at(subtree);
+  const auto simulation = std::make_shared<const Simulation>(scenario, layout_bound(scenario));
+  actions_ += simulation->size();
   ++spent_.simulated;
-  found.memory = simulation.least_memory();
-  found.tight = !is_safe(found.memory, node_);
-  if (limit_of(found.memory, node_) || is_hopeless(found.tight, bound)) return;
-  found.step = simulation.time().step;
-  // Only a layout that would lead is worth a replay of the allocator.
-  if (best_ && !found.beats(*best_)) return;
-  found.memory = simulation.with_waste(found.memory);
-  found.tight = !is_safe(found.memory, node_);
-  if (!limit_of(found.memory, node_) && (!best_ || found.beats(*best_))) best_ = std::move(found);
+  const MemoryUse least = simulation->least_memory();
+  if (limit_of(least, node_)) return;
+  if (&queue == &safe_ && !is_safe(least, node_)) {
+    tight_.subtrees.push(subtree);
+    return;
+  }
+  const Seconds step = simulation->time().step;
+  const BoundedMesh& mesh = meshes_[subtree.mesh];
+  const Layout& layout = layouts_[subtree.layout];
+  subtree.next = Subtree::Next::replay;
+  subtree.score = step * (mesh.branch->variant->weight * weight_of(layout));
+  subtree.step = step * least_share(layout);
+  if (queue.best && subtree.score >= queue.best->score) return;
+  timed_[subtree.layout] = {timed_.size() < kMostSimulationsKept ? simulation : nullptr, least, step};
+  // The allocator is replayed only for a layout that comes to lead, unless the search is about to settle.
+  if (actions_ > kActionsForProof) return replay(subtree);
+  queue.subtrees.push(subtree);
 }
 
-const std::optional<SearchResult>& Search::best(Seconds limit) {
-  while (!subtrees_.empty()) {
+void Search::replay(const Subtree& subtree) {
+  const Timed timed = std::move(timed_.extract(subtree.layout).mapped());
+  const Scenario& scenario = scenario_at(subtree);
+  const MemoryUse memory = timed.simulation ? timed.simulation->with_waste(timed.least) : memory_of(scenario);
+  const bool tight = !is_safe(memory, node_);
+  std::optional<SearchResult>& best = tight ? tight_.best : safe_.best;
+  if (!limit_of(memory, node_) && (!best || subtree.score < best->score))
+    best = SearchResult{scenario, memory, tight, timed.step, subtree.score};
+}
+
+void Search::work_through(Queue& queue, SearchLimits limits) {
+  if (std::exchange(queue.step_limit, limits.step) < limits.step) {
+    for (const Subtree& subtree : std::exchange(queue.over_limit, {})) queue.subtrees.push(subtree);
+  }
+  while (!queue.subtrees.empty()) {
     if (stop_.stop_requested()) throw Cancelled();
-    Subtree subtree = subtrees_.top();
-    const double gap = best_ && !best_->tight ? 1 - (subtree.bound + rollout_) / best_->step : 1;
-    if (subtree.bound + rollout_ >= limit || gap <= 0) break;
+    const Subtree subtree = queue.subtrees.top();
+    const double gap = queue.best ? 1 - subtree.score / queue.best->score : 1;
+    if (subtree.score >= limits.score || gap <= 0) break;
     if (gap < 1 && actions_ > (gap <= kSettledGap ? kActionsForProof : kMostActions)) {
-      spent_.gap = gap;
+      if (&queue == &safe_) spent_.gap = gap;
       break;
     }
-    subtrees_.pop();
-    if ((subtree.next == Subtree::Next::play || subtree.next == Subtree::Next::simulate) &&
-        is_hopeless(candidates_[subtree.layout].is_risky, subtree.bound))
+    queue.subtrees.pop();
+    if (subtree.step >= limits.step) {
+      queue.over_limit.push_back(subtree);
       continue;
+    }
     switch (subtree.next) {
+      case Subtree::Next::open: open(subtree.mesh); break;
       case Subtree::Next::split: split(subtree); break;
       case Subtree::Next::price: price(subtree); break;
       case Subtree::Next::place: place(subtree); break;
       case Subtree::Next::bound: bound(subtree); break;
-      case Subtree::Next::simulate: simulate(candidates_[subtree.layout], subtree.bound); break;
-      case Subtree::Next::play: {
-        const Layout& layout = candidates_[subtree.layout].layout;
-        const std::shared_ptr<const LayoutBound> blocks = layout_bound(layout);
-        subtrees_.push({std::max(subtree.bound, pipeline_bound(space_.scenario(layout), *blocks)),
-                        Subtree::Next::simulate, subtree.mesh, subtree.layout});
-      }
+      case Subtree::Next::play: play(queue, subtree); break;
+      case Subtree::Next::simulate: simulate(queue, subtree); break;
+      case Subtree::Next::replay: replay(subtree); break;
     }
   }
-  return best_;
+}
+
+const std::optional<SearchResult>& Search::best(SearchLimits limits) {
+  work_through(safe_, limits);
+  return safe_.best;
+}
+
+const std::optional<SearchResult>& Search::best_tight(SearchLimits limits) {
+  if (const std::optional<SearchResult>& safe = best(limits))
+    limits.score = std::min(limits.score, safe->score);
+  work_through(tight_, limits);
+  return tight_.best;
+}
+
+MemoryUse Search::memory_of(const Scenario& scenario) {
+  return Simulation(scenario, layout_bound(scenario)).memory();
+}
+
+// Each layer that is not recomputed takes more memory and less time, so the fewest are found by bisection.
+void Search::spare_layers(SearchResult& found) {
+  Scenario trial = found.scenario;
+  Count unsafe = 0;
+  Count safe = ceil_div(trial.workload.model().layers(), trial.workload.layout.pp);
+  std::optional<SearchResult> fewest;
+  while (safe - unsafe > 1) {
+    const Count layers = (safe + unsafe) / 2;
+    trial.workload.layout.recompute_layers = layers;
+    const MemoryUse memory = memory_of(trial);
+    (is_safe(memory, node_) ? safe : unsafe) = layers;
+    if (safe == layers) fewest = SearchResult{trial, memory};
+  }
+  if (!fewest) return;
+  fewest->step = Simulation(fewest->scenario, layout_bound(fewest->scenario)).time().step;
+  fewest->score = found.score * (fewest->step / found.step);
+  if (fewest->step < found.step) found = std::move(*fewest);
+}
+
+SearchResult Search::finished(SearchResult found) {
+  if (!found.tight && least_share(found.scenario.workload.layout) < 1) spare_layers(found);
+  return found;
+}
+
+SearchResult Search::with_usual_allocator(SearchResult found) {
+  if (!switches_of(job_, found.scenario.workload)[SearchedSwitch::expandable_segments]) return found;
+  Scenario usual = found.scenario;
+  usual.workload.stack.allocator = Allocator::native;
+  const MemoryUse memory = memory_of(usual);
+  if (!limit_of(memory, node_) && is_safe(memory, node_) != found.tight &&
+      fit_probability(memory, node_) + kWorthAnAllocator > fit_probability(found.memory, node_)) {
+    found.scenario = std::move(usual);
+    found.memory = memory;
+  }
+  return found;
+}
+
+// For each strategy, the weightiest set that does not keep weights gathered has every switch that saves
+// memory.
+std::vector<Search::Branch*> Search::leanest() {
+  std::vector<Branch*> found;
+  for (const Strategy strategy : all_of<Strategy>()) {
+    Branch* last = nullptr;
+    for (Branch& branch : branches_) {
+      const Variant& variant = *branch.variant;
+      if (variant.strategies[strategy] && !variant.switches[SearchedSwitch::keep_gathered] &&
+          (last == nullptr || variant.weight > last->variant->weight))
+        last = &branch;
+    }
+    if (last != nullptr && std::ranges::count(found, last) == 0) found.push_back(&listed(*last));
+  }
+  return found;
 }
 
 // A larger micro-batch never needs less memory, so each mesh is tried with its smallest that runs.
-std::vector<Search::Candidate> Search::lightest() {
-  std::vector<Candidate> kept;
-  for (const Layout& mesh : meshes_) {
-    if (stop_.stop_requested()) throw Cancelled();
+std::vector<Search::Light> Search::lightest() {
+  std::vector<Light> kept;
+  const auto try_mesh = [&](Branch* branch, const Layout& mesh) {
+    const Space& space = *branch->space;
     std::optional<Count> smallest;
-    for (const Layout& blocks : space_.blocks(mesh)) {
+    for (const Layout& blocks : space.blocks(mesh)) {
       if (blocks.micro_batch > smallest.value_or(blocks.micro_batch)) continue;
-      for (const Layout& layout : space_.placements(blocks)) {
-        if (!space_.runs(layout)) continue;
+      for (const Layout& layout : space.placements(blocks)) {
+        if (!space.runs(layout)) continue;
         smallest = layout.micro_batch;
-        const std::shared_ptr<const LayoutBound> priced = layout_bound(layout);
-        const MemoryUse least = priced->bound(space_.scenario(layout)).memory;
-        const Candidate candidate{layout, fullness_breaking_ties(least, node_), !is_safe(least, node_)};
-        kept.insert(std::ranges::upper_bound(kept, candidate.fullness, {}, &Candidate::fullness), candidate);
+        const Scenario& scenario = space.scenario(layout);
+        const MemoryUse least = layout_bound(scenario)->bound(scenario).memory;
+        const Light light{branch, layout, fullness_breaking_ties(least, node_), !is_safe(least, node_)};
+        kept.insert(std::ranges::upper_bound(kept, light.fullness, {}, &Light::fullness), light);
         if (kept.size() > kLightestKept) kept.pop_back();
       }
+    }
+  };
+  for (Branch* branch : leanest()) {
+    for (const Layout& mesh : branch->meshes) {
+      if (stop_.stop_requested()) throw Cancelled();
+      try_mesh(branch, mesh);
     }
   }
   return kept;
 }
 
-MemoryUse Search::memory_of(const Layout& layout) {
-  const std::shared_ptr<const LayoutBound> blocks = layout_bound(layout);
-  return Simulation(space_.scenario(layout), blocks).memory();
-}
-
 bool Search::has_safe_fit() {
-  if (subtrees_.empty() && !best_) return false;
-  return std::ranges::any_of(lightest(), [&](const Candidate& each) {
-    return !each.is_risky && is_safe(memory_of(each.layout), node_);
+  if (safe_.best) return true;
+  if (safe_.subtrees.empty() && safe_.over_limit.empty()) return false;
+  return std::ranges::any_of(lightest(), [&](const Light& each) {
+    return !each.is_risky && is_safe(memory_of(each.branch->space->scenario(each.layout)), node_);
   });
 }
 
 std::optional<SearchResult> Search::smallest() {
   std::optional<SearchResult> least;
-  for (const Candidate& candidate : lightest()) {
-    if (least && candidate.fullness >= fullness_breaking_ties(least->memory, node_)) break;
-    const MemoryUse memory = memory_of(candidate.layout);
+  for (const Light& light : lightest()) {
+    if (least && light.fullness >= fullness_breaking_ties(least->memory, node_)) break;
+    const Scenario& scenario = light.branch->space->scenario(light.layout);
+    const MemoryUse memory = memory_of(scenario);
     if (!least || fullness_breaking_ties(memory, node_) < fullness_breaking_ties(least->memory, node_))
-      least = SearchResult{space_.scenario(candidate.layout), memory};
+      least = SearchResult{scenario, memory};
   }
   return least;
 }
 
-bool Search::has_layouts() const {
-  return std::ranges::any_of(meshes_, [&](const Layout& mesh) { return space_.count(mesh) > 0; });
-}
-
-SearchEffort Search::effort() const {
+SearchEffort Search::effort() {
   SearchEffort all{0, spent_.simulated, spent_.gap};
-  for (const Layout& mesh : meshes_) all.layouts += space_.count(mesh);
+  for (Branch& branch : branches_) {
+    for (const Layout& mesh : listed(branch).meshes) all.layouts += branch.space->count(mesh);
+  }
   return all;
 }
 

@@ -2,11 +2,13 @@
 // bounded more closely or simulated, until no bound can beat the best so far.
 #pragma once
 
+#include <deque>
 #include <queue>
 #include <stop_token>
 
-#include "planner/search/compute_bound.hpp"
 #include "planner/search/enumerate.hpp"
+#include "planner/search/frameworks.hpp"
+#include "sim/simulation.hpp"
 
 namespace meshplan {
 
@@ -14,29 +16,53 @@ struct SearchResult {
   Scenario scenario;
   MemoryUse memory;
   bool tight = false;
-  Seconds step;  // It is zero where the layout does not fit.
+  Seconds step;   // It is zero where the layout does not fit.
+  Seconds score;  // It is the step, lengthened by what the plan's complexity must earn.
 
   // A safe fit beats a tight one, however fast.
   [[nodiscard]] bool beats(const SearchResult& other) const {
-    return tight != other.tight ? !tight : step < other.step;
+    return tight != other.tight ? !tight : score < other.score;
   }
 };
+
+// What a layout's step is multiplied by for its score.
+double weight_of(const Layout& layout);
 
 struct SearchEffort {
   Count layouts = 0;
   Count simulated = 0;
-  double gap = 0;  // An untried layout might still be faster by this share.
+  double gap = 0;  // An untried layout might still be better by this share.
 
   SearchEffort& operator+=(const SearchEffort& other);
 };
 
+// Layouts that cannot be under both are left for a later call.
+struct SearchLimits {
+  Seconds score = kForever;
+  Seconds step = kForever;
+};
+
 class Search {
  public:
-  Search(const Job& job, const std::shared_ptr<const Framework>& framework, Family family,
-         const ComputeBound& compute, std::shared_ptr<WorkCache> cache, std::stop_token stop = {});
+  Search(const Job& job, FrameworkPtr framework, Family family, const std::vector<Variant>& variants,
+         std::shared_ptr<WorkCache> cache, std::stop_token stop = {});
 
-  // The best that fits. With a limit, layouts that cannot be faster than it are left for a later call.
-  const std::optional<SearchResult>& best(Seconds limit = kForever);
+  // The safe fit with the least score.
+  const std::optional<SearchResult>& best(SearchLimits limits = {});
+
+  // The best fit that is not safe. It is sought only as far as it would beat the safe one.
+  const std::optional<SearchResult>& best_tight(SearchLimits limits = {});
+
+  // A result with no more recomputation than it needs.
+  [[nodiscard]] SearchResult finished(SearchResult found);
+
+  // A result with the usual allocator, where that does as well. Its step stays the same.
+  [[nodiscard]] SearchResult with_usual_allocator(SearchResult found);
+
+  // finished() makes no step shorter than this.
+  [[nodiscard]] Seconds least_finished(const SearchResult& found) const {
+    return found.step * least_share(found.scenario.workload.layout);
+  }
 
   // Whether any layout fits safely, without timing it.
   [[nodiscard]] bool has_safe_fit();
@@ -44,63 +70,103 @@ class Search {
   // The layout that needs least memory, for saying by how much nothing fits, if there is any layout.
   [[nodiscard]] std::optional<SearchResult> smallest();
 
-  [[nodiscard]] bool has_layouts() const;
-
-  // It counts every layout of the family, which takes some time.
-  [[nodiscard]] SearchEffort effort() const;
+  // It counts every layout of the family with every set of switches, which takes some time.
+  [[nodiscard]] SearchEffort effort();
 
   // It counts only the layouts that were bounded one by one.
   [[nodiscard]] const SearchEffort& spent() const { return spent_; }
 
  private:
-  // A part of the space, what is to be done with it next, and a bound on any step that can come of it.
-  struct Subtree {
-    enum class Next : std::uint8_t { split, price, place, bound, play, simulate };
-
-    Seconds bound;
-    Next next = Next::split;
-    int mesh = 0;
-    int layout = 0;
-
-    bool operator>(const Subtree& other) const {
-      return std::tuple(bound.value(), mesh, layout) >
-             std::tuple(other.bound.value(), other.mesh, other.layout);
-    }
+  // The layouts under one set of switches. They are listed when they are first needed.
+  struct Branch {
+    const Variant* variant = nullptr;
+    std::unique_ptr<Space> space;
+    Layouts meshes;
   };
 
-  struct Candidate {
+  struct BoundedMesh {
+    Branch* branch = nullptr;
+    const Layout* layout = nullptr;
+    MeshBound bound;
+    Seconds rollout;  // Every step generates for this long, which no bound counts.
+  };
+
+  // A part of the space, what is to be done with it next, and a bound on any step that can come of it.
+  struct Subtree {
+    enum class Next : std::uint8_t { open, split, price, place, bound, play, simulate, replay };
+
+    Seconds bound;
+    Next next = Next::open;
+    int mesh = 0;    // Until it is opened, this is its branch.
+    int layout = 0;  // It has one once it has been split.
+    Seconds score;   // This and the next follow from the bound.
+    Seconds step;
+
+    bool operator>(const Subtree& other) const {
+      return std::tuple(score.value(), mesh, layout) >
+             std::tuple(other.score.value(), other.mesh, other.layout);
+    }
+  };
+  using Subtrees = std::priority_queue<Subtree, std::vector<Subtree>, std::greater<>>;
+
+  // Safe fits and tight ones are each sought in a queue of their own.
+  struct Queue {
+    Subtrees subtrees;
+    std::vector<Subtree> over_limit;  // No step of these is under `step_limit`.
+    Seconds step_limit;
+    std::optional<SearchResult> best;
+  };
+
+  struct Timed {
+    std::shared_ptr<const Simulation> simulation;  // Only the first few keep theirs.
+    MemoryUse least;
+    Seconds step;
+  };
+
+  struct Light {
+    Branch* branch = nullptr;
     Layout layout;
     double fullness = 0;    // The simulator will find at least this.
     bool is_risky = false;  // Even that much is not safe.
   };
 
-  std::shared_ptr<const LayoutBound> layout_bound(const Layout& layout);
-  void add(Subtree subtree, const Candidate& candidate);
+  Branch& listed(Branch& branch);
+  std::shared_ptr<const LayoutBound> layout_bound(const Scenario& scenario);
+  [[nodiscard]] double least_share(const Layout& layout) const;
+  [[nodiscard]] const Scenario& scenario_at(const Subtree& subtree) const;
+  void push(Queue& queue, Subtree subtree, const Layout& layout);
+  void add(Subtree subtree, const Layout& layout);
+  void open(int branch);
   void split(const Subtree& subtree);
   void price(Subtree subtree);
   void place(const Subtree& subtree);
   void bound(Subtree subtree);
-  void simulate(const Candidate& candidate, Seconds bound);
-  [[nodiscard]] bool is_hopeless(bool tight, Seconds bound) const;
-  [[nodiscard]] MemoryUse memory_of(const Layout& layout);
-  [[nodiscard]] std::vector<Candidate> lightest();
+  void play(Queue& queue, Subtree subtree);
+  void simulate(Queue& queue, Subtree subtree);
+  void replay(const Subtree& subtree);
+  void work_through(Queue& queue, SearchLimits limits);
+  [[nodiscard]] MemoryUse memory_of(const Scenario& scenario);
+  void spare_layers(SearchResult& found);
+  [[nodiscard]] std::vector<Branch*> leanest();
+  [[nodiscard]] std::vector<Light> lightest();
 
+  const Job& job_;
   const Node& node_;
-  Space space_;
-  const ComputeBound& compute_;
+  FrameworkPtr framework_;
+  Family family_;
   std::shared_ptr<WorkCache> cache_;
   std::stop_token stop_;
   ByteRate network_rate_;
   double pace_;
-  Seconds rollout_;  // Every step generates for at least this long, which no bound counts.
-  Layouts meshes_;
-  std::vector<MeshBound> mesh_bounds_;
-  std::vector<Candidate> candidates_;
+  std::deque<Branch> branches_;
+  std::vector<BoundedMesh> meshes_;
+  Layouts layouts_;
   ByBlockInputs<std::map<double, std::shared_ptr<const LayoutBound>>>
-      layout_bounds_;  // Then by the batch wait.
-  std::priority_queue<Subtree, std::vector<Subtree>, std::greater<>> subtrees_;
+      layout_bounds_;           // Then by the batch wait.
+  std::map<int, Timed> timed_;  // These layouts wait for their replay.
+  Queue safe_;
+  Queue tight_;
   Count actions_ = 0;
-  std::optional<SearchResult> best_;
   SearchEffort spent_;
 };
 

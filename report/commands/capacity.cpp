@@ -93,7 +93,9 @@ std::string to_json(const Capacity& capacity) {
   Json json = plan_json(capacity.job, capacity.plan);
   if (capacity.clusters == 0) return dump(json);
   json["search"] = effort_json(capacity.effort);
-  json["search"].update({{"clusters", capacity.clusters}, {"clusters_searched", capacity.searched}});
+  json["search"].update({{"clusters", capacity.clusters},
+                         {"clusters_searched", capacity.searched},
+                         {"frontier_gap", kFrontierGap}});
   for (const Message& note : capacity.notes) json["notes"].push_back(note);
   if (!capacity.nearest.empty()) {
     Message shortfall = msg::nearest_no_cluster;
@@ -120,11 +122,24 @@ std::string to_text(const Capacity& capacity, const std::string& arguments, Colo
   add_table(capacity.widths, "Wide or narrow");
   add_table(capacity.by_gpu, "Best with each GPU");
   add_table(thinned(capacity), "Cost against time");
+  if (capacity.frontier.size() > 1 || capacity.by_gpu.size() > 1)
+    text += line(msg::frontier_gap(Percent{kFrontierGap}), Tone::faint, colour);
   text += note_lines(capacity.notes, colour);
   if (!capacity.nearest.empty()) return text;
   const std::string_view where = capacity.asked.trials > 1 ? "Each trial, on its share of" : "On";
   text += "\n" + line(msg::space(where, describe_cluster(*capacity.job.cluster)), Tone::faint, colour);
   return text + to_text(capacity.job, capacity.plan, arguments + cluster_flags(capacity.job), colour);
+}
+
+std::string stopped_json(const ClusterPlan& best) {
+  return dump({{"schema", kSchema}, {"best_so_far", best}});
+}
+
+std::string stopped_text(const ClusterPlan& best, const std::string& arguments, Colour colour) {
+  return line(msg::stopped_with_best(describe_cluster(best), describe_total(best.time, best.cost),
+                                     describe_layout(best.found.scenario.workload)),
+              Tone::strong, colour) +
+         line("In detail: meshplan plan" + arguments + cluster_flags(*best.job), Tone::faint, colour);
 }
 
 std::vector<Row> scaling_rows(const Scaling& scaling) {

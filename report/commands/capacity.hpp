@@ -20,4 +20,8 @@ std::vector<Row> cluster_plan_rows(const Capacity& capacity, const std::vector<C
                                    std::string_view title);
 std::vector<Row> scaling_rows(const Scaling& scaling);
 
+// What a search over clusters had found when it was interrupted.
+std::string stopped_json(const ClusterPlan& best);
+std::string stopped_text(const ClusterPlan& best, const std::string& arguments, Colour colour);
+
 }  // namespace meshplan

@@ -9,6 +9,7 @@
 #include "report/commands/json.hpp"
 #include "report/commands/text.hpp"
 #include "report/format/data_phrases.hpp"
+#include "report/format/offer_phrases.hpp"
 #include "report/format/phrases.hpp"
 
 namespace meshplan {
@@ -103,6 +104,7 @@ void add_recommendation(Page& page, const Capacity& capacity) {
   }
   if (plan.choices.empty()) {
     page.element("h1", plan.shortfall);
+    page.paragraphs(describe_conditions(capacity.job, plan));
     page.table(family_rows(plan));
     for (const Remedy& remedy : plan.remedies)
       page.element("p", fmt::format("{} would fit: {}.", wording(remedy.change),
@@ -122,9 +124,18 @@ void add_recommendation(Page& page, const Capacity& capacity) {
   }
   page.element("p", recommendation(capacity.job, best), R"( class="strong")");
   page.cards(figure_cards(capacity.job, best));
+  page.paragraphs(describe_conditions(capacity.job, plan));
   page.paragraphs(describe_data(capacity.job, best));
   if (best.run) page.paragraphs(describe_whole_run(*best.run));
   page.table(family_rows(plan));
+  if (plan.frameworks.empty() && plan.options.empty()) return;
+  page.element("h2", "Offered, and not chosen");
+  for (const auto* offers : {&plan.frameworks, &plan.options}) {
+    for (const Offer& offer : *offers) {
+      page.element("p", separated(msg::dotted, {offer.change, describe_speedup(offer),
+                                                figures(capacity.job, offer.forecast)}));
+    }
+  }
 }
 
 void add_frontier(Page& page, const Capacity& capacity) {

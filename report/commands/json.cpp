@@ -84,6 +84,41 @@ Json summary_json(const Forecast& forecast) {
   return json;
 }
 
+Json remedy_json(const Remedy& remedy) {
+  Json json{{"change", remedy.change}, {"set", as_settings(remedy.edits)}};
+  json.update(summary_json(remedy.forecast));
+  return json;
+}
+
+Json remedies_json(const std::vector<Remedy>& remedies) {
+  Json json = Json::array();
+  for (const Remedy& remedy : remedies) json.push_back(remedy_json(remedy));
+  return json;
+}
+
+Json offers_json(const std::vector<Offer>& offers) {
+  Json json = Json::array();
+  for (const Offer& offer : offers) {
+    Json& entry = json.emplace_back(remedy_json(offer));
+    entry["speedup"] = offer.speedup;
+    if (!entry.contains("usd")) entry["usd"] = nullptr;
+  }
+  return json;
+}
+
+Json switches_json(const std::vector<Reliance>& reliances) {
+  Json json = Json::array();
+  for (const Reliance& each : reliances) {
+    json.push_back({{"switch", name_of(each.which)},
+                    {"set", as_settings({edit_of(each.which)})},
+                    {"install", each.packages.empty() ? Json::array() : Json(split(each.packages, ' '))},
+                    {"step_seconds_without", each.step_without / kSecond},
+                    {"needed_gib_without", each.memory_without / kGiB},
+                    {"safe_without", each.is_safe_without}});
+  }
+  return json;
+}
+
 // The value in YAML's flow style.
 std::string flow(const Json& json) {
   if (json.is_string()) return json.get<std::string>();
@@ -151,13 +186,20 @@ Json forecast_json(const Job& job, const Forecast& forecast) {
             {"memory", memory_json(prediction.memory, job.cluster->node)}};
   if (workload.model().sample == SampleKind::sequence)
     json["tokens_per_second"] = prediction.tokens_per_second();
+  if (const std::optional<Usd> cost = cost_of_million_tokens(job, forecast))
+    json["usd_per_million_tokens"] = cost->value();
   if (forecast.data) json["data"] = data_json(job, *forecast.data);
   if (forecast.run) json["run"] = run_json(job, *forecast.run);
   json["notes"] = prediction.notes;
   return json;
 }
 
-std::string to_json(const Job& job, const Forecast& forecast) { return dump(forecast_json(job, forecast)); }
+std::string to_json(const Job& job, const Estimate& estimate) {
+  Json json = forecast_json(job, estimate.forecast);
+  if (!is_safe(estimate.forecast.prediction.memory, job.cluster->node))
+    json["remedies"] = remedies_json(estimate.remedies);
+  return dump(json);
+}
 
 Json effort_json(const SearchEffort& effort) {
   return {{"layouts", effort.layouts}, {"simulated", effort.simulated}, {"gap", effort.gap}};
@@ -180,12 +222,13 @@ Json plan_json(const Job& job, const Plan& plan) {
     }
     json["rejected"].push_back(entry);
   }
-  if (plan.choices.empty()) json.update({{"shortfall", plan.shortfall}, {"remedies", Json::array()}});
-  for (const Remedy& remedy : plan.remedies) {
-    Json entry{{"change", remedy.change}, {"set", as_settings(remedy.edits)}};
-    entry.update(summary_json(remedy.forecast));
-    json["remedies"].push_back(entry);
-  }
+  if (plan.choices.empty()) json["shortfall"] = plan.shortfall;
+  if (plan.choices.empty() || plan.choices.front().forecast.prediction.tight)
+    json["remedies"] = remedies_json(plan.remedies);
+  json.update({{"switches", switches_json(plan.switches)},
+               {"riskier", plan.riskier ? forecast_json(job, *plan.riskier) : Json()},
+               {"frameworks", offers_json(plan.frameworks)},
+               {"options", offers_json(plan.options)}});
   if (plan.on_one_node) json["on_one_node"] = summary_json(*plan.on_one_node);
   json["notes"] = plan.notes;
   json["search"] = effort_json(plan.effort);

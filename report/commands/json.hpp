@@ -3,11 +3,12 @@
 
 #include <string>
 
+#include "planner/search/estimate.hpp"
 #include "planner/search/plan.hpp"
 
 namespace meshplan {
 
-std::string to_json(const Job& job, const Forecast& forecast);
+std::string to_json(const Job& job, const Estimate& estimate);
 
 // A key of the resolved job, with its value as `--set` takes it.
 struct FilledKey {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/messages/plan.hpp"
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "planner/export/target.hpp"
@@ -11,6 +12,7 @@
 #include "planner/forecast/explain.hpp"
 #include "report/commands/json.hpp"
 #include "report/format/data_phrases.hpp"
+#include "report/format/offer_phrases.hpp"
 #include "report/format/part_rows.hpp"
 #include "report/format/phrases.hpp"
 
@@ -55,6 +57,11 @@ std::string footer(const Job& job, const Forecast& forecast, const Messages& not
   return text;
 }
 
+std::string throughput_line(const Job& job, const Forecast& forecast, Colour colour) {
+  const Message throughput = describe_throughput(job, forecast);
+  return throughput.empty() ? "" : line(throughput, Tone::plain, colour);
+}
+
 std::string breakdown(const Prediction& prediction, Colour colour) {
   const Node& node = prediction.scenario.cluster->node;
   const MemoryUse& memory = prediction.memory;
@@ -76,13 +83,11 @@ std::string breakdown(const Prediction& prediction, Colour colour) {
   return render(rows, colour);
 }
 
-Row choice_row(const Choice& choice, const Workload& recommended, bool is_first) {
+Row choice_row(const Choice& choice, bool is_first) {
   const Prediction& prediction = choice.forecast.prediction;
   const Workload& workload = prediction.scenario.workload;
   const Tone tone = is_first ? Tone::strong : Tone::plain;
-  Message layout = with_offload(describe_mesh(workload), workload.layout);
-  if (workload.framework->name != recommended.framework->name)
-    layout = msg::with_aside(layout, workload.framework->name);
+  const Message layout = with_offload(describe_mesh(workload), workload.layout);
   const double share = prediction.memory.device / prediction.scenario.cluster->node.gpu.memory;
   return {{marked(is_first, title_of(workload.layout)), tone},
           {layout, tone},
@@ -98,21 +103,61 @@ std::string as_flags(const std::vector<std::string>& settings) {
   return fmt::format("--set {}", fmt::join(settings, " --set "));
 }
 
-std::string remedy_table(const Plan& plan, Colour colour) {
-  if (plan.remedies.empty()) return "No single change that was tried makes it fit.\n";
+std::string as_flags(const JobEdits& edits) {
+  const auto* name = std::get_if<std::string>(&edits.front().value);
+  const bool is_framework = edits.size() == 1 && edits.front().key == "training.framework" && name != nullptr;
+  return is_framework ? "--framework " + *name : as_flags(as_settings(edits));
+}
+
+Row remedy_row(const Remedy& remedy, const Message& detail) {
+  const auto& [prediction, run, data] = remedy.forecast;
+  return {{msg::indented(remedy.change), Tone::strong},
+          {detail},
+          {msg::figure_step(prediction.time.step)},
+          {prediction.memory.device},
+          {run ? describe_total(run->time, run->cost) : Message()},
+          {as_flags(remedy.edits), Tone::faint}};
+}
+
+// A remedy that was planned anew has a layout of its own.
+std::string remedy_table(const std::vector<Remedy>& remedies, bool were_planned, Colour colour) {
+  if (remedies.empty()) return "No change that was tried makes it fit safely.\n";
   std::vector<Row> rows;
-  for (const Remedy& remedy : plan.remedies) {
-    const auto& [prediction, run, data] = remedy.forecast;
-    const Workload& workload = prediction.scenario.workload;
-    rows.push_back({{msg::indented(remedy.change), Tone::strong},
-                    {msg::with_aside(with_offload(title_of(workload.layout), workload.layout),
-                                     workload.framework->name)},
-                    {msg::figure_step(prediction.time.step)},
-                    {prediction.memory.device},
-                    {run ? describe_total(run->time, run->cost) : Message()},
-                    {as_flags(as_settings(remedy.edits)), Tone::faint}});
+  for (const Remedy& remedy : remedies) {
+    const Layout& layout = remedy.forecast.prediction.scenario.workload.layout;
+    rows.push_back(remedy_row(remedy, were_planned ? with_offload(title_of(layout), layout) : Message()));
   }
-  return "Each of these was planned, and fits:\n" + render(rows, colour);
+  return "Each of these fits safely, the least disturbing first:\n" + render(rows, colour);
+}
+
+std::string offer_table(const std::vector<Offer>& offers, const std::string& title, Colour colour) {
+  std::vector<Row> rows;
+  Messages no_faster;
+  for (const Offer& offer : offers) {
+    if (offer.is_faster()) {
+      rows.push_back(remedy_row(offer, describe_speedup(offer)));
+    } else {
+      no_faster.push_back(offer.change);
+    }
+  }
+  if (offers.empty()) return "";
+  const std::string rest =
+      no_faster.empty()
+          ? ""
+          : line(msg::indented(msg::offers_no_faster(joined(no_faster, msg::list_and))), Tone::faint, colour);
+  return title + "\n" + (rows.empty() ? "" : render(rows, colour)) + rest + "\n";
+}
+
+std::string switch_table(const Plan& plan, Colour colour) {
+  std::vector<Row> rows;
+  rows.reserve(plan.switches.size());
+  for (const Reliance& reliance : plan.switches) {
+    rows.push_back({{msg::indented(title_of(reliance.which)), Tone::strong},
+                    {describe_worth(reliance, plan.choices.front().forecast.prediction)},
+                    {describe_packages(reliance)},
+                    {as_settings({edit_of(reliance.which)}).front(), Tone::faint}});
+  }
+  return rows.empty() ? "" : "It relies on these, which the export turns on:\n" + render(rows, colour) + "\n";
 }
 
 // The settings that make `estimate` show this scenario.
@@ -127,6 +172,9 @@ std::vector<std::string> settings_to_estimate(const Job& job, const Scenario& sc
     if (usual == plain.end() || usual->value != filled.value)
       settings.push_back(fmt::format("layout.{}={}", filled.key, filled.value));
   }
+  for (const std::string& setting : as_settings(edits_of(switches_of(job, scenario.workload)))) {
+    if (std::ranges::count(settings, setting) == 0) settings.push_back(setting);
+  }
   const std::vector<FilledKey> unplanned =
       resolved_keys(job, scenario_of(job, home, scenario.workload.layout));
   for (const FilledKey& filled : resolved_keys(job, scenario)) {
@@ -137,6 +185,22 @@ std::vector<std::string> settings_to_estimate(const Job& job, const Scenario& sc
   return settings;
 }
 
+std::string in_detail(const Job& job, const Scenario& scenario, const std::string& arguments) {
+  const std::vector<std::string> settings = settings_to_estimate(job, scenario);
+  return fmt::format("In detail: meshplan estimate{}{}", arguments,
+                     settings.empty() ? "" : " " + as_flags(settings));
+}
+
+std::string riskier_lines(const Job& job, const Plan& plan, const std::string& arguments, Colour colour) {
+  if (!plan.riskier) return "";
+  return line(describe_riskier(job, plan, *plan.riskier), Tone::warning, colour) +
+         line("  " + in_detail(job, plan.riskier->prediction.scenario, arguments), Tone::faint, colour) +
+         line(fmt::format("  To settle it, set your script up so, and run: meshplan dry-run{} -- train.py",
+                          arguments),
+              Tone::faint, colour) +
+         "\n";
+}
+
 }  // namespace
 
 std::vector<Row> family_rows(const Plan& plan) {
@@ -144,31 +208,33 @@ std::vector<Row> family_rows(const Plan& plan) {
   if (!plan.choices.empty()) {
     const Forecast& first = plan.choices.front().forecast;
     rows.push_back(heading({"", "layout", "step", "MFU", "memory", run_cost(first) ? "cost" : "", ""}));
-    for (const Choice& choice : plan.choices) {
-      rows.push_back(
-          choice_row(choice, first.prediction.scenario.workload, &choice == &plan.choices.front()));
-    }
+    for (const Choice& choice : plan.choices)
+      rows.push_back(choice_row(choice, &choice == &plan.choices.front()));
   }
   for (const Rejection& rejection : plan.rejected)
     rows.push_back({{msg::indented(title_of(rejection.family))}, {rejection.reason, Tone::faint}});
   return rows;
 }
 
-std::string to_text(const Job& job, const Forecast& forecast, Colour colour) {
+std::string to_text(const Job& job, const Estimate& estimate, Colour colour) {
+  const Forecast& forecast = estimate.forecast;
   const Prediction& prediction = forecast.prediction;
+  const Percent chance = chance_of(prediction.fit_probability);
   std::string text = line(headline(job), Tone::faint, colour) + "\n";
   text += line(msg::sentence(describe_layout(prediction.scenario.workload)), Tone::strong, colour);
   if (prediction.fits()) {
-    text += paint(wording((prediction.tight ? msg::fits_only_just : msg::fits_surely)(chance_of(prediction))),
+    text += paint(wording((prediction.tight ? msg::fits_only_just : msg::fits_surely)(chance)),
                   prediction.tight ? Tone::warning : Tone::good, colour) +
             " ";
   } else {
     const Message overflow = describe_overflow(prediction.memory, job.cluster->node);
-    text +=
-        line(prediction.tight ? msg::fits_unlikely(chance_of(prediction), overflow) : msg::fits_not(overflow),
-             Tone::bad, colour);
+    text += line(prediction.tight ? msg::fits_unlikely(chance, overflow) : msg::fits_not(overflow), Tone::bad,
+                 colour);
   }
-  text += line(figures(job, forecast), Tone::plain, colour) + "\n" + breakdown(prediction, colour) + "\n";
+  text += line(figures(job, forecast), Tone::plain, colour) + throughput_line(job, forecast, colour) + "\n" +
+          breakdown(prediction, colour) + "\n";
+  if (!is_safe(prediction.memory, job.cluster->node))
+    text += remedy_table(estimate.remedies, false, colour) + "\n";
   return text + line(describe_bottleneck(prediction.time), Tone::plain, colour) +
          footer(job, forecast, {}, colour);
 }
@@ -176,14 +242,18 @@ std::string to_text(const Job& job, const Forecast& forecast, Colour colour) {
 std::string to_text(const Job& job, const Plan& plan, const std::string& arguments, Colour colour) {
   if (plan.choices.empty()) {
     return line(plan.shortfall, Tone::bad, colour) + "\n" + render(family_rows(plan), colour) + "\n" +
-           remedy_table(plan, colour);
+           riskier_lines(job, plan, arguments, colour) + remedy_table(plan.remedies, true, colour);
   }
   const Choice& best = plan.choices.front();
   const Prediction& prediction = best.forecast.prediction;
   const Workload& workload = prediction.scenario.workload;
   std::string text = line(recommendation(job, best.forecast), Tone::strong, colour);
   text += line(msg::dotted(figures(job, best.forecast), describe_fit(prediction)), Tone::plain, colour) +
-          "\n" + render(family_rows(plan), colour) + "\n";
+          throughput_line(job, best.forecast, colour) + "\n" + switch_table(plan, colour) +
+          render(family_rows(plan), colour) + "\n" + riskier_lines(job, plan, arguments, colour);
+  if (prediction.tight) text += remedy_table(plan.remedies, true, colour) + "\n";
+  text += offer_table(plan.frameworks, "Another framework would be much faster:", colour);
+  text += offer_table(plan.options, "Options, which change what is trained or its numerics:", colour);
   text += line(msg::sentence(msg::space(title_of(workload.layout), best.verdict)), Tone::plain, colour);
   text += wording(describe_bottleneck(prediction.time));
   if (plan.on_one_node) {
@@ -193,10 +263,7 @@ std::string to_text(const Job& job, const Plan& plan, const std::string& argumen
   }
   text += "\n" + footer(job, best.forecast, plan.notes, colour);
   text += line(describe_effort(plan.effort), Tone::faint, colour);
-  const std::vector<std::string> settings = settings_to_estimate(job, prediction.scenario);
-  text += line(fmt::format("In detail: meshplan estimate{}{}", arguments,
-                           settings.empty() ? "" : " " + as_flags(settings)),
-               Tone::faint, colour);
+  text += line(in_detail(job, prediction.scenario, arguments), Tone::faint, colour);
   const std::string& framework = workload.framework->name;
   return text + line(fmt::format("Next: meshplan export{}{} --to {}", arguments,
                                  framework == home_framework(job)->name ? "" : " --framework " + framework,

@@ -168,7 +168,12 @@ std::string to_json(const std::vector<Case>& cases) {
 
 std::string to_text(const std::vector<Case>& cases, Colour colour) {
   Messages notes;
-  for (const Case& each : cases) add_new_notes(notes, each);
+  Switches switches;
+  for (const Case& each : cases) {
+    add_new_notes(notes, each);
+    add_switches(switches, each.job, each.forecast);
+  }
+  std::ranges::copy(describe_turned_on(switches), std::back_inserter(notes));
   return render(comparison_rows(cases), colour) + "\n" +
          lines(explain_differences(cases), Tone::plain, colour) + note_lines(notes, colour);
 }
@@ -190,7 +195,11 @@ std::string to_text(const Sweep& sweep, Colour colour) {
   std::vector<Row> rows{heading({"cluster", "layout", "fits", "memory", "step", "MFU", "time", "cost"})};
   for (std::size_t i = 0; i < sweep.variations.size(); ++i)
     rows[0].insert(rows[0].begin() + static_cast<std::ptrdiff_t>(i), {sweep.variations[i].key, Tone::faint});
-  Messages notes;
+  Switches switches;
+  for (const SweepRow& each : sweep.rows) {
+    if (each.planned) add_switches(switches, each.planned->job, each.planned->forecast);
+  }
+  Messages notes = describe_turned_on(switches);
   for (const SweepRow& each : sweep.rows) {
     Row& row = rows.emplace_back();
     for (const std::string& value : each.values) row.emplace_back(value, Tone::strong);

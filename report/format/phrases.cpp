@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/messages/data.hpp"
+#include "base/messages/plan.hpp"
 #include "base/messages/tasks.hpp"
 #include "base/text.hpp"
 #include "planner/forecast/explain.hpp"
@@ -57,6 +58,43 @@ Message describe_paying(const Scaling& scaling, Count nodes) {
   if (next->speedup < at->speedup)
     return msg::scaling_slower(stop, next->nodes(), format_number(at->speedup / next->speedup));
   return msg::scaling_diminishes(stop, Percent{kPayingShare});
+}
+
+// What the first layout pays for its lack of memory, and the second does not.
+Messages spared_by(const Workload& few, const Workload& many) {
+  const Layout& a = few.layout;
+  const Layout& b = many.layout;
+  Messages causes;
+  const auto layers = [&](const Layout& layout) {
+    return std::pair(layout.recompute, layout.recompute_layers.value_or(few.model().layers()));
+  };
+  if (a.offload > b.offload) causes.push_back(msg::part_offload);
+  if (layers(a) > layers(b)) causes.push_back(msg::scaling_cause_recomputation);
+  if (a.gpus_per_replica() > b.gpus_per_replica()) causes.push_back(msg::scaling_cause_split);
+  if (a.micro_batch < b.micro_batch) causes.push_back(msg::scaling_cause_micro_batch);
+  if (few.stack.reshard_after_forward && !many.stack.reshard_after_forward)
+    causes.push_back(msg::scaling_cause_traffic);
+  return causes;
+}
+
+Messages describe_above_ideal(const Scaling& scaling) {
+  // Less than this would be shown as 100%.
+  constexpr double kAboveIdeal = 1.005;
+  std::vector<Count> nodes;
+  const Workload* first = nullptr;
+  Messages causes;
+  for (const ScalePoint& point : scaling.points) {
+    if (!point.forecast) continue;
+    const Workload& workload = point.forecast->prediction.scenario.workload;
+    if (first == nullptr) first = &workload;
+    if (point.efficiency < kAboveIdeal) continue;
+    nodes.push_back(point.nodes());
+    if (causes.empty()) causes = spared_by(*first, workload);
+  }
+  if (nodes.empty()) return {};
+  return {msg::scaling_above_ideal(
+      joined(nodes, msg::list_and),
+      causes.empty() ? Message() : msg::scaling_spares(joined(causes, msg::list_and)))};
 }
 
 }  // namespace
@@ -143,13 +181,19 @@ Message figures(const Job& job, const Forecast& forecast) {
                                  describe_length(job, forecast)});
 }
 
-Percent chance_of(const Prediction& prediction) {
-  // No forecast is sure enough for 100%, and rounding up must not make a tight fit look safe.
-  constexpr double kSurest = 0.99;
-  return {std::min(kSurest, std::floor(100 * prediction.fit_probability) / 100)};
+Message describe_fit(const Prediction& prediction) {
+  return msg::figure_fits(chance_of(prediction.fit_probability));
 }
 
-Message describe_fit(const Prediction& prediction) { return msg::figure_fits(chance_of(prediction)); }
+Message describe_throughput(const Job& job, const Forecast& forecast) {
+  if (job.model.architecture->sample != SampleKind::sequence) return {};
+  const double tokens = forecast.prediction.tokens_per_second();
+  // A forecast is good for three digits at most.
+  const double unit = std::pow(10, std::floor(std::log10(tokens)) - 2);
+  const Message rate = msg::figure_tokens_a_second(format_count(std::round(tokens / unit) * unit));
+  const std::optional<Usd> cost = cost_of_million_tokens(job, forecast);
+  return cost ? msg::comma(rate, msg::figure_million_tokens("$" + format_number(cost->value()))) : rate;
+}
 
 std::vector<FigureCard> figure_cards(const Job& job, const Forecast& forecast) {
   const auto& [prediction, run, data] = forecast;
@@ -237,10 +281,26 @@ Messages describe_nearest(const Capacity& capacity) {
   return sentences;
 }
 
+void add_switches(Switches& switches, const Job& job, const Forecast& forecast) {
+  const Switches own = switches_of(job, forecast.prediction.scenario.workload);
+  for (const SearchedSwitch each : all_of<SearchedSwitch>()) switches[each] = switches[each] || own[each];
+}
+
+Messages describe_turned_on(const Switches& switches) {
+  if (switches == Switches()) return {};
+  return {msg::plans_turn_on(joined(as_settings(edits_of(switches)), msg::list_and))};
+}
+
 Messages scaling_advice(const Scaling& scaling) {
   if (!scaling.pays_until) return {msg::scaling_nothing_fits()};
   const Job& job = scaling.points.front().job;
   Messages advice{describe_paying(scaling, *scaling.pays_until)};
+  std::ranges::copy(describe_above_ideal(scaling), std::back_inserter(advice));
+  Switches switches;
+  for (const ScalePoint& point : scaling.points) {
+    if (point.forecast) add_switches(switches, point.job, *point.forecast);
+  }
+  std::ranges::copy(describe_turned_on(switches), std::back_inserter(advice));
   if (scaling.unpinned) {
     const Prediction& open = scaling.unpinned->prediction;
     advice.push_back(msg::scaling_layout_is_cause(open.scenario.cluster->nodes(),

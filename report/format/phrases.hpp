@@ -46,11 +46,13 @@ struct FigureCard {
   Message detail;
 };
 
-// The same figures, each with its range.
-// The chance that it fits, and that as in "fits, 97%".
-Percent chance_of(const Prediction& prediction);
+// "fits, 97%"
 Message describe_fit(const Prediction& prediction);
 
+// "118k tokens a second, $0.26 a million tokens", or nothing for a model without tokens.
+Message describe_throughput(const Job& job, const Forecast& forecast);
+
+// The same figures, each with its range.
 std::vector<FigureCard> figure_cards(const Job& job, const Forecast& forecast);
 
 // "Effective batch: 128 = dp 16 x micro-batch 1 x accumulation 8."
@@ -75,6 +77,10 @@ Message describe_choice(const Capacity& capacity, const ClusterPlan& chosen);
 
 // The nearest goals that could be met, where the job's cannot.
 Messages describe_nearest(const Capacity& capacity);
+
+// For several plans at once: the switches that any of them turns on, and a sentence if there are some.
+void add_switches(Switches& switches, const Job& job, const Forecast& forecast);
+Messages describe_turned_on(const Switches& switches);
 
 Messages scaling_advice(const Scaling& scaling);
 

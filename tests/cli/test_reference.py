@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-# A little above the figures in docs/accuracy.md, so that a slip shows. False OOMs cannot stay under 2: they are
-# 2.27, because the fit weighs a missed OOM six times as much as a false one (planner/calibration/run_data.cpp).
-WORST_SCORE = {"time": 6.2, "memory": 5.2, "regret": 5, "missed_oom": 5, "false_oom": 2.3, "refused": 0}
+# These are a little above the figures in docs/accuracy.md, which are over all studies, so that a slip shows.
+WORST_SCORE = {"time": 9.3, "memory": 4.3, "regret": 12, "missed_oom": 11.5, "false_oom": 4, "refused": 0}
+WORST_SCORE |= {"safe_oom": 5.7, "unsafe_ran": 15}
 
 
 def rows(path):
@@ -56,4 +56,5 @@ def test_accuracy_holds(meshplan, reference):
     runs = sorted(reference.glob("*runs/*.jsonl"))
     command = [sys.executable, "-B", reference / "score.py", "--trust", meshplan.path, *runs]
     score = json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1])
+    assert 72 <= score.pop("in_range") <= 90
     assert {name: value for name, value in score.items() if value > WORST_SCORE[name]} == {}

@@ -36,7 +36,7 @@ void forecast_job(const Job& job) {
   for (const double figure : {result.prediction.time.step.value(), result.prediction.memory.device.value(),
                               result.prediction.mfu, whole.value()}) {
     if (!std::isfinite(figure) || figure < 0)
-      throw std::logic_error("a figure is negative or not finite: " + to_json(job, result));
+      throw std::logic_error("a figure is negative or not finite: " + to_json(job, Estimate{result}));
   }
 }
 

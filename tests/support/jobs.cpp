@@ -36,12 +36,13 @@ std::string any_training(int global_batch) {
   return fmt::format(
       "{{framework: {}, seq_len: {}, global_batch: {}, precision: {}, optimizer: {}, method: {}, "
       "attention: {}, fused_kernels: {}, fused_loss: {}, overlap: {}, task: {}}}\n"
-      "stack: {{sync_each_batch: {}, fsdp_version: {}, dispatcher: {}, routing: {}, launch_blocking: {}}}",
+      "stack: {{sync_each_batch: {}, reshard_after_forward: {}, fsdp_version: {}, dispatcher: {}, routing: "
+      "{}, launch_blocking: {}}}",
       *rc::gen::elementOf(framework_names()), one_of({128, 4096}), global_batch,
       one_of({"fp32", "bf16-mixed", "bf16-mixed", "bf16"}), any_name<Optimizer>(),
       one_of({"full", "full", "lora", "qlora"}), any_name<AttentionKind>(), either(), either(), either(),
-      one_of({"sft", "sft", "reward"}), either(), one_of({1, 2}), any_name<Dispatcher>(), any_name<Routing>(),
-      one_of({false, false, false, true}));
+      one_of({"sft", "sft", "reward"}), either(), either(), one_of({1, 2}), any_name<Dispatcher>(),
+      any_name<Routing>(), one_of({false, false, false, true}));
 }
 
 }  // namespace

@@ -23,6 +23,8 @@ fused_loss_kernel: chunked
 holds_messages: true  # torch/distributed/pipelining/stage.py
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
 saved_fragmentation: 0.02  # dry runs of transformers' layers waste less than this
+searches: [fused-loss, expandable-segments]
+kernels_from: cut-cross-entropy
 # Fitted to the reference runs.
 pointwise_efficiency: 0.911
 launch_us: 19.6

@@ -3,7 +3,6 @@ timed_in_runs: true
 covers: LLaMA-Factory 0.9.5
 tasks: [dpo, reward]  # hparams/finetuning_args.py: stage
 autocast: true
-unfused: [softmax, lora]  # enable_liger_kernel covers the rest
 fused_experts: true  # transformers 5
 skips_kbit_upcast: true  # model/model_utils/checkpointing.py: upcast_layernorm is off
 narrows_reference: true  # model/adapter.py raises only what trains to fp32

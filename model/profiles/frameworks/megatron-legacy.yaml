@@ -24,6 +24,7 @@ unfused: [gate, rope]  # only bias with GELU, softmax, dropout and the norms hav
 pads_vocabulary: true  # --make-vocab-size-divisible-by
 loader_workers: 2  # --num-workers
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
+searches: [expandable-segments]
 # Fitted to the reference runs.
 pointwise_efficiency: 0.872
 launch_us: 29.2

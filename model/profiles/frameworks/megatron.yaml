@@ -31,6 +31,9 @@ engine_sleeps: true
 offloads_for_rollout: true
 engine_share: 0.6
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
+default_for_pretraining: true
+searches: [fused-loss, expandable-segments]
+recomputes_by_layers: true  # --recompute-method block
 # Fitted to the reference runs.
 pointwise_efficiency: 0.848
 launch_us: 49.8

@@ -21,6 +21,7 @@ plain_loss_kernel: upcast  # the fp32 logits, their transpose and the shifted co
 fused_loss_kernel: streaming
 unfused: [gate]
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
+searches: [expandable-segments]
 # Fitted to the reference runs.
 pointwise_efficiency: 0.778
 launch_us: 21.4

@@ -23,6 +23,8 @@ plain_loss_kernel: upcast
 fused_loss_kernel: tiled  # a head in pieces, projected again in backward, as in Cut Cross Entropy and prime-rl
 foreach_optimizer: true  # torch.optim's default on a GPU
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
+offered_for: [full]
+searches: [fused-kernels, fused-optimizer, expandable-segments]
 # Fitted to the reference runs.
 pointwise_efficiency: 0.911
 launch_us: 18.7

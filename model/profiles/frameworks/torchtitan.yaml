@@ -22,6 +22,8 @@ plain_loss_kernel: upcast
 fused_loss_kernel: streaming  # the compiled loss
 holds_messages: true  # torch/distributed/pipelining/stage.py
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
+default_for_pretraining: true
+searches: [fused-loss, fused-kernels, expandable-segments]
 # Fitted to the reference runs.
 pointwise_efficiency: 0.911
 launch_us: 18.7

@@ -31,6 +31,14 @@ plain_loss_kernel: upcast
 fused_loss_kernel: chunked  # Liger
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
 saved_fragmentation: 0.02  # dry runs of transformers' layers waste less than this
+unfused: [softmax, lora]  # Liger covers the rest
+searches: [fused-loss, fused-kernels, model-kernels, flash-attention, expandable-segments, sync-each-batch, keep-gathered]
+kernels_from: liger-kernel
+kernels_for:  # Liger 0.8.7, transformers/monkey_patch.py: MODEL_TYPE_TO_APPLY_LIGER_FN
+  [deepseek_v2, deepseek_v3, deepseek_v4, exaone4, falcon_h1, gemma, gemma2, gemma3, gemma3_text, gemma4, gemma4_text,
+   glm4, gpt_oss, granite, internvl, llama, llama4, llama4_text, llava, ministral, mistral, mixtral, olmo2, olmo3, phi3,
+   qwen2, qwen2_vl, qwen2_5_vl, qwen3, qwen3_moe, qwen3_next, qwen3_5, qwen3_5_text, qwen3_5_moe, qwen3_5_moe_text,
+   qwen3_vl, qwen3_vl_moe, smollm3]
 # Fitted to the reference runs.
 pointwise_efficiency: 0.726
 launch_us: 19.6

@@ -16,3 +16,4 @@ narrows_qlora_adapters: false
 offload_activations: true  # use_gradient_checkpointing="unsloth"
 allocator: expandable  # unsloth_zoo/__init__.py
 masks_padding: false  # it calls FlashAttention itself
+searches: []  # it turns on all that it has

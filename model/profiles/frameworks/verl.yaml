@@ -15,7 +15,6 @@ fsdp_version: 1  # trainer/config/engine/fsdp.yaml
 attention: flash2
 autocast: true
 foreach_optimizer: true
-unfused: [softmax, lora]
 plain_loss_kernel: streaming  # utils/torch_functional.py: flash-attn's cross-entropy, with its backward in place
 fused_loss_kernel: tiled  # utils/experimental/torch_functional.py
 fused_experts: true  # transformers 5
@@ -28,3 +27,4 @@ batching: padding-free  # use_remove_padding
 masks_padding: false  # it loads models with flash_attention_2
 sync_each_batch: true
 wraps_as_accelerate: false
+searches: [fused-kernels, model-kernels]  # use_liger

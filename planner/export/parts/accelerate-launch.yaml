@@ -1,5 +1,6 @@
 # accelerate's config or, where another launcher starts the processes, the variables that it would set.
 uses: [zero, trainer-arguments, pytorch-collectives]
+honours: [stack.reshard_after_forward]
 runs:
   - precisions: [fp32, tf32, fp16-mixed, bf16-mixed, fp16, bf16]
   # On CPUs accelerate ignores FSDP and replicates the model.
@@ -23,7 +24,7 @@ env: |
   ACCELERATE_USE_FSDP: true
   FSDP_VERSION: 2
   FSDP_AUTO_WRAP_POLICY: TRANSFORMER_BASED_WRAP
-  FSDP_RESHARD_AFTER_FORWARD: true
+  FSDP_RESHARD_AFTER_FORWARD: {{bool.reshard_after_forward}}
   FSDP_ACTIVATION_CHECKPOINTING: {{bool.recompute.full}}
   FSDP_OFFLOAD_PARAMS: {{bool.offload.all}}
   FSDP_CPU_RAM_EFFICIENT_LOADING: true
@@ -65,7 +66,7 @@ files:
       fsdp_config:
         fsdp_version: 2
         fsdp_auto_wrap_policy: TRANSFORMER_BASED_WRAP
-        fsdp_reshard_after_forward: true
+        fsdp_reshard_after_forward: {{bool.reshard_after_forward}}
         fsdp_activation_checkpointing: {{bool.recompute.full}}
         fsdp_offload_params: {{bool.offload.all}}
         fsdp_cpu_ram_efficient_loading: true

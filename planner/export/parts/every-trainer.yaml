@@ -22,6 +22,8 @@ conditions:
   fills_pipeline: "!pp>accumulation"
   shards_cut_context: odd_shards>0
   model_checkpoints: recompute=full !fsdp  # FSDP recomputes by itself
+  recomputes_some: recompute_layers>0
+  recomputes_all: recompute=full recompute_layers=0
   has_steps: steps>0
   has_time_limit: minutes>0
   has_adapters: "!method=full"

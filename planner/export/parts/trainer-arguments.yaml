@@ -10,8 +10,13 @@ conditions:
   fp32_on_gpus: precision=fp32,tf32 !cpu
   cpu_with_zero: cpu zero
   has_attention: heads>0
+  # Only flash-attn's kernels skip padding without a mask, or stand in where SDPA cannot.
+  beyond_sdpa: "!attention=eager !attention_mask has_lengths !masks_padding | !attention=eager lacks_sdpa"
   plain_loading: heads>0 method=full
-honours: [stack.sync_each_batch]
+honours: [stack.sync_each_batch, stack.model_kernels, training.fused_loss, training.fused_kernels]
+notes:
+  - when: recurrent_packages
+    text: The forecast needs the kernels of the recurrent layers, from {{recurrent_packages}}.
 refuses:
   - {when: "!optim", reason: has no such optimizer}
 partials:

@@ -4,6 +4,7 @@ checked: parsed
 frameworks: [automodel]
 usual_for: automodel
 uses: checkpoint
+honours: [training.fused_loss]
 values:
   optimizer_class: {of: optimizer, adamw: torch.optim.AdamW, sgd: torch.optim.SGD, sgd-momentum: torch.optim.SGD,
                     adafactor: torch.optim.Adafactor, adamw-8bit: torchao.optim.AdamW8bit}

@@ -3,7 +3,8 @@ written_for: Axolotl 0.19.0
 checked: parsed
 frameworks: [transformers, axolotl]
 usual_for: axolotl
-honours: [training.batching, training.lora.dropout, training.lora.modules_to_save]
+honours: [training.batching, training.lora.dropout, training.lora.modules_to_save, stack.reshard_after_forward,
+          layout.offload_activations]
 uses: [zero, trainer-arguments, pytorch-collectives, checkpoint]
 prefers: {training.attention: flash2}
 runs:
@@ -69,6 +70,7 @@ files:
         {{/lora_targets}}
       {{/all_linear}}
       {{/method.full}}
+      {{#offload_activations}}activation_offloading: true{{/offload_activations}}
       {{#any_fusion}}
       plugins: [axolotl.integrations.liger.LigerPlugin]
       liger_rms_norm: {{bool.fused_kernels}}
@@ -82,7 +84,7 @@ files:
       fsdp_version: 2
       fsdp_config:
         auto_wrap_policy: TRANSFORMER_BASED_WRAP
-        reshard_after_forward: true
+        reshard_after_forward: {{bool.reshard_after_forward}}
         activation_checkpointing: {{bool.recompute.full}}
         offload_params: {{bool.offload.all}}
         cpu_ram_efficient_loading: {{bool.unquantized}}

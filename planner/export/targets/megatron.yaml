@@ -3,6 +3,7 @@ written_for: Megatron-LM 0.15.3
 checked: parsed
 frameworks: [megatron]
 usual_for: megatron
+honours: [training.fused_loss, layout.recompute_layers]
 script: pretrain_gpt.py
 runs:
   - {methods: [full], precisions: [fp32, tf32, fp16-mixed, bf16-mixed, fp8, mxfp8]}
@@ -22,6 +23,7 @@ conditions:
   has_shared_expert: shared_ffn>0
   has_tokenizer: data pretrained
 refuses:
+  - {when: recomputes_some virtual_stages>1, reason: is given no layout.recompute_layers with interleaving}
   - {when: cpu, reason: needs GPUs}
   - {when: "!megatron_optimizer", reason: has only Adam and SGD}
 packages: |
@@ -52,7 +54,8 @@ program: |
   {{#overlaps_gathers}}- --overlap-param-gather{{/overlaps_gathers}}
   {{#offload.optimizer}}- [--optimizer-cpu-offload, --use-precision-aware-optimizer]{{/offload.optimizer}}
   {{#recompute.attention}}- [--recompute-granularity, selective]{{/recompute.attention}}
-  {{#recompute.full}}- [--recompute-granularity, full, --recompute-method, uniform, --recompute-num-layers, 1]{{/recompute.full}}
+  {{#recomputes_all}}- [--recompute-granularity, full, --recompute-method, uniform, --recompute-num-layers, 1]{{/recomputes_all}}
+  {{#recomputes_some}}- [--recompute-granularity, full, --recompute-method, block, --recompute-num-layers, {{recompute_layers}}]{{/recomputes_some}}
   {{#compute_dtype.bfloat16}}- --bf16{{/compute_dtype.bfloat16}}
   {{#compute_dtype.float16}}- --fp16{{/compute_dtype.float16}}
   {{#precision.fp8}}- [--fp8-format, hybrid]{{/precision.fp8}}

@@ -4,6 +4,7 @@ checked: run
 frameworks: [pytorch]
 usual_for: pytorch
 uses: own-script
+honours: [training.fused_kernels, stack.optimizer_impl]
 runs:
   - {strategies: [ddp, fsdp, hsdp], with: [], recompute: [none, full],
      precisions: [fp32, tf32, fp16-mixed, bf16-mixed, fp16, bf16]}
@@ -71,6 +72,10 @@ files:
           for layer in layers:
               checkpoint(layer)
           {{/recompute.full}}
+          {{#fused_kernels}}
+          for layer in layers:
+              layer.compile()
+          {{/fused_kernels}}
           {{#fsdp}}
           {{#strategy.fsdp}}mesh = init_device_mesh(device.type, ({{gpus}},)){{/strategy.fsdp}}
           {{#strategy.hsdp}}mesh = init_device_mesh(device.type, ({{dp_replicate}}, {{dp_shard}}), mesh_dim_names=("replicate", "shard")){{/strategy.hsdp}}
@@ -100,6 +105,7 @@ files:
               {{^mixed}}yield{{/mixed}}
           {{/fsdp}}
 notes:
+  - {when: fused_optimizer optimizer=adamw !cpu, text: "The forecast is for torch.optim.AdamW with fused=True."}
   - text: "{{script}} applies the plan with `import meshplan_pytorch`, whose first lines show how."
   - when: compute_dtype=float16
     text: "{{script}} has to scale the loss, as fp16 needs."

@@ -3,6 +3,7 @@ written_for: torchtitan 0.2.2
 checked: parsed
 frameworks: [torchtitan]
 usual_for: torchtitan
+honours: [training.fused_loss, training.fused_kernels]
 prefers: {layout.sequence_parallel: true}
 values:
   slots: layers + 2  # the embedding and the head count as layers

@@ -4,7 +4,7 @@ checked: run
 frameworks: [transformers, trl]
 usual_for: trl
 honours: [training.task, training.batching, training.pad_to_multiple_of, training.lora.dropout,
-          training.lora.modules_to_save, stack.engine_sleeps]
+          training.lora.modules_to_save, stack.engine_sleeps, training.attention, layout.offload_activations]
 uses: [accelerate-launch, checkpoint]
 script: ""
 fixes: {training.fused_loss: true}  # SFTTrainer takes the loss in chunks
@@ -16,7 +16,7 @@ values:
 conditions:
   joins_samples: batching=packed,padding-free
   # Only flash-attn's kernels skip padding, and keep attention inside a sample, without a mask.
-  needs_flash_attn: "!attention=eager !attention_mask joins_samples | !attention=eager !attention_mask has_lengths !masks_padding"
+  needs_flash_attn: "!attention=eager !attention_mask joins_samples | beyond_sdpa"
   pads: pad_to>1
   pads_for_ring: cp>1 !pads
   plain: task=pretrain,sft
@@ -89,6 +89,7 @@ files:
       {{#pads}}pad_to_multiple_of: {{pad_to}}{{/pads}}
       {{#pads_for_ring}}pad_to_multiple_of: {{pad_multiple}}{{/pads_for_ring}}
       {{>training_arguments}}
+      {{#offload_activations}}activation_offloading: true{{/offload_activations}}
       loss_type: nll
       use_liger_kernel: {{bool.fused_kernels}}
   pairs.yaml:
@@ -100,6 +101,7 @@ files:
       max_length: {{seq_len}}
       {{#task.dpo}}precompute_ref_log_probs: {{bool.reference.precomputed}}{{/task.dpo}}
       {{#drops_out}}disable_dropout: false{{/drops_out}}
+      {{#offload_activations}}activation_offloading: true{{/offload_activations}}
       {{>training_arguments}}
       use_liger_kernel: {{bool.fused_kernels}}
   grpo.yaml:

@@ -26,6 +26,14 @@ def arguments_of(job):
     }
     if strategy == "fsdp":
         arguments |= {"fsdp": True, "fsdp_config": {"version": stack.get("fsdp_version", 2)}}
+        if "reshard_after_forward" in stack:
+            arguments["fsdp_config"]["reshard_after_forward"] = stack["reshard_after_forward"]
+    if stack.get("sync_each_batch"):
+        arguments["accelerator_config"] = {"gradient_accumulation_kwargs": {"sync_each_batch": True}}
+    if arguments["use_liger_kernel"] and not training.get("fused_loss"):
+        arguments["liger_kernel_config"] = {"fused_linear_cross_entropy": False}
+    if layout.get("offload_activations"):
+        arguments["activation_offloading"] = True
     if strategy.startswith("zero"):
         # These are the settings of transformers' own examples.
         zero = {"stage": int(strategy[-1]), "contiguous_gradients": True, "overlap_comm": strategy == "zero3"}

@@ -40,10 +40,25 @@ def name_of(case):
     words.append(f"{case['accumulation']} x {case['micro_batch']} x {case['seq_len']}")
     more = {"recomputed": case["recompute"] == "full", "Liger": case["liger"]}
     more[case["optimizer"]] = case["optimizer"] != "fused"
-    return ", ".join(words + [word for word, holds in more.items() if holds])
+    words += [word for word, holds in more.items() if holds]
+    return ", ".join(words + [f"{key}={value}" for key, value in case.get("switches", {}).items()])
 
 
-CASES = {name_of(case): case for case in map(draw, range(COUNT))}
+def switched(switches, **changes):
+    """A job with switches that the planner turns on."""
+    plain = {"model": "llama-3.1-8b", "framework": "transformers", "method": "full", "strategy": "fsdp"}
+    plain |= {"precision": "bf16-mixed", "recompute": "none", "liger": False, "optimizer": "fused", "gpu": "h100-sxm"}
+    return plain | {"seq_len": 4096, "micro_batch": 2, "accumulation": 2, "switches": switches} | changes
+
+
+SWITCHED = [
+    switched({"training.fused_kernels": True, "stack.sync_each_batch": True}),
+    switched({"training.fused_kernels": True}, method="lora"),
+    switched({"stack.reshard_after_forward": False}, liger=True),
+    switched({"stack.reshard_after_forward": False, "stack.sync_each_batch": True}, recompute="full"),
+    switched({"layout.offload_activations": True}, framework="trl", recompute="full", micro_batch=8),
+]
+CASES = {name_of(case): case for case in [*map(draw, range(COUNT)), *SWITCHED]}
 
 
 def job_of(case, folder):
@@ -68,6 +83,9 @@ def job_of(case, folder):
         "fsdp1": {"strategy": "fsdp"},
         "zero3 with offload": {"strategy": "zero3", "offload": "optimizer"},
     }.get(case["strategy"], {})
+    for key, value in case.get("switches", {}).items():
+        section, _, name = key.partition(".")
+        {"training": training, "stack": stack, "layout": layout}[section][name] = value
     return {
         "model": write_config(few_layers(preset_config(case["model"]), LAYERS, keep_vocab=True), folder),
         "training": training,

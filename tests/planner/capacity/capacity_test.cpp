@@ -55,13 +55,14 @@ TEST(Capacity, EqualsBruteForceAndALooserDeadlineIsNeverDearer) {
   }
 }
 
-TEST(Capacity, TheFrontierIsEveryUnbeatenCluster) {
-  const std::vector<RunTotal> totals = every_cluster(space(""));
-  const auto is_unbeaten = [&](const RunTotal& total) {
-    return std::ranges::none_of(
-        totals, [&](const RunTotal& other) { return other.time < total.time && other.cost < total.cost; });
-  };
-  EXPECT_EQ(std::ssize(plan_capacity(space("")).frontier), std::ranges::count_if(totals, is_unbeaten));
+TEST(Capacity, NoClusterBettersTheFrontierByMoreThanItsGap) {
+  const std::vector<ClusterPlan> frontier = plan_capacity(space("")).frontier;
+  for (const RunTotal& total : every_cluster(space(""))) {
+    EXPECT_TRUE(std::ranges::any_of(frontier, [&](const ClusterPlan& plan) {
+      return plan.time * (1 - kFrontierGap) <= total.time &&
+             plan.ranking_cost * (1 - kFrontierGap) <= total.cost;
+    }));
+  }
 }
 
 TEST(Capacity, IsTheSameOnAnyNumberOfThreadsAndCanBeCancelled) {

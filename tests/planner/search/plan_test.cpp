@@ -42,19 +42,30 @@ RC_GTEST_PROP(Search, EqualsBruteForce, ()) {
   RC_LOG() << yaml;
   const Job job = test::job(yaml);
   const Family family = *rc::gen::elementOf(all_of<Family>());
-  std::pair<bool, double> expected{true, HUGE_VAL};
-  Count layouts = 0;
-  enumerate(job, job.framework, family, [&](const Scenario& scenario) {
-    ++layouts;
-    const Prediction prediction = predict(scenario);
-    if (prediction.fits()) expected = std::min(expected, {prediction.tight, prediction.time.step.value()});
-  });
   PlanSearch plan_search(job);
+  Seconds safe = kForever;
+  Seconds tight = kForever;
+  Count layouts = 0;
+  for (const Variant& variant : plan_search.candidates().variants.at(job.framework->name)) {
+    enumerate(job_of(job, variant), job.framework, family, [&](const Scenario& scenario) {
+      const Layout& layout = scenario.workload.layout;
+      if (!variant.strategies[layout.strategy]) return;
+      ++layouts;
+      const Prediction prediction = predict(scenario);
+      Seconds& least = prediction.tight ? tight : safe;
+      if (prediction.fits())
+        least = std::min(least, prediction.time.step * (variant.weight * weight_of(layout)));
+    });
+  }
   Search& search = plan_search.search(job.framework, family);
   RC_ASSERT(search.effort().layouts == layouts);
-  const std::optional<SearchResult>& found = search.best();
-  RC_ASSERT((found ? found->tight : true) == expected.first);
-  RC_ASSERT((found ? found->step.value() : HUGE_VAL) == expected.second);
+  const auto score = [](const std::optional<SearchResult>& found) {
+    return (found ? found->score : kForever).value();
+  };
+  // A call with a limit must leave the rest for the next one.
+  search.best({.step = safe / 2});
+  RC_ASSERT(score(search.best()) == safe.value());
+  if (tight < safe) RC_ASSERT(score(search.best_tight()) == tight.value());
 }
 
 TEST(Enumerate, CoversASpaceCountedByHand) {
@@ -77,13 +88,17 @@ TEST(Plan, KeepsWhatTheJobPins) {
               Contains(Field(&Rejection::reason, worded(Eq("is ruled out by the job's layout")))));
 }
 
-TEST(Plan, StaysInTheJobsFramework) {
-  const std::string moe =
-      "model: qwen3-30b-a3b\ncluster: {nodes: 2}\nlayout: {cp: 1}\ntraining: {seq_len: 4096";
-  EXPECT_EQ(recommended(plan(test::job(moe + "}"))).framework->name, "megatron");
-  const Plan result = plan(test::job(moe + ", framework: transformers}"));
-  EXPECT_EQ(recommended(result).framework->name, "transformers");
-  EXPECT_THAT(result.choices, Contains(Field(&Choice::verdict, worded(HasSubstr("but needs megatron")))));
+TEST(Plan, StaysInOneFrameworkAndOffersAFasterOne) {
+  const Plan result = plan(
+      test::job("model: qwen3-30b-a3b\ncluster: {nodes: 2}\nlayout: {cp: 1}\ntraining: {seq_len: 4096}"));
+  for (const Choice& choice : result.choices)
+    EXPECT_EQ(choice.forecast.prediction.scenario.workload.framework->name, "transformers");
+  EXPECT_THAT(result.frameworks, Contains(Field(&Offer::change, worded(HasSubstr("megatron")))));
+}
+
+TEST(Plan, TurnsToAFrameworkThatHasWhatTheJobPins) {
+  const Plan result = plan(test::job("model: llama-3.1-8b\nlayout: {pp: 2}"), Extras::none);
+  EXPECT_TRUE(recommended(result).framework->default_for_pretraining);
 }
 
 TEST(Plan, PrefersTheSimplerFamilyWithinThreePercent) {
@@ -100,7 +115,7 @@ TEST(Plan, NeverPrefersATightFit) {
   const Plan result = plan(
       test::job(yaml + fmt::format("cluster: {{gpu_memory_gib: {}}}", 1.01 * roomy.memory.device / kGiB)));
   EXPECT_FALSE(result.choices.at(0).forecast.prediction.tight);
-  EXPECT_NE(recommended(result).layout, roomy.scenario.workload.layout);
+  EXPECT_LT(result.choices.at(0).forecast.prediction.memory.device, roomy.memory.device);
 }
 
 TEST(Plan, RefusesPinsThatNothingCanKeep) {
