@@ -173,9 +173,11 @@ MemoryUse Simulation::with_waste(MemoryUse use, Reservation asked) const {
     return node.fragmentation_factor * allocator_waste(scenario_.workload, blocks_->work(),
                                                        programs_.front().stages[use.stage], kind, room);
   };
+  // Expandable segments give back every free page when they must, however much room there is.
+  const Bytes least_room = kind == Allocator::expandable ? Bytes() : use.allocated();
   // While an engine generates, the trainer has emptied its cache.
   const Bytes needed =
-      use.at_peak[MemoryPart::rollout] > held_by_engine(scenario_) ? Bytes() : waste(use.allocated());
+      use.at_peak[MemoryPart::rollout] > held_by_engine(scenario_) ? Bytes() : waste(least_room);
   const Bytes room = node.gpu.memory - (use.device - use.reserved);
   use.reserved += needed;
   use.device += needed;

@@ -745,7 +745,7 @@
     <message><source>plan_only_tight</source><translation>余裕をもって収まりません (収まる確率は最大 %1)</translation></message>
     <message><source>plan_nothing_safe</source><translation>%1 では余裕をもって収まる構成がありません。</translation></message>
     <message><source>remedy_micro_batch</source><translation>マイクロバッチ %1</translation></message>
-    <message><source>remedy_recompute</source><translation>再計算: %1</translation></message>
+    <message><source>remedy_recompute</source><translation>再計算 (%1)</translation></message>
     <message><source>remedy_offload_optimizer</source><translation>オプティマイザのオフロード</translation></message>
     <message><source>remedy_under_strategy</source><translation>%2 で%1</translation></message>
     <message><source>remedy_offload_all</source><translation>オプティマイザと重みのオフロード</translation></message>
@@ -760,6 +760,8 @@
     <message><source>switch_offload_activations</source><translation>活性値のオフロード</translation></message>
     <message><source>worth_time</source><translation>%1 高速</translation></message>
     <message><source>worth_memory</source><translation>%1 削減</translation></message>
+    <message><source>needs_packages</source><translation>要インストール: %1</translation></message>
+    <message><source>by_compiling</source><translation>torch.compile による</translation></message>
     <message><source>worth_fit</source><translation>なしでは余裕をもって収まらない</translation></message>
     <message><source>worth_nothing</source><translation>わずかな改善</translation></message>
     <message><source>relies_on</source><translation>前提: %1。</translation></message>

@@ -82,9 +82,7 @@ Values layout_values(const Workload& workload) {
 
 // transformers runs recurrent layers slowly without these.
 std::string recurrent_packages(const Job& job, const Workload& workload) {
-  const Architecture& model = workload.model();
-  const bool is_recurrent = model.find<Mamba>() != nullptr || model.find<DeltaNet>() != nullptr;
-  return is_recurrent && workload.stack.model_kernels
+  return is_recurrent(workload.model()) && workload.stack.model_kernels
              ? packages_for(SearchedSwitch::model_kernels, job, *workload.framework)
              : "";
 }
@@ -131,6 +129,7 @@ Values recipe_values(const Job& job, const Workload& workload) {
           {"has_lengths", recipe.batches != nullptr},
           {"pad_to", recipe.batching == Batching::max_length ? recipe.seq_len : recipe.pad_to_multiple_of},
           {"masks_padding", stack.masks_padding},
+          {"has_kernels", has_kernels_for(workload.model(), *workload.framework)},
           {"lacks_sdpa", workload.model().lacks_sdpa},
           {"attention_mask", stack.attention_mask},
           {"autocast", stack.autocast},

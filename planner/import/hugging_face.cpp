@@ -39,12 +39,15 @@ void read_fsdp(Source& source) {
   };
   for (const char* name : {"sharding_strategy", "reshard_after_forward"}) {
     if (source.word("sharding", {spelled(name)},
-                    {{"FULL_SHARD|true|1", ""},
-                     {"SHARD_GRAD_OP|false|2", "zero2"},
+                    {{"FULL_SHARD|true|false|1", ""},
+                     {"SHARD_GRAD_OP|2", "zero2"},
                      {"NO_SHARD|3", "ddp"},
                      {"HYBRID_SHARD|4|HYBRID_SHARD_ZERO2|5", "hsdp"}}))
       break;
   }
+  if (const Value* reshards = source.take({spelled("reshard_after_forward")});
+      reshards != nullptr && fold(reshards->text) == "false")
+    source.draft.assume_flag("stack.reshard_after_forward", false);
   for (const char* name : {"offload_params", "cpu_offload"})
     source.when("offload_weights", "host", {spelled(name)});
   source.when("layout.recompute", "full", {spelled("activation_checkpointing")});

@@ -62,12 +62,10 @@ bool gains_from_flash_attn(const Architecture& model, const Recipe& recipe) {
          (recipe.batching == Batching::padded || recipe.batching == Batching::max_length);
 }
 
-bool has_kernels_for(const Architecture& model, const Framework& framework) {
-  if (!model.is_transformer() || model.traced) return false;
-  if (framework.kernels_for.empty()) return true;
-  // A model that is given by its shape is taken for the Llama that it resembles.
-  if (model.model_type.empty()) return model.norm.kind == NormKind::rmsnorm;
-  return std::ranges::count(framework.kernels_for, model.model_type) > 0;
+// torch.compile makes one graph of each layer, and the weights are plain tensors.
+bool compiles_well(const Architecture& model, const Recipe& recipe, Strategy strategy) {
+  return model.find<Experts>() == nullptr && !is_recurrent(model) && model.tower_blocks == 0 &&
+         recipe.method != Method::qlora && !recipe.generates() && strategy != Strategy::zero3;
 }
 
 Switches available_switches(const Job& job, const Framework& framework, Strategy strategy,
@@ -82,17 +80,18 @@ Switches available_switches(const Job& job, const Framework& framework, Strategy
   const bool is_usual = !has_unusual_attention(model);
   // Triton and flash-attn need the generations that have bf16.
   const bool has_triton = gpu.peak[Dtype::bf16].has_value();
-  const bool has_kernels = has_triton && has_kernels_for(model, framework);
+  const bool may_fuse = has_triton && model.is_transformer() && !model.traced;
+  const bool has_kernels = may_fuse && has_kernels_for(model, framework);
+  const bool compiles = may_fuse && !has_kernels && compiles_well(model, recipe, strategy);
   // Liger's loss fails on a frozen head that accelerate has made a unit of FSDP2.
   const bool loss_fails =
       is_fsdp && recipe.method != Method::full && stack.wraps_as_accelerate && stack.fsdp_version == 2;
   Switches has;
   has[fused_loss] = has_kernels && !loss_fails && head != nullptr && head->kind == HeadKind::lm &&
                     recipe.task != TaskKind::reward;
-  has[fused_kernels] = has_kernels && (is_usual || stack.model_kernels) &&
-                       !(loss_fails && stack.fused_loss) && !job.stack[&Stack::fuses];
-  has[model_kernels] =
-      has_triton && is_usual && (model.find<Mamba>() != nullptr || model.find<DeltaNet>() != nullptr);
+  has[fused_kernels] = (compiles || (has_kernels && !(loss_fails && stack.fused_loss))) &&
+                       (is_usual || stack.model_kernels) && !job.stack[&Stack::fuses];
+  has[model_kernels] = has_triton && is_usual && is_recurrent(model);
   has[flash_attention] = has_triton && is_usual && gains_from_flash_attn(model, recipe);
   has[fused_optimizer] = recipe.optimizer == Optimizer::adamw;
   // vLLM's memory pool refuses expandable segments.
@@ -106,6 +105,17 @@ Switches available_switches(const Job& job, const Framework& framework, Strategy
 }
 
 }  // namespace
+
+bool is_recurrent(const Architecture& model) {
+  return model.find<Mamba>() != nullptr || model.find<DeltaNet>() != nullptr;
+}
+
+bool has_kernels_for(const Architecture& model, const Framework& framework) {
+  if (framework.kernels_for.empty()) return true;
+  // A model that is given by its shape is taken for the Llama that it resembles.
+  if (model.model_type.empty()) return model.norm.kind == NormKind::rmsnorm;
+  return std::ranges::count(framework.kernels_for, model.model_type) > 0;
+}
 
 Switches switches_off(const Job& job, const Framework& framework, Strategy strategy) {
   const Stack stack = resolve(framework.strategies[strategy].stack, job.recipe, strategy, job.stack);
@@ -154,7 +164,8 @@ JobEdits edits_of(const Switches& switches) {
 std::string packages_for(SearchedSwitch which, const Job& job, const Framework& framework) {
   switch (which) {
     case SearchedSwitch::fused_loss:
-    case SearchedSwitch::fused_kernels: return framework.kernels_from;
+    case SearchedSwitch::fused_kernels:
+      return has_kernels_for(*job.model.architecture, framework) ? framework.kernels_from : "";
     case SearchedSwitch::flash_attention: return "flash-attn";
     case SearchedSwitch::model_kernels:
       return job.model.architecture->find<Mamba>() != nullptr ? "mamba-ssm causal-conv1d"

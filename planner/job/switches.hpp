@@ -5,6 +5,11 @@
 
 namespace meshplan {
 
+bool is_recurrent(const Architecture& model);
+
+// Whether the framework's own kernels know the model. If not, torch.compile has to fuse it.
+bool has_kernels_for(const Architecture& model, const Framework& framework);
+
 // Those that the framework has for this model, GPU and strategy, and that the job has off.
 Switches switches_off(const Job& job, const Framework& framework, Strategy strategy);
 

@@ -40,6 +40,17 @@ Changes more_recomputation(const Workload& workload) {
   return changes;
 }
 
+// Another library reduces gradients in a dtype and at a time of its own, which a job may have pinned.
+JobEdits to_strategy(const Workload& workload, Strategy strategy) {
+  JobEdits edits{{"layout.strategy", strategy}};
+  if (workload.layout.strategy == Strategy::hsdp) edits.emplace_back("layout.shard_group", kOpen);
+  const Stack usual = resolve(workload.framework->strategies[strategy].stack, workload.recipe, strategy, {});
+  if (usual.reduce_dtype != workload.stack.reduce_dtype)
+    edits.emplace_back("training.reduce_dtype", usual.reduce_dtype);
+  if (usual.overlap != workload.stack.overlap) edits.emplace_back("training.overlap", usual.overlap);
+  return edits;
+}
+
 Changes more_sharding(const Workload& workload) {
   Changes changes;
   const Strategy own = workload.layout.strategy;
@@ -51,8 +62,7 @@ Changes more_sharding(const Workload& workload) {
     const bool shards_more =
         sharded(strategy) > sharded(own) || (own == Strategy::hsdp && strategy == Strategy::fsdp);
     if (!shards_more || !workload.framework->strategies[strategy].runs || workload.gpus == 1) continue;
-    changes.push_back({msg::verbatim(title_of(strategy)), {{"layout.strategy", strategy}}});
-    if (own == Strategy::hsdp) changes.back().edits.emplace_back("layout.shard_group", kOpen);
+    changes.push_back({msg::verbatim(title_of(strategy)), to_strategy(workload, strategy)});
   }
   return changes;
 }
@@ -69,7 +79,7 @@ Changes more_offload(const Workload& workload) {
       if (!strategies[Strategy::zero3].offload[offload] || workload.layout.strategy == Strategy::hsdp)
         continue;
       change.description = msg::remedy_under_strategy(change.description, title_of(Strategy::zero3));
-      change.edits.emplace_back("layout.strategy", Strategy::zero3);
+      std::ranges::move(to_strategy(workload, Strategy::zero3), std::back_inserter(change.edits));
     }
     changes.push_back(std::move(change));
   }
@@ -79,7 +89,9 @@ Changes more_offload(const Workload& workload) {
 // These leave the training the same. Each list is of one kind, and the least disturbing kind comes first.
 std::vector<Changes> harmless_changes(const Job& job, const Workload& workload) {
   std::vector<Changes> kinds{smaller_micro_batches(workload)};
-  const Switches off = switches_off(job, *workload.framework, workload.layout.strategy);
+  Switches off = switches_off(job, *workload.framework, workload.layout.strategy);
+  // Eager attention has a change of its own.
+  if (workload.stack.attention == AttentionKind::eager) off[SearchedSwitch::flash_attention] = false;
   const auto add = [&](SearchedSwitch which) {
     if (off[which]) kinds.push_back({{title_of(which), {edit_of(which)}}});
   };
@@ -103,7 +115,9 @@ Change together(const Changes& changes) {
     descriptions.push_back(change.description);
     all.edits.insert(all.edits.end(), change.edits.begin(), change.edits.end());
   }
-  all.description = joined(descriptions, msg::list_and);
+  all.description = descriptions.front();
+  for (const Message& more : descriptions | std::views::drop(1))
+    all.description = msg::remedy_with(all.description, more);
   return all;
 }
 
@@ -114,7 +128,7 @@ class Trials {
   // The changed job, if its layout fits safely.
   [[nodiscard]] std::optional<Job> safe_job(const Change& change) const {
     std::optional<Job> changed = edited_if_valid(job_, change.edits);
-    if (!changed) return std::nullopt;
+    if (!changed || changed->recipe.global_batch != job_.recipe.global_batch) return std::nullopt;
     const Cluster& cluster = *changed->cluster;
     const Scenario scenario =
         scenario_of(*changed, home_framework(*changed), plain_layout(changed->layout, cluster));
@@ -138,7 +152,9 @@ class Trials {
         if (safe_job(together(fewer))) all = std::move(fewer);
       }
       const Change whole = together(all);
-      const Job changed = edited(job_, whole.edits);
+      Job changed = edited(job_, whole.edits);
+      // The resolved job names its storage, and must get the same remedies.
+      changed.run.storage_rate = storage_rate(job_);
       remedies.push_back({whole.description, whole.edits, forecast(changed, plain_scenario(changed))});
       return;
     }
@@ -159,8 +175,8 @@ std::vector<Remedy> remedies_for(const Job& job, const Workload& workload) {
   for (const Changes& changes : harmless) {
     if (!remedies.empty()) break;
     if (!base.empty()) trials.add_first(changes, remedies, base);
-    if (&changes != &harmless.back() || changes.back().edits.front().key != "layout.offload")
-      base.push_back(changes.back());
+    // Offload is too slow to build on.
+    if (changes.back().edits.front().key != "layout.offload") base.push_back(changes.back());
   }
   if (!remedies.empty()) base.clear();
   for (const Changes& changes : {lighter_recipes(job, *workload.framework), adapters(job),

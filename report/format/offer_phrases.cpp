@@ -25,7 +25,8 @@ Message describe_worth(const Reliance& reliance, const Prediction& with) {
 }
 
 Message describe_packages(const Reliance& reliance) {
-  return reliance.packages.empty() ? Message() : msg::needs_packages(reliance.packages);
+  if (!reliance.packages.empty()) return msg::needs_packages(reliance.packages);
+  return reliance.which == SearchedSwitch::fused_kernels ? msg::by_compiling() : Message();
 }
 
 Message describe_speedup(const Offer& offer) { return msg::offer_speedup(with_decimals(offer.speedup, 2)); }

@@ -57,7 +57,7 @@ def test_no_switch_is_used_where_it_does_not_exist(plan):
         return {each["switch"] for each in plan(*words, "--nodes=1")["switches"]}
 
     assert "fused-kernels" in used("--model=llama-3.2-1b", "--node=g5.xlarge", "--method=lora")
-    assert "fused-kernels" not in used("--model=gpt2", "--node=g5.xlarge")
+    assert "fused-loss" not in used("--model=gpt2", "--node=g5.xlarge")
     on_t4 = ["--model=llama-3.2-1b", "--node=g4dn.xlarge", "--method=lora", "--set=training.precision=fp16-mixed"]
     assert "fused-kernels" not in used(*on_t4)
     sharded = ["--model=qwen2.5-3b", "--node=g5.12xlarge", "--set=layout.strategy=fsdp"]
@@ -80,10 +80,23 @@ def test_packing_is_offered_for_short_samples(plan):
     assert any("training.batching=packed" in each["set"] for each in result["options"])
 
 
-def test_one_gpu_gets_a_plain_loop(plan):
-    result = plan("--model=gpt2", "--node=g5.xlarge", "--nodes=1")
-    assert result["plans"][0]["family"] == "ddp"
-    assert [each["set"] for each in result["frameworks"]][:1] == [["training.framework=pytorch"]]
+def test_one_gpu_gets_a_plain_loop_and_a_model_that_liger_lacks_is_compiled(meshplan, plan, tmp_path):
+    job = ["--model=gpt2", "--node=g5.xlarge", "--nodes=1"]
+    result = plan(*job)
+    assert (result["plans"][0]["family"], result["frameworks"]) == ("ddp", [])
+    assert [(each["switch"], each["install"]) for each in result["switches"]] == [("fused-kernels", [])]
+    meshplan.json("export", *job, "--to=accelerate", "-o", tmp_path / "out")
+    arguments = (tmp_path / "out/training_arguments.yaml").read_text()
+    assert "torch_compile: true" in arguments
+    assert "use_liger_kernel: false" in arguments
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_next_command_exports_the_plan(meshplan, plan, tmp_path, seed):
+    job = [*any_job(seed), "--node=p4de.24xlarge", "--nodes=2"]
+    (command,) = re.findall("^Next: meshplan (.*)", meshplan.run("plan", *job).stdout, re.MULTILINE)
+    exported = meshplan.json(*shlex.split(command), "-o", tmp_path / "out")["predicted"]
+    assert exported["step_seconds"] == pytest.approx(plan(*job)["plans"][0]["step_seconds"], rel=0.03)
 
 
 @pytest.mark.parametrize(("task", "allowed"), [("sft", {"transformers"}), ("pretrain", {"megatron", "torchtitan"})])

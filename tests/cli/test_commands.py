@@ -45,7 +45,7 @@ def test_an_8b_model_needs_sharding(meshplan, job_file, root):
     result = meshplan.json("plan", root / "examples/llama-8b.yaml")
     best = result["plans"][0]
     assert best["job"]["layout"]["strategy"] in ("fsdp", "hsdp", "zero3")
-    assert [(each["family"], each["limit"]) for each in result["rejected"]] == [("ddp", "gpu-memory")]
+    assert [(each["family"], each["limit"]) for each in result["rejected"]] == [("ddp", "gpu-memory"), ("3d", None)]
     assert result["search"]["gap"] == 0
     hours = math.ceil(2e9 / (128 * 8192)) * best["step_seconds"] / 3600
     assert best["run"]["training_hours"] == pytest.approx(hours)
@@ -80,7 +80,8 @@ def test_when_nothing_fits_every_remedy_does(meshplan):
     job = ["--model", "llama-3.1-70b", "--gpu", "a100-sxm-80gb", "--gpus", 4]
     result = meshplan.json("plan", *job, status=1)
     assert result["plans"] == []
-    assert all("too much" in each["reason"] or "more than" in each["reason"] for each in result["rejected"])
+    reasons = [each["reason"] for each in result["rejected"] if each["family"] != "3d"]
+    assert all("too much" in reason or "more than" in reason for reason in reasons)
     changes = " ".join(each["change"] for each in result["remedies"])
     assert all(word in changes for word in ("LoRA", "Offload", "nodes"))
     for remedy in result["remedies"]:
@@ -96,7 +97,7 @@ def test_a_shorter_sequence_is_offered_where_activations_overflow(meshplan):
         "g5.xlarge",
         "--nodes=1",
         "--seq-len",
-        "64k",
+        "128k",
         "--set",
         "training.method=lora",
     ]

@@ -210,7 +210,7 @@ def test_a_stack_that_no_run_had_is_less_sure(estimate):
 
 def test_it_says_when_expandable_segments_would_help(estimate):
     def helps(share, allocator):
-        sections = {"model": {"vocab": 256000}, "layout": {"micro_batch": 2, "recompute": "full"}}
+        sections = {"model": {"vocab": 256000}, "layout": {"micro_batch": 4, "recompute": "full"}}
         training = {"framework": "transformers", "precision": "bf16"}
         needed = estimate(training=training, **sections)["memory"]["needed_gib"]
         result = estimate(

@@ -1,6 +1,7 @@
 #include <QClipboard>
 #include <QMimeData>
 #include <QPlainTextEdit>
+#include <QScrollArea>
 #include <QSettings>
 
 #include "base/documents/fields.hpp"
@@ -247,7 +248,13 @@ TEST_F(RunTest, RunsOnCpuProcesses) {
   const Value theirs = parse_json(printed("meshplan run --json " + text_of(folder.file("job.yaml"))), "");
   EXPECT_EQ(losses(theirs).size(), 10U);
   EXPECT_EQ(losses(read_document(folder.file("run.json"))), losses(theirs));
-  EXPECT_THAT(find<Picture>("measured-timeline")->drawing().shapes,
+  // Only the lanes that are in view are drawn.
+  auto* timeline = find<Picture>("measured-timeline");
+  for (QScrollArea* area : timeline->window()->findChildren<QScrollArea*>()) {
+    if (area->isAncestorOf(timeline)) area->ensureWidgetVisible(timeline);
+  }
+  static_cast<void>(timeline->grab());
+  EXPECT_THAT(timeline->drawing().shapes,
               testing::Contains(testing::Field(&chart::Shape::text, msg::title_measured())));
   EXPECT_TRUE(find<Picture>("loss")->isVisible());
 }

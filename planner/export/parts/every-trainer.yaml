@@ -28,7 +28,9 @@ conditions:
   has_time_limit: minutes>0
   has_adapters: "!method=full"
   some_lora_targets: has_adapters !all_linear
-  any_fusion: fused_kernels | fused_loss
+  liger_layers: fused_kernels has_kernels
+  compiled: fused_kernels !has_kernels
+  any_fusion: liger_layers | fused_loss
   needs_bitsandbytes: method=qlora | optimizer=adamw-8bit,lion,paged-adamw,paged-adamw-8bit
   saves_modules: saves_embedding | saves_head
   syncs_each_batch: fsdp sync_each_batch accumulation>1

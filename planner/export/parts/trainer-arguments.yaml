@@ -30,6 +30,7 @@ partials:
     {{#syncs_each_batch}}accelerator_config: {gradient_accumulation_kwargs: {sync_each_batch: true} }{{/syncs_each_batch}}
     {{#fsdp}}# FSDP does any recomputation itself.{{/fsdp}}
     gradient_checkpointing: {{bool.model_checkpoints}}
+    {{#compiled}}torch_compile: true{{/compiled}}
     optim: {{optim}}
     {{#optimizer.sgd-momentum}}optim_args: momentum=0.9{{/optimizer.sgd-momentum}}
     {{#strategy.ddp}}ddp_find_unused_parameters: false{{/strategy.ddp}}
@@ -40,9 +41,9 @@ partials:
     {{#any_fusion}}
     liger_kernel_config:
       fused_linear_cross_entropy: {{bool.fused_loss}}
-      {{^fused_kernels}}rms_norm: false{{/fused_kernels}}
-      {{^fused_kernels}}rope: false{{/fused_kernels}}
-      {{^fused_kernels}}swiglu: false{{/fused_kernels}}
+      {{^liger_layers}}rms_norm: false{{/liger_layers}}
+      {{^liger_layers}}rope: false{{/liger_layers}}
+      {{^liger_layers}}swiglu: false{{/liger_layers}}
     {{/any_fusion}}
   loading_note: |-
     Load the model in {{weights_dtype}}{{#has_attention}} with {{attn_implementation}} attention{{/has_attention}}{{^method.full}}, and add {{method}} adapters of rank {{lora_rank}}{{/method.full}}.

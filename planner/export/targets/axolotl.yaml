@@ -12,6 +12,7 @@ runs:
 values:
   attn_implementation: {of: attention, eager: eager, flash3: flash_attention_3, else: flash_attention_2}
 conditions:
+  axolotl_compiles: precision=fp8 | compiled
   fills_rows: "!has_lengths | batching=packed,max-length"
   unquantized: "!method=qlora"
 refuses:
@@ -46,7 +47,7 @@ files:
       fp16: {{bool.compute_dtype.float16}}
       tf32: {{bool.precision.tf32}}
       {{#precision.fp8}}fp8: true{{/precision.fp8}}
-      {{#precision.fp8}}torch_compile: true{{/precision.fp8}}
+      {{#axolotl_compiles}}torch_compile: true{{/axolotl_compiles}}
       optimizer: {{optim}}
       {{#optimizer.sgd-momentum}}optim_args: momentum=0.9{{/optimizer.sgd-momentum}}
       attn_implementation: {{attn_implementation}}
@@ -73,9 +74,9 @@ files:
       {{#offload_activations}}activation_offloading: true{{/offload_activations}}
       {{#any_fusion}}
       plugins: [axolotl.integrations.liger.LigerPlugin]
-      liger_rms_norm: {{bool.fused_kernels}}
-      liger_rope: {{bool.fused_kernels}}
-      liger_glu_activation: {{bool.fused_kernels}}
+      liger_rms_norm: {{bool.liger_layers}}
+      liger_rope: {{bool.liger_layers}}
+      liger_glu_activation: {{bool.liger_layers}}
       liger_fused_linear_cross_entropy: {{bool.fused_loss}}
       {{/any_fusion}}
       {{#zero}}deepspeed: {{path.deepspeed.json}}{{/zero}}

@@ -37,7 +37,7 @@ packages: |
   {{#needs_flash_attn}}- flash-attn{{/needs_flash_attn}}
   {{#engine.colocate}}- vllm{{/engine.colocate}}
   {{#zero}}- deepspeed==0.20.3{{/zero}}
-  {{#fused_kernels}}- liger-kernel{{/fused_kernels}}
+  {{#liger_layers}}- liger-kernel{{/liger_layers}}
 program: |
   {{#own_script}}- {{script}}{{/own_script}}
   {{^own_script}}- [-m, trl.scripts.{{script_name}}]{{/own_script}}
@@ -91,7 +91,7 @@ files:
       {{>training_arguments}}
       {{#offload_activations}}activation_offloading: true{{/offload_activations}}
       loss_type: nll
-      use_liger_kernel: {{bool.fused_kernels}}
+      use_liger_kernel: {{bool.liger_layers}}
   pairs.yaml:
     when: has_pairs
     text: |
@@ -103,7 +103,7 @@ files:
       {{#drops_out}}disable_dropout: false{{/drops_out}}
       {{#offload_activations}}activation_offloading: true{{/offload_activations}}
       {{>training_arguments}}
-      use_liger_kernel: {{bool.fused_kernels}}
+      use_liger_kernel: {{bool.liger_layers}}
   grpo.yaml:
     when: task=grpo
     text: |
@@ -122,7 +122,7 @@ files:
       vllm_enable_sleep_mode: {{bool.engine_sleeps}}
       {{/engine.colocate}}
       {{>training_arguments}}
-      use_liger_kernel: {{bool.fused_kernels}}
+      use_liger_kernel: {{bool.liger_layers}}
 notes:
   - when: task=grpo
     text: >-

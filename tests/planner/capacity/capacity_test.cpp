@@ -38,7 +38,7 @@ TEST(Capacity, EqualsBruteForceAndALooserDeadlineIsNeverDearer) {
   for (const char* model : {"llama-3.2-1b", "llama-3.1-8b"}) {
     std::vector<RunTotal> totals = every_cluster(space("", model));
     std::ranges::sort(totals, {}, &RunTotal::time);
-    ASSERT_GE(totals.size(), 12U);
+    ASSERT_GE(totals.size(), 11U);  // The others have no safe fit.
     Usd cheapest(HUGE_VAL);
     for (const RunTotal& total : totals) {
       cheapest = std::min(cheapest, total.cost.value_or(cheapest));

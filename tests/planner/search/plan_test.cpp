@@ -89,8 +89,8 @@ TEST(Plan, KeepsWhatTheJobPins) {
 }
 
 TEST(Plan, StaysInOneFrameworkAndOffersAFasterOne) {
-  const Plan result = plan(
-      test::job("model: qwen3-30b-a3b\ncluster: {nodes: 2}\nlayout: {cp: 1}\ntraining: {seq_len: 4096}"));
+  const Plan result =
+      plan(test::job("model: llama-3.1-70b\ncluster: {node: p4de.24xlarge, nodes: 8}\nlayout: {cp: 1}"));
   for (const Choice& choice : result.choices)
     EXPECT_EQ(choice.forecast.prediction.scenario.workload.framework->name, "transformers");
   EXPECT_THAT(result.frameworks, Contains(Field(&Offer::change, worded(HasSubstr("megatron")))));

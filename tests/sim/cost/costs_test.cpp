@@ -102,7 +102,8 @@ TEST(Collectives, AreNearPublishedFigures) {
 
 // TFLOP/s on an A100, from ai-dynamo/aiconfigurator and the FlashAttention-2 paper.
 TEST(Kernels, AreNearPublishedFigures) {
-  const Gpu gpu = cluster_of("node: dgx-a100").node.gpu;
+  Gpu gpu = cluster_of("node: dgx-a100").node.gpu;
+  gpu.generation.sustained = 1;  // These are benchmarks, which do not run for long enough to slow down.
   const std::vector<std::array<double, 4>> gemms{
       {16, 8192, 8192, 22}, {512, 4096, 512, 116}, {4096, 2048, 2048, 211}, {8192, 12288, 4096, 249}};
   for (const auto& [m, n, k, measured] : gemms) {
