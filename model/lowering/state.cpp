@@ -61,6 +61,9 @@ PersistentMemory StateRules::persistent(const ParameterShards& shards, Count wei
   MemoryParts& device = persistent.device;
   double staged = 0;
   Bytes gathered;
+  // transformers maps a checkpoint's weights, and nothing copies frozen ones that go to the GPU whole.
+  const bool maps_weights = workload_.stack.peft && workload_.recipe.method != Method::full &&
+                            workload_.layout.strategy == Strategy::ddp;
   double offloaded = 0;
   Bytes offloaded_weights;
   const Relaxations& relaxed = workload_.recipe.relaxed;
@@ -78,7 +81,7 @@ PersistentMemory StateRules::persistent(const ParameterShards& shards, Count wei
     device[MemoryPart::optimizer] += shard.table_state;
     // Quantised weights go to the device one tensor at a time, unless one rank holds them for all.
     if (!storage_.quantises() || (workload_.stack.loading == Loading::one_rank && sharding_.weights))
-      persistent.loaded += weight_bytes(shard) + shard.replicated;
+      persistent.loaded += maps_weights ? Bytes() : weight_bytes(shard) + shard.replicated;
     if (workload_.stack.saves_whole) persistent.saved += shard.trainable * storage_.weight;
     // What compression loses is kept, and added to the next gradient.
     if (relaxed.compression > 1) device[MemoryPart::gradients] += shard.trainable * kFp32;

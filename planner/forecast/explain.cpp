@@ -120,7 +120,6 @@ Percent chance_of(double probability) {
 Message describe_absence(const Job& job, const std::shared_ptr<const Framework>& framework, Family family) {
   LayoutChoices choices = job.layout;
   if (!choices.shard_group) choices.strategy = choices.strategy.value_or(usual_strategy(family, *framework));
-  if (family != Family::ddp && job.cluster->gpus == 1 && !job.layout.strategy) return msg::absent_one_gpu;
   if (family == Family::three_d) {
     if (!job.model.architecture->is_transformer()) return msg::absent_not_transformer;
     if (job.cluster->gpus == 1) return msg::absent_one_gpu;

@@ -168,11 +168,6 @@ void Space::add_offload(Layouts& layouts) const {
            (framework_->strategies[layout.strategy].offload[layout.offload] &&
             !job_.cluster->node.gpu.is_cpu);
   });
-  // One GPU has nobody to shard with, so a strategy that shards is only worth its offload.
-  if (gpus_ > 1 || pins_.strategy || !framework_->strategies[Strategy::ddp].runs) return;
-  std::erase_if(layouts, [](const Layout& layout) {
-    return layout.strategy != Strategy::ddp && layout.offload == Offload::none;
-  });
 }
 
 Layouts Space::blocks(const Layout& mesh) const {

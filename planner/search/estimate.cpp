@@ -168,13 +168,11 @@ class Trials {
 std::vector<Remedy> remedies_for(const Job& job, const Workload& workload) {
   const Trials trials(job, workload);
   std::vector<Remedy> remedies;
-  const std::vector<Changes> harmless = harmless_changes(job, workload);
-  for (const Changes& changes : harmless) trials.add_first(changes, remedies);
-  // Where no one change is enough, each is made on top of the largest of those before it.
+  // Until there is a remedy, a change is also made on top of the largest of those before it.
   Changes base;
-  for (const Changes& changes : harmless) {
-    if (!remedies.empty()) break;
-    if (!base.empty()) trials.add_first(changes, remedies, base);
+  for (const Changes& changes : harmless_changes(job, workload)) {
+    trials.add_first(changes, remedies);
+    if (remedies.empty() && !base.empty()) trials.add_first(changes, remedies, base);
     // Offload is too slow to build on.
     if (changes.back().edits.front().key != "layout.offload") base.push_back(changes.back());
   }

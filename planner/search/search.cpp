@@ -39,9 +39,11 @@ EnumMap<Offload, bool> open_offloads(const Job& job, const Framework& framework,
 
 }  // namespace
 
-double weight_of(const Layout& layout) {
+double weight_of(const Layout& layout, Count gpus) {
+  const bool shards_alone = gpus == 1 && layout.strategy != Strategy::ddp;
   double weight = 1;
-  for (const bool is_used : {layout.offload != Offload::none, layout.cp > 1, layout.tp > 1, layout.pp > 1})
+  for (const bool is_used :
+       {layout.offload != Offload::none, layout.cp > 1, layout.tp > 1, layout.pp > 1, shards_alone})
     weight *= is_used ? kWorthComplexity : 1;
   return weight;
 }
@@ -111,7 +113,8 @@ const Scenario& Search::scenario_at(const Subtree& subtree) const {
 
 void Search::push(Queue& queue, Subtree subtree, const Layout& layout) {
   const BoundedMesh& mesh = meshes_[subtree.mesh];
-  subtree.score = (subtree.bound + mesh.rollout) * (mesh.branch->variant->weight * weight_of(layout));
+  subtree.score =
+      (subtree.bound + mesh.rollout) * (mesh.branch->variant->weight * weight_of(layout, job_.cluster->gpus));
   subtree.step = subtree.bound * least_share(layout) + mesh.rollout;
   if (!safe_.best || subtree.score < safe_.best->score) queue.subtrees.push(subtree);
 }
@@ -215,7 +218,7 @@ void Search::simulate(Queue& queue, Subtree subtree) {
   const BoundedMesh& mesh = meshes_[subtree.mesh];
   const Layout& layout = layouts_[subtree.layout];
   subtree.next = Subtree::Next::replay;
-  subtree.score = step * (mesh.branch->variant->weight * weight_of(layout));
+  subtree.score = step * (mesh.branch->variant->weight * weight_of(layout, job_.cluster->gpus));
   subtree.step = step * least_share(layout);
   if (queue.best && subtree.score >= queue.best->score) return;
   timed_[subtree.layout] = {timed_.size() < kMostSimulationsKept ? simulation : nullptr, least, step};

@@ -26,7 +26,7 @@ struct SearchResult {
 };
 
 // What a layout's step is multiplied by for its score.
-double weight_of(const Layout& layout);
+double weight_of(const Layout& layout, Count gpus);
 
 struct SearchEffort {
   Count layouts = 0;

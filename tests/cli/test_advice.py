@@ -91,6 +91,11 @@ def test_one_gpu_gets_a_plain_loop_and_a_model_that_liger_lacks_is_compiled(mesh
     assert "use_liger_kernel: false" in arguments
 
 
+def test_lora_on_a_small_instance_needs_no_offload(plan):
+    best = plan("--model=llama-3.1-8b", "--method=lora", "--node=g5.xlarge", "--nodes=1")["plans"][0]
+    assert (best["family"], extras(best)) == ("ddp", 0)
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_next_command_exports_the_plan(meshplan, plan, tmp_path, seed):
     job = [*any_job(seed), "--node=p4de.24xlarge", "--nodes=2"]

@@ -54,7 +54,8 @@ RC_GTEST_PROP(Search, EqualsBruteForce, ()) {
       const Prediction prediction = predict(scenario);
       Seconds& least = prediction.tight ? tight : safe;
       if (prediction.fits())
-        least = std::min(least, prediction.time.step * (variant.weight * weight_of(layout)));
+        least =
+            std::min(least, prediction.time.step * (variant.weight * weight_of(layout, job.cluster->gpus)));
     });
   }
   Search& search = plan_search.search(job.framework, family);
