@@ -47,7 +47,7 @@ void note_masks(Messages& notes, const Workload& workload) {
   const Architecture& model = workload.model();
   const bool eager = workload.stack.attention == AttentionKind::eager;
   const bool has_kernels = has_model_kernels(workload.stack);
-  const Attention* attention = model.find<Attention>();
+  const auto* attention = model.find<Attention>();
   if (attention == nullptr) return;
   if (attention->selection || attention->compressed) {
     notes.push_back(has_kernels ? msg::note_sparse_kernels : msg::note_sparse_masked);

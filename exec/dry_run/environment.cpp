@@ -55,7 +55,7 @@ std::optional<fs::path> on_path(const std::string& name) {
     return ::access(name.c_str(), X_OK) == 0 && !fs::is_directory(name) ? std::optional(fs::absolute(name))
                                                                         : std::nullopt;
   for (const std::string& folder : split(environment("PATH"), ':')) {
-    if (const auto found = folder.empty() ? std::nullopt : on_path(folder + "/" + name)) return found;
+    if (const auto found = folder.empty() ? std::nullopt : on_path(fs::path(folder) / name)) return found;
   }
   return std::nullopt;
 }

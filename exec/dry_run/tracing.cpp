@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -60,8 +61,8 @@ class Tracer {
 
   // A parameter's gradient may be cast, or added to another, before anything holds it as one.
   void find_gradients() {
-    for (auto each = operations_.rbegin(); each != operations_.rend(); ++each) {
-      const LoggedOperation& operation = **each;
+    for (const LoggedOperation* each : operations_ | std::views::reverse) {
+      const LoggedOperation& operation = *each;
       if (operation.phase == TimePart::forward || operation.phase == TimePart::recompute) continue;
       for (const std::size_t output : operation.writes) {
         if (kind_of(at(output), report_) == MemoryPart::gradients) gradients_.insert(output);
@@ -228,6 +229,18 @@ class Tracer {
     }
   }
 
+  Bytes scratch_of(const LoggedOperation& operation, const std::vector<std::size_t>& held) {
+    Bytes bytes;
+    for (const std::size_t index : held) bytes += requested(index) / samples_;
+    // The planner holds all that a line saved until its backward ends, but autograd lets go of it piece by
+    // piece.
+    for (const std::size_t index : saved_by_[&traced(operation)]) {
+      if (operation.phase == TimePart::backward && at(index).died < operation.begin)
+        bytes -= requested(index) / samples_;
+    }
+    return bytes;
+  }
+
   // Scratch is whatever else of the batch is live. A checkpointed forward pass saves nothing, so its rerun is
   // used.
   void add_scratch() {
@@ -252,14 +265,7 @@ class Tracer {
         continue;
       std::vector<std::size_t>& held = live[operation->phase];
       std::erase_if(held, [&](std::size_t index) { return at(index).died < operation->begin; });
-      Bytes bytes;
-      for (const std::size_t index : held) bytes += requested(index) / samples_;
-      // The planner holds all that a line saved until its backward ends, but autograd lets go of it piece by
-      // piece.
-      for (const std::size_t index : saved_by_[&traced(*operation)]) {
-        if (operation->phase == TimePart::backward && at(index).died < operation->begin)
-          bytes -= requested(index) / samples_;
-      }
+      const Bytes bytes = scratch_of(*operation, held);
       const std::size_t block = row_of(*operation).block;
       if (operation->phase == TimePart::forward && rerun.contains(block)) continue;
       TracedPass& pass =
@@ -268,44 +274,54 @@ class Tracer {
     }
   }
 
+  // The tensors that autocast would leave in fp32, and those of them that backward needs in that form.
+  struct Widened {
+    std::unordered_set<std::size_t> all;
+    std::unordered_set<std::size_t> kept;
+  };
+
   // Under autocast over fp32 weights, whatever a weight or such a tensor leads to stays in fp32 until a
   // product casts a copy of its own. A trace that was made that way has it all already.
   void add_autocast() {
     if (!std::ranges::any_of(operations_,
                              [&](const LoggedOperation* each) { return reads_narrow_weight(*each); }))
       return;
-    std::unordered_set<std::size_t> wide;
-    const auto growth = [&](std::size_t index) {
-      return wide.contains(index) && is_narrow(index) && is_batched(index) ? requested(index) / samples_
-                                                                           : Bytes();
-    };
-    std::unordered_set<std::size_t> kept_wide;
+    Widened widened;
     for (const LoggedOperation* operation : operations_) {
-      if (!is_pass(*operation)) continue;
-      const Call& call = report_.calls[operation->call];
-      const bool casts = call.attention || !call.products.empty();
-      TracedOperation& row = traced(*operation);
-      for (const std::size_t read : operation->reads) {
-        if (operation->phase == TimePart::forward)
-          row.autocast_traffic += growth(read) * (casts ? kCastAccesses : 1);
-        if (operation->phase != TimePart::backward || !saved_.contains(read) || call.attention) continue;
-        if (casts || kept_wide.insert(read).second) row.autocast_saved += growth(read);
-      }
-      if (operation->phase == TimePart::backward || casts) continue;
-      const auto widens = [&](std::size_t read) {
-        return wide.contains(read) || at(read).tag == MemoryPart::weights;
-      };
-      if (!std::ranges::any_of(operation->reads, widens)) continue;
-      wide.insert(operation->writes.begin(), operation->writes.end());
-      for (const std::size_t output : operation->writes)
-        row.autocast_traffic += operation->phase == TimePart::forward ? growth(output) : Bytes();
+      if (is_pass(*operation)) widen(*operation, widened);
     }
     // A tensor that only products saved is replaced by their copies.
     for (auto& [row, held] : saved_by_) {
-      for (const std::size_t index : held)
-        row->autocast_saved -=
-            kept_wide.contains(index) ? Bytes() : std::min(row->autocast_saved, growth(index));
+      for (const std::size_t index : held) {
+        if (!widened.kept.contains(index))
+          row->autocast_saved -= std::min(row->autocast_saved, growth_of(index, widened));
+      }
     }
+  }
+
+  [[nodiscard]] Bytes growth_of(std::size_t index, const Widened& widened) const {
+    return widened.all.contains(index) && is_narrow(index) && is_batched(index) ? requested(index) / samples_
+                                                                                : Bytes();
+  }
+
+  void widen(const LoggedOperation& operation, Widened& widened) {
+    const Call& call = report_.calls[operation.call];
+    const bool casts = call.attention || !call.products.empty();
+    TracedOperation& row = traced(operation);
+    for (const std::size_t read : operation.reads) {
+      if (operation.phase == TimePart::forward)
+        row.autocast_traffic += growth_of(read, widened) * (casts ? kCastAccesses : 1);
+      if (operation.phase != TimePart::backward || !saved_.contains(read) || call.attention) continue;
+      if (casts || widened.kept.insert(read).second) row.autocast_saved += growth_of(read, widened);
+    }
+    if (operation.phase == TimePart::backward || casts) return;
+    const auto widens = [&](std::size_t read) {
+      return widened.all.contains(read) || at(read).tag == MemoryPart::weights;
+    };
+    if (!std::ranges::any_of(operation.reads, widens)) return;
+    widened.all.insert(operation.writes.begin(), operation.writes.end());
+    for (const std::size_t output : operation.writes)
+      row.autocast_traffic += operation.phase == TimePart::forward ? growth_of(output, widened) : Bytes();
   }
 
   [[nodiscard]] bool is_narrow(std::size_t index) const {

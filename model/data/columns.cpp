@@ -170,7 +170,8 @@ EnumMap<ColumnRole, Cells> cells_of(const Json& row) {
   EnumMap<ColumnRole, Cells> cells;
   for (auto entry = row.begin(); entry != row.end(); ++entry) {
     const auto kind = column_kinds().find(fold(entry.key()));
-    if (kind == column_kinds().end() || entry->empty() || *entry == "") continue;
+    const bool is_blank = entry->is_string() ? entry->get_ref<const std::string&>().empty() : entry->empty();
+    if (kind == column_kinds().end() || is_blank) continue;
     const auto [form, role] = kind->second;
     Cells& same = cells[role];
     if (!same.empty() && same.front().form > form) same.clear();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
 namespace meshplan {
 namespace {
@@ -85,10 +86,10 @@ Distribution Distribution::largest_of(double draws) const {
   Distribution largest = *this;
   double above = 0;
   double any_above = 0;
-  for (auto each = largest.outcomes_.rbegin(); each != largest.outcomes_.rend(); ++each) {
-    above = std::min(1.0, above + each->chance);
+  for (auto& each : largest.outcomes_ | std::views::reverse) {
+    above = std::min(1.0, above + each.chance);
     const double any = -std::expm1(draws * std::log1p(-above));
-    each->chance = any - any_above;
+    each.chance = any - any_above;
     any_above = any;
   }
   std::erase_if(largest.outcomes_, [](const Outcome& each) { return each.chance < kNegligibleChance; });

@@ -51,4 +51,9 @@ Lengths measured_lengths(std::vector<SampleLength> samples);
 // The samples, and after them the longer ones that the rows which were passed over are likely to hold.
 std::vector<SampleLength> with_unseen_tail(std::vector<SampleLength> samples);
 
+// Null where there are no lengths, or they come from no file.
+inline const DataFile* file_of(const Lengths* lengths) {
+  return lengths != nullptr && lengths->file ? &*lengths->file : nullptr;
+}
+
 }  // namespace meshplan

@@ -191,9 +191,7 @@ RowSample sample_rows(const std::filesystem::path& path, RowUse use) {
   std::string magic(8, '\0');
   std::ifstream(path, std::ios::binary).read(magic.data(), std::ssize(magic));
   if (magic.starts_with("PAR1")) return sample_parquet(name, use);
-  for (const std::string_view packed : {"\x1F\x8B", "\x28\xB5\x2F\xFD", "PK\x03\x04", "BZh9",
-                                        "\xFD"
-                                        "7zXZ"}) {
+  for (const std::string_view packed : {"\x1F\x8B", "\x28\xB5\x2F\xFD", "PK\x03\x04", "BZh9", "\3757zXZ"}) {
     if (magic.starts_with(packed)) refuse_file({name}, msg::data_is_compressed, msg::data_unpack);
   }
   if (magic.starts_with("ARROW1") || magic.starts_with("\xFF\xFF\xFF\xFF"))

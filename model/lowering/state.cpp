@@ -21,6 +21,26 @@ Bytes pinned(Bytes buffer) {
   return buffer < kByte ? Bytes() : Bytes(std::exp2(std::ceil(std::log2(buffer / kByte))));
 }
 
+// An fp8 weight is kept as it is, and transposed.
+Bytes fp8_copies(const Storage& storage, const ParameterShard& shard) {
+  if (!storage.caches_fp8) return {};
+  return shard.matrices * (2 * size_of(Dtype::fp8) - (storage.gathers_fp8 ? storage.weight : Bytes()));
+}
+
+Bytes whole_gradient(const Stack& stack, const Storage& storage) {
+  const bool keeps_both = stack.keeps_narrow && storage.accumulated > storage.gradient;
+  return storage.accumulated + (keeps_both ? storage.gradient : Bytes());
+}
+
+bool loads_through_host(const Workload& workload, const Storage& storage, const Sharding& sharding) {
+  // transformers maps a checkpoint's weights, and nothing copies frozen ones that go to the GPU whole.
+  if (workload.stack.peft && workload.recipe.method != Method::full &&
+      workload.layout.strategy == Strategy::ddp)
+    return false;
+  // Quantised weights go to the device one tensor at a time, unless one rank holds them for all.
+  return !storage.quantises() || (workload.stack.loading == Loading::one_rank && sharding.weights);
+}
+
 }  // namespace
 
 StateRules::StateRules(const Workload& workload)
@@ -61,9 +81,6 @@ PersistentMemory StateRules::persistent(const ParameterShards& shards, Count wei
   MemoryParts& device = persistent.device;
   double staged = 0;
   Bytes gathered;
-  // transformers maps a checkpoint's weights, and nothing copies frozen ones that go to the GPU whole.
-  const bool maps_weights = workload_.stack.peft && workload_.recipe.method != Method::full &&
-                            workload_.layout.strategy == Strategy::ddp;
   double offloaded = 0;
   Bytes offloaded_weights;
   const Relaxations& relaxed = workload_.recipe.relaxed;
@@ -73,21 +90,15 @@ PersistentMemory StateRules::persistent(const ParameterShards& shards, Count wei
     const Bytes weights = weight_bytes(shard) / (sharding_.weights ? ranks_[group] : 1);
     (offload == Offload::all ? offloaded_weights : device[MemoryPart::weights]) += weights;
     device[MemoryPart::weights] += real(weight_versions - 1) * shard.trainable * storage_.weight;
-    // An fp8 weight is kept as it is, and transposed.
-    if (storage_.caches_fp8)
-      device[MemoryPart::weights] +=
-          shard.matrices * (2 * size_of(Dtype::fp8) - (storage_.gathers_fp8 ? storage_.weight : Bytes()));
-    device[MemoryPart::weights] += shard.tables + shard.replicated;
+    device[MemoryPart::weights] += fp8_copies(storage_, shard) + shard.tables + shard.replicated;
     device[MemoryPart::optimizer] += shard.table_state;
-    // Quantised weights go to the device one tensor at a time, unless one rank holds them for all.
-    if (!storage_.quantises() || (workload_.stack.loading == Loading::one_rank && sharding_.weights))
-      persistent.loaded += maps_weights ? Bytes() : weight_bytes(shard) + shard.replicated;
+    if (loads_through_host(workload_, storage_, sharding_))
+      persistent.loaded += weight_bytes(shard) + shard.replicated;
     if (workload_.stack.saves_whole) persistent.saved += shard.trainable * storage_.weight;
     // What compression loses is kept, and added to the next gradient.
     if (relaxed.compression > 1) device[MemoryPart::gradients] += shard.trainable * kFp32;
-    if (keeps_whole_gradients()) device[MemoryPart::gradients] += shard.trainable * storage_.accumulated;
-    if (keeps_whole_gradients() && workload_.stack.keeps_narrow && storage_.accumulated > storage_.gradient)
-      device[MemoryPart::gradients] += shard.trainable * storage_.gradient;
+    if (keeps_whole_gradients())
+      device[MemoryPart::gradients] += shard.trainable * whole_gradient(workload_.stack, storage_);
     if (keeps_gradient_shards()) device[MemoryPart::gradients] += mine * storage_.accumulated;
     const bool is_muon = workload_.recipe.optimizer == Optimizer::muon;
     const Bytes second_moments =

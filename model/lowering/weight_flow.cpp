@@ -46,7 +46,8 @@ void WeightFlow::before(Pass pass, int block, Chunk chunk, const PhaseWork& phas
 }
 
 void WeightFlow::after(Pass pass, int block, const PhaseWork& phase) {
-  if (last_gather_) out_.add(Free{*std::exchange(last_gather_, std::nullopt)});
+  if (last_gather_) out_.add(Free{*last_gather_});
+  last_gather_.reset();
   const Sharding& sharding = out_.rules.sharding();
   if (!sharded_ || sharding.once_per_step || buckets_of_.empty()) return;
   // Weights stay for backward unless they are resharded. The head's always do, since its backward comes next.

@@ -126,6 +126,7 @@ void add_latent(Operations& operations, const OpContext& context, const Attentio
 
 // Only the end of each head is rotated, and is then joined to the rest again.
 void add_partial_rope(Operations& operations, const OpContext& context, const Attention& attention) {
+  if (!attention.compressed) return;
   operations.push_back(rope(context, head_bytes(context, attention.heads, attention.compressed->rope_dim)));
   operations.push_back(kJoinHeads.over("join", head_bytes(context, attention.heads, attention.head_dim)));
 }

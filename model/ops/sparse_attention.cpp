@@ -61,8 +61,8 @@ void add_compressor(Operations& operations, const OpContext& context, Count widt
 }
 
 void add_indexer(Operations& operations, const OpContext& context, const Attention& attention, Count q_rank) {
+  if (!attention.selection || attention.selection->borrowed) return;
   const KeySelection& selection = *attention.selection;
-  if (selection.borrowed) return;
   const auto first = std::ssize(operations);
   const Count ratio = attention.compressed ? attention.compressed->ratio.value_or(1) : 1;
   if (attention.compressed) {

@@ -64,8 +64,8 @@ void add_part(Operations& operations, const OpContext& context, const ConvLayer&
 }
 
 void add_part(Operations& operations, const OpContext& context, const MapAttention& attention) {
-  constexpr Count kTaps =
-      3 * 3;  // Keys and values are each thinned by a depthwise convolution of this window.
+  // Keys and values are each thinned by a depthwise convolution with a window of 3 x 3.
+  constexpr Count kTaps = 9;
   const Count hidden = context.hidden;
   const Count shrink = attention.key_stride * attention.key_stride;
   const double share = 1 / real(shrink);

@@ -95,8 +95,9 @@ Traced read_traced_block(const Value& value) {
 TracedJson without_defaults(const TracedJson& object) {
   TracedJson kept = TracedJson::object();
   for (const auto& [key, value] : object.items()) {
-    const bool is_default =
-        value == false || value == 0 || value == "" || (value.is_structured() && value.empty());
+    const bool is_default = value == false || value == 0 ||
+                            (value.is_string() && value.get_ref<const std::string&>().empty()) ||
+                            (value.is_structured() && value.empty());
     if (!is_default && !value.is_null()) kept[key] = value;
   }
   return kept;
@@ -198,10 +199,10 @@ std::string to_json(const TracedModel& model) {
   if (model.conditions.seq_len) json["seq_len"] = *model.conditions.seq_len;
   json["activation_bytes"] = model.conditions.activation / kByte;
   for (const auto& [key, value] : model.conditions.training) json["training"][key] = value;
-  TracedJson kinds = TracedJson::array();
+  std::vector<TracedJson> kinds;
   for (const Traced& block : model.blocks) {
     const TracedJson kind = traced_json(block);
-    const auto index = std::distance(kinds.begin(), std::find(kinds.begin(), kinds.end(), kind));
+    const auto index = std::distance(kinds.begin(), std::ranges::find(kinds, kind));
     if (index == std::ssize(kinds)) kinds.push_back(kind);
     json["blocks"].push_back(index);
   }

@@ -69,7 +69,8 @@ std::optional<DataUse> data_use(const Job& job, const Prediction& prediction) {
 Messages data_notes(const Job& job, const Prediction& prediction, const DataUse& use) {
   const Workload& workload = prediction.scenario.workload;
   const Recipe& recipe = workload.recipe;
-  Messages notes = job.lengths && job.lengths->file ? job.lengths->file->notes : Messages();
+  const DataFile* file = file_of(job.lengths.get());
+  Messages notes = file != nullptr ? file->notes : Messages();
   if (use.truncated_sequences >= kNotableTruncation)
     notes.push_back(
         msg::note_truncated(recipe.seq_len, Percent{use.truncated_sequences}, Percent{use.truncated_tokens}));

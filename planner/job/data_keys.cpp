@@ -35,7 +35,8 @@ constexpr double kShardOfMany = 2;
 
 // The mean and the spread stay the file's own, since a few long rows among so many hardly move them.
 Lengths as_shard_of(Lengths lengths, double rows) {
-  DataFile& file = lengths.file.value();
+  if (!lengths.file) return lengths;
+  DataFile& file = *lengths.file;
   for (SampleLength& sample : lengths.samples) sample.weight *= rows / real(file.rows);
   lengths.samples = measured_lengths(with_unseen_tail(std::move(lengths.samples))).samples;
   std::erase(file.notes, Message(msg::note_longest_unseen));
@@ -94,7 +95,7 @@ std::shared_ptr<const Lengths> file_lengths(const Fields& fields, const Job& job
   const std::shared_ptr<const Lengths> lengths =
       read_data_file(path, are_prompts(fields, job) ? RowUse::prompt : use, tokenizer_of(fields, job));
   const double samples = fields.maybe_number("samples", kPositive).value_or(0);
-  return samples > kShardOfMany * real(lengths->file->rows)
+  return samples > kShardOfMany * real(file_of(lengths.get())->rows)
              ? std::make_shared<Lengths>(as_shard_of(*lengths, samples))
              : lengths;
 }

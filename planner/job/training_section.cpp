@@ -124,11 +124,12 @@ void read_length(const Fields& fields, Job& job) {
   fields.exclusive("tokens", "steps");
   fields.exclusive("samples", "steps");
   // A data file says how many samples there are.
-  const bool counts_rows = job.lengths && job.lengths->file && !fields.has("tokens") && !fields.has("steps");
+  const DataFile* file = file_of(job.lengths.get());
+  const bool counts_rows = file != nullptr && !fields.has("tokens") && !fields.has("steps");
   if (fields.has("epochs") && !fields.has("samples") && !counts_rows)
     fields.at("epochs").refuse(msg::job_epochs_need_samples, msg::job_add_samples);
   const double epochs = fields.maybe_number("epochs", kEpochsRange).value_or(1);
-  if (counts_rows) job.length = RunLength{LengthUnit::samples, job.lengths->file->rows, epochs};
+  if (counts_rows) job.length = RunLength{LengthUnit::samples, file->rows, epochs};
   for (const LengthUnit unit : all_of<LengthUnit>()) {
     if (const auto amount = fields.maybe_count(name_of(unit), kLengthRange))
       job.length = RunLength{unit, *amount, epochs};

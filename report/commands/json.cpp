@@ -50,8 +50,8 @@ Json run_json(const Job& job, const RunTotal& run) {
 Json data_json(const Job& job, const DataUse& use) {
   Json json;
   if (job.lengths) json = {{"mean", job.lengths->mean}, {"std", job.lengths->spread}};
-  if (job.lengths && job.lengths->file) {
-    const DataFile& file = *job.lengths->file;
+  if (const DataFile* read = file_of(job.lengths.get())) {
+    const DataFile& file = *read;
     json["file"] = {{"rows", file.rows},
                     {"measured", file.measured},
                     {"counting", name_of(file.counting)},

@@ -32,7 +32,7 @@ Messages describe_data(const Job& job, const Forecast& forecast) {
   if (!forecast.data) return {};
   const DataUse& use = *forecast.data;
   Messages lines;
-  if (job.lengths && job.lengths->file) lines.push_back(describe_file(*job.lengths->file, *job.lengths));
+  if (const DataFile* file = file_of(job.lengths.get())) lines.push_back(describe_file(*file, *job.lengths));
   const std::string rate = format_count(forecast.prediction.tokens_per_second());
   lines.push_back(msg::data_tokens(forecast.run
                                        ? msg::data_run_tokens(format_count(forecast.run->tokens), rate)

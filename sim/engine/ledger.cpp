@@ -83,25 +83,31 @@ MemoryParts in_place_of_saved(MemoryParts parts, const MemoryParts& live) {
   return parts;
 }
 
-}  // namespace
+// A block's totals are tracked beside the parts, which are copied only at a new peak.
+struct BlockTotals {
+  Bytes kept;
+  Bytes forward_peak;
+  EnumMap<GradientWrite, Bytes> backward_peak;
+  bool evaluates = false;
+};
 
-Ledger keep_ledger(const ModelWork& work, const StageProgram& stage, std::vector<MemoryParts>* after_each) {
-  // Totals are tracked beside the parts, which are copied only at a new peak.
-  struct Totals {
-    Bytes kept;
-    Bytes forward_peak;
-    EnumMap<GradientWrite, Bytes> backward_peak;
-    bool evaluates = false;
-  };
-  std::vector<Totals> totals;
+std::vector<BlockTotals> totals_of(const ModelWork& work) {
+  std::vector<BlockTotals> totals;
   totals.reserve(work.kinds.size());
   for (const BlockWork& block : work.kinds) {
-    Totals& each =
-        totals.emplace_back(Totals{block.footprint.kept.total(), block.footprint.forward_peak.total()});
+    BlockTotals& each =
+        totals.emplace_back(BlockTotals{block.footprint.kept.total(), block.footprint.forward_peak.total()});
     each.evaluates = block.footprint.evaluation_peak != MemoryParts();
     for (const GradientWrite write : all_of<GradientWrite>())
       each.backward_peak[write] = block.footprint.backward_peak[write].total();
   }
+  return totals;
+}
+
+}  // namespace
+
+Ledger keep_ledger(const ModelWork& work, const StageProgram& stage, std::vector<MemoryParts>* after_each) {
+  const std::vector<BlockTotals> totals = totals_of(work);
   MemoryParts live = stage.persistent.device;
   MemoryParts peak = live;
   MemoryParts filling_peak;
@@ -128,8 +134,8 @@ Ledger keep_ledger(const ModelWork& work, const StageProgram& stage, std::vector
         const MemoryParts parts = in_place_of_saved(footprint.evaluation_peak, live);
         reach(parts.total(), parts);
       }
-      reach(forward ? totals[kind].forward_peak : totals[kind].backward_peak[compute->write],
-            forward ? footprint.forward_peak : footprint.backward_peak[compute->write]);
+      forward ? reach(totals[kind].forward_peak, footprint.forward_peak)
+              : reach(totals[kind].backward_peak[compute->write], footprint.backward_peak[compute->write]);
       const double sign = forward ? 1 : -1;
       for (const MemoryPart part : {MemoryPart::activations, MemoryPart::logits})
         live[part] += sign * footprint.kept[part];

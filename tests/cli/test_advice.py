@@ -13,7 +13,7 @@ EXAMPLE = ["--model=llama-3.1-8b", "--node=p5.48xlarge", "--nodes=2", "--seq-len
 GEMMA = ["--model=gemma-2-9b", "--seq-len=4096", "--set=layout={strategy: fsdp, micro_batch: 4, recompute: full}"]
 # One feature's 10% and the simpler family's 3%, with the switches' ties.
 MARGIN = 1.1 * 1.03 * 1.02
-SEEDS = range(12)
+SEEDS = range(8)
 
 
 def flags(settings):

@@ -96,7 +96,7 @@ Transformer glm4_moe_lite(const Fields& config) {
 
 Transformer mistral4(const Fields& config) {
   Transformer model = like_deepseek(config, {});
-  model.experts->fp32_router = model.experts->fp32_weights = false;
+  if (model.experts) model.experts->fp32_router = model.experts->fp32_weights = false;
   return model;
 }
 

@@ -34,7 +34,7 @@ Transformer qwen3_5_moe(const Fields& config) {
 
 Transformer qwen3_next(const Fields& config) {
   Transformer model = with_delta_nets(config, "intermediate_size");
-  std::get<DeltaNet>(*model.recurrent).joint = true;
+  if (model.recurrent) std::get<DeltaNet>(*model.recurrent).joint = true;
   Experts& experts = add_qwen_experts(config, model);
   experts.shared_width = width_of(config, "shared_expert_intermediate_size");
   experts.shared_gate = true;

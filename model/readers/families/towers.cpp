@@ -5,8 +5,8 @@
 namespace meshplan::families {
 namespace {
 
-constexpr Count kWindow3 = 3 * 3;
-constexpr Count kWindow5 = 5 * 5;
+constexpr Count kWindow3 = Count{3} * 3;
+constexpr Count kWindow5 = Count{5} * 5;
 constexpr Norm kMapNorm{.upcasts = false};
 
 // Builds MobileNetV5's blocks, each on the feature map that the one before left.
@@ -53,7 +53,7 @@ class MobileNet {
     stride_ = pooled_stride;
     begin();
     model_.front.back().parts = {kMapNorm};
-    return *model_.front.back().stream;
+    return model_.front.back().stream.value_or(Stream());
   }
 
  private:
@@ -62,7 +62,7 @@ class MobileNet {
   void convolve(Count channels, ConvLayer conv, Count stride = 1) {
     Block& block = model_.front.back();
     stride_ *= stride;
-    const double coarser = real(stride_ / block.stream->grid.stride);
+    const double coarser = real(stride_ / block.stream.value_or(Stream()).grid.stride);
     conv.inputs = std::exchange(channels_, channels);
     conv.outputs = channels;
     conv.positions = 1 / (coarser * coarser);

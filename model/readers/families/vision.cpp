@@ -110,7 +110,7 @@ Transformer with_deep_stack(const Fields& config, std::string_view language_type
   const Value* listed = Fields(config.at("vision_config")).find("deepstack_visual_indexes");
   Block merger = model.front.back();
   auto projector = std::get<Projector>(merger.parts.back());
-  projector.norm = merger.stream->norm;
+  projector.norm = merger.stream.value_or(Stream()).norm;
   merger.parts = {projector};
   model.front.insert(model.front.end() - 1, listed != nullptr ? read_list(*listed).size() : 3, merger);
   return model;

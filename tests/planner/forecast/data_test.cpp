@@ -24,7 +24,7 @@ Forecast forecast_with(const std::string& training, const std::string& layout = 
   return forecast(job, plain_scenario(job));
 }
 
-RunTotal run_with(const std::string& training) { return forecast_with(training).run.value(); }
+RunTotal run_with(const std::string& training) { return forecast_with(training).run.value_or(RunTotal()); }
 
 TEST(RealData, SamplesOfOneLengthAreAJobOfThatLength) {
   const Prediction plain = forecast_with("seq_len: 700").prediction;
@@ -78,9 +78,9 @@ TEST(RealData, PackedRowsHoldWholeSamplesThatAttendOnlyToThemselves) {
   const std::string rows = "seq_len: 8192, global_batch: 8, samples: 8000, batching: packed";
   const Forecast packed = forecast_with(rows + ", lengths: {mean: 800}", "micro_batch: 1");
   const Forecast full = forecast_with(rows, "micro_batch: 1");
-  EXPECT_EQ(packed.run.value().steps, 100);
-  EXPECT_DOUBLE_EQ(packed.run.value().tokens, 8000 * 800);
-  EXPECT_NEAR(packed.data.value().padding, 192 / 8192.0, 1e-9);
+  EXPECT_EQ(packed.run.value_or(RunTotal()).steps, 100);
+  EXPECT_DOUBLE_EQ(packed.run.value_or(RunTotal()).tokens, 8000 * 800);
+  EXPECT_NEAR(packed.data.value_or(DataUse()).padding, 192 / 8192.0, 1e-9);
   EXPECT_EQ(packed.prediction.memory.device, full.prediction.memory.device);
   EXPECT_LT(packed.prediction.time.step, 0.9 * full.prediction.time.step);
 }
@@ -88,12 +88,13 @@ TEST(RealData, PackedRowsHoldWholeSamplesThatAttendOnlyToThemselves) {
 TEST(RealData, TheSavingOfPackingIsThatOfThePackedJob) {
   const std::string data = "seq_len: 2048, samples: 100k, lengths: {mean: 400, std: 300}";
   const Forecast padded = forecast_with(data);
-  const PackedAlternative advice = padded.data.value().packed.value();
+  const PackedAlternative advice = padded.data.value_or(DataUse()).packed.value_or(PackedAlternative());
   const Forecast packed =
       forecast_with(fmt::format("{}, batching: packed, global_batch: {}", data, advice.global_batch),
                     fmt::format("micro_batch: {}", advice.micro_batch));
   EXPECT_GT(advice.saving, 0.3);
-  EXPECT_NEAR(advice.saving, 1 - packed.run.value().training / padded.run.value().training, 0.005);
+  EXPECT_NEAR(advice.saving,
+              1 - packed.run.value_or(RunTotal()).training / padded.run.value_or(RunTotal()).training, 0.005);
 }
 
 TEST(RealData, RunsCountRealTokensPairsAndCompletions) {
@@ -121,8 +122,9 @@ TEST(WholeRun, EvaluationTakesForwardPassesAndHasItsOwnPeak) {
   const std::string layout = "micro_batch: 1, recompute: full";
   const Forecast plain = forecast_with(job, layout);
   const Forecast by_one = forecast_with(job + ", eval_samples: 80, eval_every: 25, eval_batch: 1", layout);
-  EXPECT_NEAR(by_one.run.value().evaluation / (4 * 10 * plain.prediction.time.parts[TimePart::forward]), 1,
-              0.02);
+  EXPECT_NEAR(
+      by_one.run.value_or(RunTotal()).evaluation / (4 * 10 * plain.prediction.time.parts[TimePart::forward]),
+      1, 0.02);
   EXPECT_EQ(by_one.prediction.memory.device, plain.prediction.memory.device);
   // Trainer evaluates 8 at once. Their logits are there in 16 bits, in fp32, and as the log-softmax of that.
   const Prediction by_eight = forecast_with(job + ", eval_samples: 80", layout).prediction;
