@@ -94,7 +94,8 @@ CachingAllocator::Handle CachingAllocator::expand(int pool, Count size) {
   blocks_[last].size += more;
   blocks_[last].is_free = false;
   // Pages that it would unmap are counted out, and not tracked.
-  const Count returned = is_crowded(more) ? free_pages() : 0;
+  const Count beyond = (blocks_[last].size - size) / page_of(pool) * page_of(pool);
+  const Count returned = is_crowded(more) ? free_pages() + beyond : 0;
   const Count over = reserved_ + more - std::max(peak_reserved_, static_cast<Count>(room_ / kByte));
   reserved_ += more;
   peak_reserved_ = std::max(peak_reserved_, reserved_ - std::clamp<Count>(over, 0, returned));

@@ -84,19 +84,19 @@ MemoryParts in_place_of_saved(MemoryParts parts, const MemoryParts& live) {
 }
 
 // A block's totals are tracked beside the parts, which are copied only at a new peak.
-struct BlockTotals {
+struct FootprintTotals {
   Bytes kept;
   Bytes forward_peak;
   EnumMap<GradientWrite, Bytes> backward_peak;
   bool evaluates = false;
 };
 
-std::vector<BlockTotals> totals_of(const ModelWork& work) {
-  std::vector<BlockTotals> totals;
+std::vector<FootprintTotals> totals_of(const ModelWork& work) {
+  std::vector<FootprintTotals> totals;
   totals.reserve(work.kinds.size());
   for (const BlockWork& block : work.kinds) {
-    BlockTotals& each =
-        totals.emplace_back(BlockTotals{block.footprint.kept.total(), block.footprint.forward_peak.total()});
+    FootprintTotals& each = totals.emplace_back(
+        FootprintTotals{block.footprint.kept.total(), block.footprint.forward_peak.total()});
     each.evaluates = block.footprint.evaluation_peak != MemoryParts();
     for (const GradientWrite write : all_of<GradientWrite>())
       each.backward_peak[write] = block.footprint.backward_peak[write].total();
@@ -107,7 +107,7 @@ std::vector<BlockTotals> totals_of(const ModelWork& work) {
 }  // namespace
 
 Ledger keep_ledger(const ModelWork& work, const StageProgram& stage, std::vector<MemoryParts>* after_each) {
-  const std::vector<BlockTotals> totals = totals_of(work);
+  const std::vector<FootprintTotals> totals = totals_of(work);
   MemoryParts live = stage.persistent.device;
   MemoryParts peak = live;
   MemoryParts filling_peak;

@@ -208,9 +208,19 @@ def test_a_stack_that_no_run_had_is_less_sure(estimate):
     assert all(guess > traced for guess, traced in zip(doubt("ms-swift"), doubt("transformers"), strict=True))
 
 
+@pytest.mark.parametrize("recompute", ["none", "full"])
+def test_expandable_segments_do_not_hold_on_to_freed_logits(estimate, recompute):
+    sections = {"model": {"vocab": 256000}, "layout": {"micro_batch": 4, "recompute": recompute}}
+    native, expandable = (
+        estimate(training={"framework": "transformers", "precision": "bf16", "allocator": kind}, **sections)["memory"]
+        for kind in ("native", "expandable")
+    )
+    assert expandable["needed_gib"] <= native["needed_gib"]
+
+
 def test_it_says_when_expandable_segments_would_help(estimate):
     def helps(share, allocator):
-        sections = {"model": {"vocab": 256000}, "layout": {"micro_batch": 4, "recompute": "full"}}
+        sections = {"layout": {"micro_batch": 4}}
         training = {"framework": "transformers", "precision": "bf16"}
         needed = estimate(training=training, **sections)["memory"]["needed_gib"]
         result = estimate(

@@ -40,7 +40,7 @@ def run(words, folder):
     if words == ["schema"]:
         output = compact(json.dumps(json.loads(output), indent=2, sort_keys=True)) + "\n"
     # Whether a search lasts long enough to show its progress depends on the machine.
-    output += re.sub(r".*% searching\n", "", done.stderr)
+    output += re.sub(r".*% (searching|best so far: .*)\n", "", done.stderr)
     return done.returncode, f"$ meshplan {shlex.join(words)}\n{output}[status {done.returncode}]\n\n"
 
 
