@@ -19,9 +19,9 @@ build:
 test: build
 	ctest --preset all -j $(JOBS)
 
-# The C++ tests of the core under ASan and UBSan.
+# The C++ tests of the core under ASan and UBSan, with Clang, which builds them faster.
 test-sanitized:
-	@tools/install planner tests
+	@tools/install planner tests fuzz
 	cmake --preset asan
 	cmake --build --preset asan -j $(JOBS)
 	HF_HUB_OFFLINE=1 RC_PARAMS="seed=20261225 max_success=100" build-asan/bin/meshplan-tests --gtest_brief=1

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import importlib
 import os
 import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
 from . import patching, settings
+
+DEEPSPEED = "deepspeed.launcher.runner"
 
 
 def _check_rank(ranks: int) -> None:
@@ -53,7 +56,7 @@ def _launch_agent(original: Any, config: Any, entrypoint: Any, args: list[Any], 
 
 
 def _deepspeed(original: Any, args: list[str] | None = None) -> NoReturn:
-    options = sys.modules["deepspeed.launcher.runner"].parse_args(args)
+    options = sys.modules[DEEPSPEED].parse_args(args)
     command = [] if options.no_python else [sys.executable, "-u", *(["-m"] if options.module else [])]
     command += [options.user_script, *([] if options.no_local_rank else ["--local_rank=${local_rank}"])]
     per_node = options.num_gpus if options.num_gpus > 0 else int(settings.setting("DEVICES"))
@@ -71,7 +74,11 @@ def install() -> None:
     if int(settings.setting("GPUS") or 1) > 1 and not settings.setting("HAS_RANK"):
         _set_rank(int(settings.setting("GPUS")), int(settings.setting("DEVICES")))
     patching.wrap("torch.distributed.launcher.api:launch_agent", _launch_agent)
-    patching.wrap("deepspeed.launcher.runner:main", _deepspeed)
+    patching.wrap(f"{DEEPSPEED}:main", _deepspeed)
+    if DEEPSPEED in sys.orig_argv:
+        # Under -m the launcher is a second copy of its module, which no patch reaches.
+        words = sys.orig_argv[sys.orig_argv.index(DEEPSPEED) + 1 :]
+        patching.after_import("deepspeed", lambda _: importlib.import_module(DEEPSPEED).main(words))
     patching.wrap("torch.multiprocessing.spawn:start_processes", _start_processes)
     # accelerate would try the main process's port, which may be on another machine.
     patching.skip("accelerate.utils.other:is_port_in_use", False)
