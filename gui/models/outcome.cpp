@@ -4,9 +4,22 @@
 #include "planner/search/plan_search.hpp"
 
 namespace meshplan::gui {
+namespace {
+
+// On a given cluster every edit is planned at once, which leaves no time to plan each option too.
+Capacity capacity_of(const ClusterSpace& space, const std::stop_token& stop) {
+  if (space.is_open()) return plan_capacity(space, {.stop = stop});
+  const Job& job = space.job();
+  Capacity capacity{.asked = job, .job = job, .plan = plan(job, Extras::remedies, stop)};
+  if (capacity.is_answered())
+    capacity.plan.switches = reliances_of(job, capacity.plan.choices.front().forecast.prediction);
+  return capacity;
+}
+
+}  // namespace
 
 Outcome plan_document(const Value& document, const Catalogue& catalogue, const std::stop_token& stop) {
-  Outcome outcome{document, plan_capacity(read_cluster_space(document, catalogue), {.stop = stop})};
+  Outcome outcome{document, capacity_of(read_cluster_space(document, catalogue), stop)};
   const Plan& plan = outcome.capacity.plan;
   for (const Choice& choice : plan.choices) outcome.forecasts.push_back(choice.forecast);
   if (plan.choices.empty() &&

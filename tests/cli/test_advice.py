@@ -83,7 +83,8 @@ def test_packing_is_offered_for_short_samples(plan):
 def test_one_gpu_gets_a_plain_loop_and_a_model_that_liger_lacks_is_compiled(meshplan, plan, tmp_path):
     job = ["--model=gpt2", "--node=g5.xlarge", "--nodes=1"]
     result = plan(*job)
-    assert (result["plans"][0]["family"], result["frameworks"]) == ("ddp", [])
+    assert result["plans"][0]["family"] == "ddp"
+    assert [each["framework"] for each in result["frameworks"]] == ["pytorch"]
     assert [(each["switch"], each["install"]) for each in result["switches"]] == [("fused-kernels", [])]
     meshplan.json("export", *job, "--to=accelerate", "-o", tmp_path / "out")
     arguments = (tmp_path / "out/training_arguments.yaml").read_text()
