@@ -176,7 +176,7 @@ class Replay {
   const StageProgram& stage_;
   Bytes resting_;  // This is allocated before the first step, with no gaps.
   CachingAllocator allocator_;
-  Count micro_batches_;  // Later ones only repeat what these do.
+  Count micro_batches_;      // Later ones only repeat what these do.
   std::vector<int> blocks_;  // The stage holds these.
   double scale_ = 1;
   Count passes_ = 0;

@@ -44,8 +44,8 @@ TEST(Memory, RestsAsEachRecipeShould) {
               (2 + 2 + 8.0 / 256) / 64, 1e-9);
 }
 
-// A rank has 125 million parameters. Their moments take 8 bytes each, and the rest is pinned in powers of two:
-// 512 MiB each for master weights and fp32 gradients, and 256 MiB each for 16-bit gradients and weights.
+// A rank has 125 million parameters. Their moments take 8 bytes each, and the rest is pinned in powers of
+// two: 512 MiB each for master weights and fp32 gradients, and 256 MiB each for 16-bit gradients and weights.
 TEST(Memory, OffloadMovesStateToTheHost) {
   const Bytes idle = predict_8b("", "strategy: zero3").memory.host;
   for (const auto& [offload, pinned_mib] : {std::pair{"all", 1536.0}, {"optimizer", 1280.0}}) {
@@ -68,15 +68,15 @@ TEST(Memory, PeaksMatchPyTorchsTraces) {
       {"llama-3.2-1b", 1, "precision: bf16, seq_len: 2048, attention: eager", "", 27'244'270'416},
       {"llama-3.2-1b", 1, "seq_len: 2048", "", 24'728'617'808},
       {"llama-3.1-8b", 1, "seq_len: 2048, method: lora", "", 34'051'090'696},
-      {"llama-3.1-8b", 8, "framework: pytorch, seq_len: 512, reduce_dtype: fp32", "strategy: fsdp, recompute: full",
-       21'839'253'140},
-      {"llama-3.1-70b", 64, "framework: pytorch, seq_len: 4096, reduce_dtype: fp32", "strategy: fsdp, recompute: full",
-       34'437'584'724}};
+      {"llama-3.1-8b", 8, "framework: pytorch, seq_len: 512, reduce_dtype: fp32",
+       "strategy: fsdp, recompute: full", 21'839'253'140},
+      {"llama-3.1-70b", 64, "framework: pytorch, seq_len: 4096, reduce_dtype: fp32",
+       "strategy: fsdp, recompute: full", 34'437'584'724}};
   for (const auto& [model, gpus, training, layout, peak] : traces) {
-    const std::string yaml =
-        fmt::format("model: {}\ncluster: {{gpus: {}}}\ntraining: {{global_batch: {}, {}}}\nlayout: {{{}}}\n"
-                    "stack: {{optimizer_impl: fused}}",
-                    model, gpus, gpus, training, layout);
+    const std::string yaml = fmt::format(
+        "model: {}\ncluster: {{gpus: {}}}\ntraining: {{global_batch: {}, {}}}\nlayout: {{{}}}\n"
+        "stack: {{optimizer_impl: fused}}",
+        model, gpus, gpus, training, layout);
     EXPECT_NEAR(test::prediction(yaml).memory.allocated().value() / peak, 1, 0.005) << yaml;
   }
 }
