@@ -1,13 +1,12 @@
-#include <csignal>
 #include <filesystem>
 
 #include "base/files.hpp"
 #include "base/messages/common.hpp"
 #include "base/messages/dry_run.hpp"
 #include "base/text.hpp"
-#include "base/wording.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
+#include "cli/virtual_run.hpp"
 #include "exec/dry_run/dry_run.hpp"
 #include "report/charts/trace.hpp"
 #include "report/commands/dry_run.hpp"
@@ -33,8 +32,6 @@ struct DryRunArguments {
   std::string trace;
 };
 
-volatile std::sig_atomic_t interrupted = 0;
-
 void require_output(const char* flag, const std::string& file, const std::vector<std::string>& command) {
   require_writable(flag, file);
   std::error_code absent;
@@ -57,27 +54,14 @@ DryRunOptions dry_run_options(const DryRunArguments& arguments) {
 
 int dry_run_command(const JobArguments& job, const DryRunArguments& arguments) {
   const DryRunOptions options = dry_run_options(arguments);
-  // An interrupt unwinds, so that the script's processes and the scratch folder go with this one.
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP})
-    std::signal(signal, [](int /*signal*/) { interrupted = 1; });
-  ProgressLine line(std::chrono::seconds(2));
-  Count shown = -1;
-  const Progress progress{[&](Count done, Count total) {
-    if (interrupted != 0) throw Cancelled();
-    if (std::exchange(shown, done) != done && done > 0) line.show(wording(msg::dry_progress(done, total)));
-  }};
-  try {
-    const DryRun run = dry_run(job_document(job), user_catalogue(), options, progress);
-    line.clear();
-    if (!arguments.trace.empty() && run.step) write_file(arguments.trace, to_chrome_trace(run.step->spans));
-    print_result(job.json, run);
-    if (!options.traced_model.empty() && run.step) inform(msg::dry_saved(options.traced_model));
-    return kAnswered;
-  } catch (const ScriptFailure& failure) {
-    line.clear();
-    for (const std::string& printed : split(failure.output(), '\n')) inform(msg::verbatim(printed));
-    throw;
-  }
+  DryRun run;
+  watch_virtual_run([&](const Progress& progress) {
+    run = dry_run(job_document(job), user_catalogue(), options, progress);
+  });
+  if (!arguments.trace.empty() && run.step) write_file(arguments.trace, to_chrome_trace(run.step->spans));
+  print_result(job.json, run);
+  if (!options.traced_model.empty() && run.step) inform(msg::dry_saved(options.traced_model));
+  return kAnswered;
 }
 
 }  // namespace

@@ -1,12 +1,15 @@
 // The commands that carry a plan to other tools and back.
 #include "cli/commands.hpp"
 
+#include <unistd.h>
 #include <map>
 
 #include "base/messages/cli.hpp"
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "cli/terminal.hpp"
+#include "cli/virtual_run.hpp"
+#include "exec/dry_run/check_export.hpp"
 #include "exec/tracking/mlflow.hpp"
 #include "planner/job/job_keys.hpp"
 #include "report/commands/export.hpp"
@@ -16,6 +19,7 @@ namespace {
 
 constexpr const char* kExportExamples = R"(Examples:
   meshplan export job.yaml --to trl --to slurm --data trl-lib/Capybara -o launch
+  meshplan export job.yaml --to axolotl --data chats.jsonl --check
   meshplan export job.yaml --to accelerate --script train.py -o launch -- --lr 2e-5
 
 Words after -- go to the script. `meshplan list targets` shows the targets.)";
@@ -32,13 +36,22 @@ struct ExportArguments {
   ExportRequest request;
   std::string folder = request.folder.string();
   bool force = false;
+  bool check = false;
+  DryRunOptions dry_run;
 };
 
 int export_files(ExportArguments arguments) {
   arguments.request.folder = arguments.folder;
   const Export result = render_export(job_document(arguments.job), user_catalogue(), arguments.request);
   write_export(result, arguments.force);
-  print_result(arguments.job.json, result);
+  const bool json = arguments.job.json;
+  if (!arguments.check || !json) print_result(json, result);
+  if (!arguments.check) return kAnswered;
+  Conformance check;
+  watch_virtual_run([&](const Progress& progress) {
+    check = check_export(result, arguments.request, arguments.dry_run, progress);
+  });
+  print(json ? to_json(result, check) : to_text(check, output_colour()));
   return kAnswered;
 }
 
@@ -56,7 +69,13 @@ Command export_command() {
            {"--script", &request.script, "FILE", "Your own training script"},
            {"--pretrained", &request.pretrained, "NAME",
             "A hub id or folder of weights; by default the model's"},
-           {"--data", &request.data, "NAME", "The data set, for a trainer that loads it"},
+           {"--data", &request.data, "NAME",
+            "A data file or a data set of the hub; by default the job's own file"},
+           {"--reward", &request.reward, "NAME",
+            "For GRPO: the function that scores completions, as module.function"},
+           {"--exact", &request.is_exact, "", "Search nothing: export what `estimate` shows"},
+           {"--check", &given->check, "", "Also run the files on the virtual GPU, beside the forecast"},
+           {"--python", &given->dry_run.python, "PATH", "For --check: the Python that has the trainer"},
            {"--image", &request.image, "NAME", "The container image, for a launcher that takes one"},
            {"--force", &given->force, "", "Replace files that exist"}}),
       [given] { return export_files(*given); },
@@ -67,11 +86,14 @@ Command import_command() {
   struct Arguments {
     std::vector<std::string> files;
     std::map<std::string_view, std::optional<std::string>> typed;  // Its keys are those of the job.
+    std::vector<std::string> variables;
     bool json = false;
   };
   const auto given = std::make_shared<Arguments>();
   std::vector<Option> options{
       {"files", &given->files, "FILE", "Configs and launch scripts of one run, or their folder", true},
+      {"--var", &given->variables, "NAME=VALUE",
+       "A variable that a script takes from outside; 1 is its first argument"},
       json_option(given->json)};
   for (const auto& [key, help] : {std::pair{"model", "The model, where the files name none"},
                                   {"cluster.node", "The kind of machine"},
@@ -85,8 +107,13 @@ Command import_command() {
               if (const auto& value = given->typed[key->path])
                 known.set(key->path, scalar(*value, {std::string(key->flag.name)}));
             }
-            const Imported imported = import_configs(given->files, known, user_catalogue());
+            const Imported imported = import_configs(given->files, known, user_catalogue(), given->variables);
             print(given->json ? to_json(imported) : to_text(imported));
+            // The job usually goes to a file, where nobody would see its comments.
+            if (!given->json && ::isatty(STDOUT_FILENO) == 0) {
+              for (const Message& each : imported.not_understood) warn(msg::cli_import_not_understood(each));
+              for (const Message& each : imported.missing) warn(msg::cli_still_needed(each));
+            }
             return kAnswered;
           }};
 }

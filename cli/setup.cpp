@@ -8,8 +8,8 @@
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "exec/driver/doctor.hpp"
-#include "planner/export/target.hpp"
 #include "planner/job/job_keys.hpp"
+#include "planner/targets/target.hpp"
 #include "report/commands/schema.hpp"
 
 namespace meshplan::cli {

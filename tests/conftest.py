@@ -22,9 +22,9 @@ class Program:
         command = [self.path, *map(str, arguments)]
         return subprocess.run(command, capture_output=True, text=True, env=os.environ | (env or {}), **options)
 
-    def json(self, *arguments, status=0, **options):
-        done = self.run(*arguments, "--json", **options)
-        assert done.returncode == status, done.stderr
+    def json(self, *arguments, status=0, rest=(), **options):
+        done = self.run(*arguments, "--json", *rest, **options)
+        assert done.returncode == status, done.stderr[-1500:]
         return json.loads(done.stdout)
 
 
@@ -109,3 +109,66 @@ def dry_run(meshplan, tmp_path):
         return json.loads(done.stdout) if status is None else done
 
     return dry_run
+
+
+@pytest.fixture
+def model_folder(tmp_path):
+    """A config and a tokenizer of a few words, which are all that the virtual GPU needs of a model."""
+
+    def model_folder(model_type="llama", name="model", **config):
+        folder = tmp_path / name
+        folder.mkdir()
+        sizes = {"hidden_size": 1024, "intermediate_size": 4096, "num_hidden_layers": 6, "vocab_size": 32768}
+        sizes |= {"num_attention_heads": 8, "num_key_value_heads": 4, "head_dim": 128, "max_position_embeddings": 4096}
+        ids = {
+            "bos_token_id": 1,
+            "eos_token_id": 1,
+            "pad_token_id": 2,
+            "tie_word_embeddings": False,
+            "dtype": "bfloat16",
+        }
+        (folder / "config.json").write_text(json.dumps({"model_type": model_type} | sizes | ids | config))
+        model = {
+            "type": "WordLevel",
+            "unk_token": "?",
+            "vocab": {w: i for i, w in enumerate(["?", "</s>", "_", *"ab"])},
+        }
+        tokenizer = {"version": "1.0", "added_tokens": [], "pre_tokenizer": {"type": "WhitespaceSplit"}, "model": model}
+        (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
+        special = {"tokenizer_class": "PreTrainedTokenizerFast", "eos_token": "</s>", "pad_token": "_"}
+        (folder / "tokenizer_config.json").write_text(json.dumps(special))
+        return folder
+
+    return model_folder
+
+
+@pytest.fixture
+def conformance(meshplan, model_folder, tmp_path):
+    """Exports a job with --check, and returns the figures on which forecast and dry run differ."""
+
+    def conformance(target, settings, *options, tools="tests", model=None):
+        folder = model_folder(**model or {"architectures": ["LlamaForCausalLM"]})
+        words = [
+            "export",
+            f"--model={folder}",
+            "--node=p4de.24xlarge",
+            "--gpus=4",
+            "--seq-len=2048",
+            "--global-batch=16",
+        ]
+        words += ["--set=layout.micro_batch=2", *(f"--set={each}" for each in settings.split()), f"--to={target}"]
+        words += ["--exact", f"--framework={'transformers' if target == 'accelerate' else target}", "--check"]
+        env = {"OMP_NUM_THREADS": "1", "USE_HUB_KERNELS": "0", "HF_HOME": str(tmp_path)}
+        result = meshplan.json(*words, f"--python={ROOT}/.deps/{tools}/bin/python", cwd=tmp_path, env=env, rest=options)
+        assert result["check"]["fits"]
+        print(
+            target,
+            settings,
+            {
+                name: (round(row["forecast"], 3), round(row["dry_run"], 3))
+                for name, row in result["conformance"].items()
+            },
+        )
+        return {name: row for name, row in result["conformance"].items() if row["differs"]}
+
+    return conformance

@@ -7,6 +7,7 @@
 
 #include "base/environment.hpp"
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/messages/common.hpp"
 #include "base/messages/dry_run.hpp"
 #include "base/text.hpp"
@@ -99,6 +100,17 @@ void refuse_isolation(const std::vector<std::string>& command) {
   }
 }
 
+// A shell script finds the launchers here.
+fs::path launcher_folder(const Scratch& scratch) {
+  const fs::path folder = scratch.path() / "bin";
+  fs::create_directory(folder);
+  for (const auto& [name, module] : kLaunchers) {
+    write_file(folder / name, "#!/bin/sh\nexec \"$MESHPLAN_VIRTUAL_PYTHON\" -m " + module + " \"$@\"\n");
+    fs::permissions(folder / name, fs::perms::owner_exec, fs::perm_options::add);
+  }
+  return folder;
+}
+
 std::string in_front(const fs::path& entry, const char* variable) {
   const std::string rest = environment(variable);
   return entry.string() + (rest.empty() ? "" : ":") + rest;
@@ -127,7 +139,8 @@ VirtualLaunch virtual_launch(const DryRunOptions& options, const VirtualCluster&
   set("LD_PRELOAD", in_front(libraries / "libcuda.so.1", "LD_PRELOAD"));
   set("LD_LIBRARY_PATH", in_front(libraries, "LD_LIBRARY_PATH"));
   set("PYTHONPATH", in_front(installed / "python", "PYTHONPATH"));
-  set("PATH", in_front(python.parent_path(), "PATH"));
+  set("PATH", launcher_folder(scratch).string() + ":" + in_front(python.parent_path(), "PATH"));
+  tell("PYTHON", python.string());
   for (const auto& [name, value] : kFixedVariables) set(name, value);
   for (const char* name : kScratchFolders) set(name, scratch.file(name));
   set("MLFLOW_TRACKING_URI", "sqlite:///" + scratch.file("mlflow.db"));

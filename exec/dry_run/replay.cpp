@@ -217,6 +217,7 @@ PricedStep replay(const Step& step, const ScriptReport& report, const Cluster& c
     if (work.kind == WorkKind::transfer) {
       span.place.operation = work.title;
       span.part = work.exposed;
+      priced.collectives += work.sent;
     } else {
       if (!call.writes.empty()) span.shapes = call.writes.front().text;
       if (!place.module.empty()) modules.add(place.module, {place.module}, span.end - span.start);

@@ -143,6 +143,7 @@ class WorkWriter {
     StreamWork& sent = push(Kind::transfer, call, stack_.collective_launch * cluster_.node.host_slowdown);
     sent.axis = axis_of(collective, group, step_.operations[call.operation]);
     sent.exposed = exposed_as(sent.axis);
+    sent.sent[collective] = size;
     sent.cost = collective_cost(collective, size, route_of(cluster_, group, rate_), gpu());
     sent.title = fmt::format("{} {} over {} ranks", name_of(collective), format_bytes(size), group.size);
   }

@@ -20,10 +20,11 @@ struct StreamWork {
   std::vector<std::size_t> after;  // It waits for these, besides the one before it on its stream.
   Seconds issue;                   // The host spends this on it.
   Seconds duration;
-  CommCost cost;  // These four describe a transfer.
+  CommCost cost;  // These five describe a transfer.
   Axis axis = Axis::data;
   TimePart exposed = TimePart::copies;
   std::string title;
+  EnumMap<Collective, Bytes> sent;
 };
 
 // It is in the order in which the host issued it.

@@ -5,8 +5,8 @@
 #include <QMessageBox>
 
 #include "gui/i18n/words.hpp"
-#include "planner/export/target.hpp"
 #include "planner/forecast/explain.hpp"
+#include "planner/targets/target.hpp"
 
 namespace meshplan::gui {
 

@@ -13,20 +13,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-// What a column holds, from the most exact to the least.
-enum class ColumnForm : std::uint8_t { ids, length, chat, text };
-constexpr auto enum_names(ColumnForm /*tag*/) { return names("ids", "length", "chat", "text"); }
-
-enum class ColumnRole : std::uint8_t { whole, prompt, answer, chosen, rejected };
-constexpr auto enum_names(ColumnRole /*tag*/) {
-  return names("whole", "prompt", "answer", "chosen", "rejected");
-}
-
-struct ColumnKind {
-  ColumnForm form;
-  ColumnRole role;
-};
-
 // No model takes a sequence this long, so such a column holds something else.
 constexpr double kLongestStated = 1e9;
 constexpr std::size_t kLongestQuoted = 40;
@@ -224,6 +210,8 @@ std::vector<Cells> pair_of_sequences(const EnumMap<ColumnRole, Cells>& cells, co
 }
 
 }  // namespace
+
+ColumnKind kind_of_column(const std::string& name) { return column_kinds().at(fold(name)); }
 
 const std::vector<std::string>& known_columns() {
   static const auto kNames = [] {

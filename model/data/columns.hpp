@@ -23,6 +23,23 @@ struct DataRow {
   Counting counting = Counting::stated;
 };
 
+// What a column holds, from the most exact to the least.
+enum class ColumnForm : std::uint8_t { ids, length, chat, text };
+constexpr auto enum_names(ColumnForm /*tag*/) { return names("ids", "length", "chat", "text"); }
+
+enum class ColumnRole : std::uint8_t { whole, prompt, answer, chosen, rejected };
+constexpr auto enum_names(ColumnRole /*tag*/) {
+  return names("whole", "prompt", "answer", "chosen", "rejected");
+}
+
+struct ColumnKind {
+  ColumnForm form;
+  ColumnRole role;
+};
+
+// The name is one of a row's `columns`.
+ColumnKind kind_of_column(const std::string& name);
+
 // Every name that is understood, folded.
 const std::vector<std::string>& known_columns();
 

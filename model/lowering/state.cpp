@@ -32,6 +32,16 @@ Bytes whole_gradient(const Stack& stack, const Storage& storage) {
   return storage.accumulated + (keeps_both ? storage.gradient : Bytes());
 }
 
+// Trainer tells bitsandbytes to keep an embedding's moments in fp32. Sharding hides the embedding from it.
+Bytes wide_embedding_moments(const Workload& workload, const Storage& storage) {
+  const Recipe& recipe = workload.recipe;
+  const auto* embedding = workload.model().find<Embedding>();
+  if (recipe.optimizer != Optimizer::adamw_8bit || !workload.stack.peft || recipe.method != Method::full ||
+      workload.layout.strategy != Strategy::ddp || embedding == nullptr)
+    return {};
+  return real(embedding->vocab * workload.model().hidden) * (2 * kFp32 - storage.moments);
+}
+
 bool loads_through_host(const Workload& workload, const Storage& storage, const Sharding& sharding) {
   // transformers maps a checkpoint's weights, and nothing copies frozen ones that go to the GPU whole.
   if (workload.stack.peft && workload.recipe.method != Method::full &&
@@ -94,6 +104,7 @@ PersistentMemory StateRules::persistent(const ParameterShards& shards, Count wei
     device[MemoryPart::optimizer] += shard.table_state;
     if (loads_through_host(workload_, storage_, sharding_))
       persistent.loaded += weight_bytes(shard) + shard.replicated;
+    if (workload_.stack.quantises_whole && storage_.quantises()) persistent.quantised += weight_bytes(shard);
     if (workload_.stack.saves_whole) persistent.saved += shard.trainable * storage_.weight;
     // What compression loses is kept, and added to the next gradient.
     if (relaxed.compression > 1) device[MemoryPart::gradients] += shard.trainable * kFp32;
@@ -118,6 +129,7 @@ PersistentMemory StateRules::persistent(const ParameterShards& shards, Count wei
                             : std::min(staged, real(workload_.stack.staging)) * storage_.gradient;
   device[MemoryPart::buffers] =
       staging + std::min(gathered, real(workload_.stack.live) * storage_.activation);
+  device[MemoryPart::optimizer] += wide_embedding_moments(workload_, storage_);
   if (offload != Offload::none) persistent.host += on_host(offloaded, offloaded_weights);
   return persistent;
 }

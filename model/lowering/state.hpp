@@ -9,8 +9,9 @@ namespace meshplan {
 struct PersistentMemory {
   MemoryParts device;
   Bytes host;
-  Bytes loaded;  // A process holds the stage's whole weights before they go to the device.
-  Bytes saved;   // One process of a node holds this while it writes a checkpoint.
+  Bytes loaded;     // A process holds the stage's whole weights before they go to the device.
+  Bytes quantised;  // The device holds these whole weights once, before they are sharded.
+  Bytes saved;      // One process of a node holds this while it writes a checkpoint.
 };
 
 // The optimizer's step over this rank's share, with the gradient norm and clipping before it.

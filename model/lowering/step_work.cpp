@@ -55,7 +55,8 @@ CommSequence reduce_comms(const StateRules& rules, ParameterGroup group, const P
     const Bytes pulled = shard.trainable * rules.storage().weight;
     comms.add({Collective::send, data_axis(group), sharing * (sent + pulled)});
   } else if (rules.ranks(group) > 1) {
-    const Collective sum = rules.sharding().optimizer ? Collective::reduce_scatter : Collective::all_reduce;
+    const bool scatters = rules.sharding().optimizer && !workload.stack.reduces_whole;
+    const Collective sum = scatters ? Collective::reduce_scatter : Collective::all_reduce;
     comms.add({sum, data_axis(group), sent});
   }
   if (group == ParameterGroup::dense && workload.mesh().size(Axis::replica) > 1) {

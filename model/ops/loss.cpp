@@ -76,8 +76,8 @@ Operation loss(const OpContext& context, LossKernel kernel, double tokens, doubl
       // Backward holds the gradients of the log-softmax and of the logits.
       operation = {.forward = {cast + kUpcastLoss.over(wide)},
                    .backward = {cast + kUpcastLossBackward.over(wide)},
-                   .saved = wide,
-                   .forward_scratch = std::max(cast.traffic, wide),
+                   .saved = context.stack.keeps_pair_logits ? 2 * wide : wide,
+                   .forward_scratch = context.stack.keeps_pair_logits ? wide : std::max(cast.traffic, wide),
                    .backward_scratch = 2 * wide};
       break;
     case LossKernel::in_place:

@@ -160,7 +160,7 @@ MESHPLAN_WIRE(Overhead, traffic, host, synchronises)
 MESHPLAN_WIRE(Update, elements, traffic, on_host, products)
 static void to_json(json& out, const GradientNorm& /*norm*/) { out = nullptr; }
 static void from_json(const json& /*in*/, GradientNorm& /*norm*/) {}
-MESHPLAN_WIRE(PersistentMemory, device, host, loaded, saved)
+MESHPLAN_WIRE(PersistentMemory, device, host, loaded, quantised, saved)
 MESHPLAN_WIRE(StageProgram, persistent, buckets, transfers, actions)
 MESHPLAN_WIRE(Chunk, first, end)
 MESHPLAN_WIRE(StepProgram, chunks, messages, stages)

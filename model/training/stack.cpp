@@ -92,6 +92,7 @@ Stack resolve(Stack stack, const Recipe& recipe, Strategy strategy, const StackC
   if (!is_mixed(precision))
     stack.reduce_dtype = size_of(working_dtype(precision)) == kFp32 ? FloatWidth::fp32 : FloatWidth::bf16;
   stack = choices.over(stack);
+  stack.keeps_pair_logits = stack.keeps_pair_logits && recipe.task == TaskKind::dpo;
   settle_autocast(stack, precision, strategy, choices[&Stack::autocast]);
   settle_gradients(stack, choices);
   settle_kernels(stack, recipe, choices);

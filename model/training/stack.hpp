@@ -129,6 +129,8 @@ struct Stack {
   bool skips_kbit_upcast = false;  // QLoRA leaves unquantised weights in 16 bits after all.
   bool narrows_qlora_adapters = false;  // It also casts its adapters to 16 bits.
   bool narrows_zero3_adapters = false;
+  bool quantises_whole =
+      false;                  // Each rank quantises the whole model on its device, and only then shards it.
   bool lora_kernels = false;  // Adapters have kernels of their own, whatever else is fused.
 
   // Experts.
@@ -150,6 +152,7 @@ struct Stack {
   // The run.
   std::optional<Batching> batching;  // This is the default, where the job names the framework.
   bool only_pads_pairs = false;
+  bool keeps_pair_logits = false;   // DPO holds the fp32 logits beside their log-softmax.
   bool scores_completions = false;  // After a rollout, the head runs on the completions' tokens alone.
   Count eval_batch = 0;             // At 0 it is the micro-batch.
   Count loader_workers = 0;         // Each rank has this many.
@@ -172,16 +175,17 @@ struct Stack {
   FloatWidth reduce_dtype = FloatWidth::fp32;
   FloatWidth fp16_reduce_dtype = FloatWidth::fp32;  // It replaces `reduce_dtype` in fp16-mixed.
   bool overlap = true;
-  Count bucket = 0;           // A bucket is closed once it holds this many.
-  Count bucket_per_rank = 0;  // Or this many for each rank of the group, if that is more.
-  Count staging = 0;          // Gradients are copied through a resident buffer of this size.
-  Count upcast = 0;           // The optimizer raises at most this many 16-bit gradients to fp32 at once.
-  Count live = 0;             // This many are gathered at any time, unless one block needs more.
-  Count prefetch = 0;         // The weights of this many blocks are fetched ahead.
-  bool flattens = false;      // The gradients are copied into one tensor before they are raised to fp32.
-  bool placeholders = false;  // A product that accumulates in place still hands autograd an empty gradient.
-  bool keeps_narrow = false;  // 16-bit gradients stay whole beside a buffer of fp32 ones.
-  bool lone_bucket = false;   // All gradients pass through one bucket of `staging` elements.
+  Count bucket = 0;            // A bucket is closed once it holds this many.
+  Count bucket_per_rank = 0;   // Or this many for each rank of the group, if that is more.
+  Count staging = 0;           // Gradients are copied through a resident buffer of this size.
+  Count upcast = 0;            // The optimizer raises at most this many 16-bit gradients to fp32 at once.
+  Count live = 0;              // This many are gathered at any time, unless one block needs more.
+  Count prefetch = 0;          // The weights of this many blocks are fetched ahead.
+  bool flattens = false;       // The gradients are copied into one tensor before they are raised to fp32.
+  bool placeholders = false;   // A product that accumulates in place still hands autograd an empty gradient.
+  bool keeps_narrow = false;   // 16-bit gradients stay whole beside a buffer of fp32 ones.
+  bool reduces_whole = false;  // Every rank gets the whole sum of a bucket, and keeps its own part.
+  bool lone_bucket = false;    // All gradients pass through one bucket of `staging` elements.
   bool saves_frozen_inputs = false;  // Its own linear function saves an input that no gradient needs.
   bool root_unit = false;            // The embedding and the head stay gathered from forward to backward.
   bool wraps_as_accelerate = false;  // FSDP2 gives an untied embedding and head a unit each, and FSDP1 does
@@ -287,6 +291,7 @@ void visit_switches(Row row) {
   row(&Stack::skips_kbit_upcast, Switch{"skips_kbit_upcast", framework});
   row(&Stack::narrows_qlora_adapters, Switch{"narrows_qlora_adapters", framework});
   row(&Stack::narrows_zero3_adapters, Switch{"narrows_zero3_adapters", framework});
+  row(&Stack::quantises_whole, Switch{"quantises_whole", framework});
   row(&Stack::lora_kernels, Switch{"lora_kernels", framework});
   row(&Stack::fused_experts, Switch{"fused_experts", framework});
   row(&Stack::reference_sharding, Switch{"reference_sharding", framework});
@@ -298,6 +303,8 @@ void visit_switches(Row row) {
   row(&Stack::pads_vocabulary, Switch{"pads_vocabulary", framework});
   row(&Stack::holds_messages, Switch{"holds_messages", framework});
   row(&Stack::keeps_narrow, Switch{"keeps_narrow", data_parallel});
+  row(&Stack::reduces_whole, Switch{"reduces_whole", data_parallel});
+  row(&Stack::keeps_pair_logits, Switch{"keeps_pair_logits", framework});
   row(&Stack::lone_bucket, Switch{"lone_bucket", data_parallel});
   row(&Stack::saves_frozen_inputs, Switch{"saves_frozen_inputs", data_parallel});
   row(&Stack::pinning, Switch{"pinning", data_parallel});

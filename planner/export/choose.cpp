@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "model/training/rules.hpp"
+#include "planner/forecast/explain.hpp"
 #include "planner/forecast/unsupported.hpp"
 #include "planner/job/job_edit.hpp"
 #include "planner/search/plan.hpp"
@@ -57,19 +58,26 @@ Framework narrowed(Framework framework, const Pairing& pairing, const TemplateCo
   return framework;
 }
 
-std::optional<Refused> refusal(const Pairing& pairing, const Job& job, Scenario scenario) {
-  const TemplateContext context = pairing.context(job, scenario);
-  for (const Target* each : {&pairing.launcher, &pairing.trainer}) {
-    for (const Value* rule : each->all("refuses")) {
-      if (applies(*rule, context))
-        return Refused{msg::space(each->name, Fields(*rule).string("reason")), each->kind};
-    }
-  }
-  // A launcher that names its trainer stands for it.
-  const Target& target = pairing.launcher.text("trainer").empty() ? pairing.trainer : pairing.launcher;
+std::optional<std::string> unwritten_key(const Pairing& pairing, const Job& job, const Layout& layout) {
   std::vector<std::string> honoured;
   for (const Value* key : pairing.all("honours")) honoured.push_back(key->text);
-  if (const std::optional<std::string> key = unsupported_key(job, scenario.workload.layout, honoured)) {
+  return unsupported_key(job, layout, honoured);
+}
+
+// A plain script is told every key as a variable, and may be trusted to apply them.
+std::optional<Refused> refusal(const Pairing& pairing, const Job& job, Scenario scenario,
+                               bool trusts = false) {
+  const TemplateContext context = pairing.context(job, scenario);
+  for (const Target* each : {&pairing.launcher, &pairing.trainer}) {
+    for (const char* key : {"cannot", "refuses"}) {
+      if (const std::optional<Message> reason = each->objection(key, context))
+        return Refused{*reason, each->kind};
+    }
+  }
+  if (trusts) return std::nullopt;
+  // A launcher that names its trainer stands for it.
+  const Target& target = pairing.launcher.text("trainer").empty() ? pairing.trainer : pairing.launcher;
+  if (const std::optional<std::string> key = unwritten_key(pairing, job, scenario.workload.layout)) {
     const Message what = *key == "training.task" ? msg::space(*key, job.recipe.task) : msg::verbatim(*key);
     return Refused{msg::target_cannot_set(target.name, what), target.kind};
   }
@@ -108,7 +116,8 @@ void drop_relaxations(const Relaxations& relaxed, const Target& trainer, JobEdit
 }
 
 // The job under the trainer's framework and settings. That framework runs only what both targets can.
-Job job_for_targets(const Job& given, const Pairing& pairing, const std::string& wanted, Messages& notes) {
+Job job_for_targets(const Job& given, const Pairing& pairing, const std::string& wanted, bool is_exact,
+                    Messages& notes) {
   const std::vector<std::string>& covered = pairing.trainer.frameworks;
   const std::string framework =
       covered.empty() || std::ranges::count(covered, wanted) > 0 ? wanted : covered.front();
@@ -116,7 +125,7 @@ Job job_for_targets(const Job& given, const Pairing& pairing, const std::string&
     notes.push_back(msg::target_changes_framework(given.framework->name, framework, pairing.trainer.name));
   JobEdits edits{{"training.framework", framework}};
   for (const Value* preferred : pairing.all("prefers")) {
-    if (given.document.nearest(preferred->key).path != preferred->key)
+    if (!is_exact && given.document.nearest(preferred->key).path != preferred->key)
       edits.emplace_back(preferred->key, preferred->text);
   }
   for (const Value* fixed : pairing.all("fixes")) {
@@ -149,11 +158,29 @@ bool fits_with_servers(Job job, const Relaxations& asked) {
   return !fitting_forecasts(plan(job, Extras::none)).empty();
 }
 
-Attempt try_pairing(const Job& given, const Pairing& pairing, const std::string& framework) {
+Attempt try_exactly(const Job& given, TargetPlan chosen) {
+  const Target& trainer = chosen.pairing.trainer;
+  const Scenario scenario = plain_scenario(chosen.job);
+  const Scenario asked = plain_scenario(given);
+  if (!chosen.notes.empty()) return Refused{chosen.notes.front()};
+  if (scenario.workload.stack != asked.workload.stack) return Refused{msg::target_is_not_exact(trainer.name)};
+  const bool is_plain = trainer.frameworks.empty() && chosen.pairing.launcher.text("trainer").empty();
+  if (const std::optional<Refused> refused = refusal(chosen.pairing, chosen.job, scenario, is_plain))
+    return *refused;
+  chosen.forecast = forecast(chosen.job, scenario);
+  const Prediction& prediction = chosen.forecast.prediction;
+  if (!prediction.fits())
+    chosen.shortfall = msg::target_does_not_fit(describe_overflow(prediction.memory, given.cluster->node));
+  return chosen;
+}
+
+Attempt try_pairing(const Job& given, const Pairing& pairing, const std::string& framework, bool is_exact) {
   TargetPlan chosen{.pairing = pairing, .job = given};
-  chosen.job = job_for_targets(given, pairing, framework, chosen.notes);
+  chosen.job = job_for_targets(given, pairing, framework, is_exact, chosen.notes);
+  if (is_exact) return try_exactly(given, std::move(chosen));
   const Job& job = chosen.job;
   const Plan result = plan(job, Extras::none);
+  chosen.warnings = result.notes;
   std::vector<Forecast> candidates = fitting_forecasts(result);
   if (result.choices.empty() && result.riskier) chosen.notes.push_back(result.shortfall);
   if (candidates.empty()) {
@@ -197,49 +224,51 @@ NamedTargets read_names(const std::vector<std::string>& names) {
 }
 
 // Where no trainer is named, these frameworks are tried in order.
-std::vector<std::string> frameworks_to_try(const Job& job, bool has_own_script) {
+std::vector<std::string> frameworks_to_try(const Job& job, const TargetChoice& choice) {
   const std::string home = home_framework(job)->name;
+  if (choice.is_exact) return {home};
   const FrameworkCandidates candidates(job);
   const std::optional<SearchResult> found =
       candidates.eligible.size() > 1 ? PlanSearch(job, candidates).best_fit() : std::nullopt;
   const std::string best = (found ? found->scenario.workload.framework : candidates.eligible.front())->name;
   if (best == home) return {home};
-  return has_own_script ? std::vector{home, best} : std::vector{best, home};
+  return choice.has_own_script ? std::vector{home, best} : std::vector{best, home};
 }
 
-Attempt try_named(const Job& job, const NamedTargets& named, bool has_own_script) {
+Attempt try_named(const Job& job, const NamedTargets& named, const TargetChoice& choice) {
   const Target launcher = named.launcher ? *named.launcher : plain_target(TargetKind::launcher);
   const Target script = plain_target(TargetKind::trainer);
   if (const std::string framework = launcher.text("trainer"); !framework.empty()) {
     if (named.trainer) return Refused{msg::launcher_takes_no_trainer(launcher.name), TargetKind::launcher};
-    return try_pairing(job, {script, launcher}, framework);
+    return try_pairing(job, {script, launcher}, framework, choice.is_exact);
   }
-  if (named.trainer) return try_pairing(job, {*named.trainer, launcher}, home_framework(job)->name);
+  if (named.trainer)
+    return try_pairing(job, {*named.trainer, launcher}, home_framework(job)->name, choice.is_exact);
   const std::vector<Target> targets = all_targets();
   Attempt attempt = Refused{};
-  for (const std::string& framework : frameworks_to_try(job, has_own_script)) {
+  for (const std::string& framework : frameworks_to_try(job, choice)) {
     std::vector<Target> trainers{script};
     for (const Target& target : targets) {
-      const bool takes_script = !has_own_script || !target.all("script").empty();
+      const bool takes_script = !choice.has_own_script || !target.all("script").empty();
       if (target.text("usual_for") == framework && takes_script) trainers.insert(trainers.begin(), target);
     }
     for (const Target& trainer : trainers) {
-      attempt = try_pairing(job, {trainer, launcher}, framework);
+      attempt = try_pairing(job, {trainer, launcher}, framework, choice.is_exact);
       if (std::holds_alternative<TargetPlan>(attempt)) return attempt;
     }
   }
   return attempt;
 }
 
-Message suggest_targets(const Job& job, const NamedTargets& named, TargetKind kind, bool has_own_script) {
+Message suggest_targets(const Job& job, const NamedTargets& named, TargetKind kind,
+                        const TargetChoice& choice) {
   std::vector<std::string> able;
   for (const Target& target : all_targets()) {
     if (target.kind != kind || target.deprecated) continue;
     NamedTargets other = named;
     (kind == TargetKind::trainer ? other.trainer : other.launcher) = target;
     try {
-      if (std::holds_alternative<TargetPlan>(try_named(job, other, has_own_script)))
-        able.push_back(target.name);
+      if (std::holds_alternative<TargetPlan>(try_named(job, other, choice))) able.push_back(target.name);
     } catch (const InputError&) {
       continue;  // This target cannot run it either.
     }
@@ -264,32 +293,27 @@ TemplateContext Pairing::context(const Job& job, const Scenario& scenario) const
               {"launcher_version", Word{launcher.written_for}},
               {"takes_script", !trainer.all("script").empty()},
               {"trainer_starts", has_own_start && launcher.text("starts") == "nodes"}});
-  for (const Value* condition : all("conditions")) result.values[condition->key] = Condition{condition->text};
-  for (const Value* value : all("values")) {
-    if (value->is_map()) {
-      const Value* row = value->find(result.text(Fields(*value).string("of")));
-      if (row == nullptr) row = value->find("else");
-      result.values[value->key] = Word{row != nullptr ? row->text : ""};
-    } else {
-      result.values[value->key] = Formula{value->text};
-    }
-  }
+  trainer.define(result);
+  launcher.define(result);
   return result;
 }
 
-bool applies(const Value& entry, const TemplateContext& context) {
-  return context.holds(Fields(entry).maybe_string("when").value_or(""));
-}
-
-TargetPlan choose_plan(const Job& job, const std::vector<std::string>& names, bool has_own_script) {
-  const NamedTargets named = read_names(names);
-  Attempt attempt = try_named(job, named, has_own_script);
+TargetPlan choose_plan(const Job& job, const TargetChoice& choice) {
+  const NamedTargets named = read_names(choice.names);
+  Attempt attempt = try_named(job, named, choice);
   if (const auto* refused = std::get_if<Refused>(&attempt)) {
-    throw InputError(
-        job.document.nearest(refused->by == TargetKind::trainer ? "layout" : "cluster").origin,
-        {.reason = refused->reason, .hint = suggest_targets(job, named, refused->by, has_own_script)});
+    throw InputError(job.document.nearest(refused->by == TargetKind::trainer ? "layout" : "cluster").origin,
+                     {.reason = refused->reason, .hint = suggest_targets(job, named, refused->by, choice)});
   }
   return std::get<TargetPlan>(std::move(attempt));
+}
+
+std::string exact_target(const Job& job) {
+  const std::string usual = usual_target(home_framework(job)->name);
+  const NamedTargets named = read_names({usual});
+  const bool holds =
+      named.trainer && std::holds_alternative<TargetPlan>(try_named(job, named, {.is_exact = true}));
+  return holds ? usual : "torchrun";
 }
 
 }  // namespace meshplan

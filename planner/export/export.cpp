@@ -10,8 +10,11 @@
 #include "base/messages/common.hpp"
 #include "base/messages/export.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "planner/capacity/what_if.hpp"
 #include "planner/export/choose.hpp"
+#include "planner/export/data_set.hpp"
+#include "planner/export/run_context.hpp"
 #include "planner/export/template.hpp"
 #include "planner/job/prices.hpp"
 
@@ -50,8 +53,8 @@ bool is_utf8(std::string_view text) {
 // YAML, JSON and Python have no way to write other bytes.
 void require_text(const ExportRequest& request) {
   std::vector<std::string> texts = request.arguments;
-  texts.insert(texts.end(),
-               {request.folder.string(), request.script, request.pretrained, request.data, request.image});
+  texts.insert(texts.end(), {request.folder.string(), request.script, request.pretrained, request.data,
+                             request.image, request.reward});
   if (!std::ranges::all_of(texts, is_utf8))
     throw InputError({}, {.reason = msg::export_needs_utf8, .hint = msg::export_rename_it});
   if (request.folder.empty())
@@ -82,6 +85,20 @@ struct OutputFolder {
   }
 };
 
+std::string reward_file(const std::string& reward) {
+  std::string module = reward.substr(0, reward.rfind('.'));
+  std::ranges::replace(module, '.', '/');
+  return module.size() < reward.size() ? module + ".py" : "";
+}
+
+Messages warnings_of(const TargetPlan& chosen) {
+  Messages warnings = chosen.warnings;
+  const Prediction& prediction = chosen.forecast.prediction;
+  if (prediction.tight) warnings.emplace_back(msg::note_tight_fit);
+  warnings.insert(warnings.end(), prediction.notes.begin(), prediction.notes.end());
+  return warnings;
+}
+
 void add_request(TemplateContext& context, const Pairing& pairing, const ExportRequest& request,
                  const OutputFolder& output) {
   const bool own = !request.script.empty();
@@ -89,7 +106,9 @@ void add_request(TemplateContext& context, const Pairing& pairing, const ExportR
       output.is_inside ? output.working.lexically_relative(output.folder) : output.working;
   context.add({{"own_script", own},
                {"script", Text{own ? as_operand(request.script) : pairing.trainer.text("script")}},
-               {"data", Text{request.data}},
+               {"reward", Text{request.reward}},
+               {"reward_file", Text{reward_file(request.reward)}},
+               {"reward_name", Text{request.reward.substr(request.reward.rfind('.') + 1)}},
                {"image", Text{request.image}},
                {"portable", output.is_inside},
                {"folder", Text{output.name_of(".")}},
@@ -124,15 +143,27 @@ TemplateContext export_context(const TargetPlan& chosen, const ExportRequest& re
                                const OutputFolder& output) {
   const Pairing& pairing = chosen.pairing;
   TemplateContext context = pairing.context(chosen.job, chosen.forecast.prediction.scenario);
-  add_totals(context, chosen.forecast);
+  add_run(context, chosen.job, chosen.forecast);
   add_request(context, pairing, request, output);
+  add_data_set(context, chosen.job, request.data, output.working);
+  const fs::path way_back = context.text("way_back");
+  context.values["data_from_folder"] = Text{(way_back / context.text("data")).lexically_normal().string()};
+  std::vector<Entry> warnings;
+  for (const Message& warning : warnings_of(chosen)) warnings.push_back({printable(wording(warning)), {}});
+  context.values["warnings"] = warnings;
   for (const Value* command : pairing.all("shell_commands"))
     context.values[command->key] = Text{fill(command->text, context, {}, Syntax::shell)};
   std::vector<Entry> program = render_entries(pairing.all("program"), context);
   if (!request.arguments.empty()) program.push_back({"", request.arguments});
-  context.add({{"program", program},
-               {"env", render_entries(pairing.all("env"), context)},
-               {"packages", render_entries(pairing.all("packages"), context)}});
+  std::vector<Entry> env = render_entries(pairing.all("env"), context);
+  const TemplateValue given = context.at("given");
+  for (const Entry& entry : std::get<std::vector<Entry>>(given)) {
+    if (std::ranges::count(env, entry.name, &Entry::name) == 0) env.push_back(entry);
+  }
+  // A list's items have no names, and requirements.txt takes them unquoted.
+  std::vector<Entry> packages = render_entries(pairing.all("packages"), context);
+  for (Entry& package : packages) package.name = package.words.front();
+  context.add({{"program", program}, {"env", env}, {"packages", packages}});
   return context;
 }
 
@@ -140,7 +171,7 @@ TemplateContext export_context(const TargetPlan& chosen, const ExportRequest& re
 
 Export render_export(const Job& job, const ExportRequest& request) {
   require_text(request);
-  TargetPlan chosen = choose_plan(job, request.targets, !request.script.empty());
+  TargetPlan chosen = choose_plan(job, {request.targets, !request.script.empty(), request.is_exact});
   const Pairing& pairing = chosen.pairing;
   if (!chosen.shortfall.empty() && !request.even_if_too_large)
     throw Error(msg::nothing_fits_targets(chosen.shortfall, joined(request.targets, msg::list_and)));
@@ -149,10 +180,14 @@ Export render_export(const Job& job, const ExportRequest& request) {
   Partials partials;
   for (const Value* partial : pairing.all("partials")) partials[partial->key] = partial->text;
 
+  const Messages warnings = warnings_of(chosen);
   Export result{.job = std::move(chosen.job),
                 .forecast = std::move(chosen.forecast),
                 .command = fill(pairing.launcher.text("command"), context, partials, Syntax::shell),
-                .notes = std::move(chosen.notes)};
+                .notes = std::move(chosen.notes),
+                .trainer = pairing.trainer.frameworks.empty() ? "" : pairing.trainer.name,
+                .has_data = context.holds("data"),
+                .has_program = context.holds("own_script | has_program")};
   for (const Target* target : {&pairing.trainer, &pairing.launcher}) {
     if (target->name != plain_target(target->kind).name) result.targets.push_back(target->name);
   }
@@ -165,6 +200,7 @@ Export render_export(const Job& job, const ExportRequest& request) {
   for (const Value* note : pairing.all("notes")) {
     if (applies(*note, context)) result.notes.push_back(note_of(Fields(*note), context, partials));
   }
+  result.notes.insert(result.notes.end(), warnings.begin(), warnings.end());
   return result;
 }
 

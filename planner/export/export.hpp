@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
-#include "planner/export/target.hpp"
 #include "planner/forecast/forecast.hpp"
+#include "planner/targets/target.hpp"
 
 namespace meshplan {
 
@@ -16,8 +16,10 @@ struct ExportRequest {
   std::string pretrained;              // A hub id or a folder of weights replaces the model's.
   std::string data;
   std::string image;
+  std::string reward;                    // It names a function that scores completions, as module.function.
   std::filesystem::path working_folder;  // The job runs there. By default it is the current one.
   bool even_if_too_large = false;
+  bool is_exact = false;  // Nothing is searched: open choices take their defaults, as in `estimate`.
 };
 
 struct LaunchFile {
@@ -33,7 +35,10 @@ struct Export {
   std::vector<std::string> targets;  // A trainer that was taken by default is among them.
   std::vector<LaunchFile> files;
   std::string command;  // It is for a shell in the working folder.
-  Messages notes;
+  Messages notes;       // The targets' own come first, and then the forecast's.
+  std::string trainer;  // It is empty for a plain script.
+  bool has_data = false;
+  bool has_program = false;  // Without one, it starts a script that the user has yet to name.
 };
 
 // Plans within what the targets can run, and makes the files in memory. Throws Error if nothing fits, and

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/enums.hpp"
-#include "planner/export/template_context.hpp"
+#include "planner/targets/template_context.hpp"
 
 namespace meshplan {
 

@@ -117,7 +117,8 @@ Percent chance_of(double probability) {
   return {std::min(kSurest, std::floor(100 * probability) / 100)};
 }
 
-Message describe_absence(const Job& job, const std::shared_ptr<const Framework>& framework, Family family) {
+Message describe_absence(const Job& job, const std::shared_ptr<const Framework>& framework, Family family,
+                         const std::function<std::optional<Message>(const Scenario&)>& further_refusal) {
   LayoutChoices choices = job.layout;
   if (!choices.shard_group) choices.strategy = choices.strategy.value_or(usual_strategy(family, *framework));
   if (family == Family::three_d) {
@@ -134,8 +135,9 @@ Message describe_absence(const Job& job, const std::shared_ptr<const Framework>&
   if (family_of(scenario.workload.layout) != family) return msg::absent_ruled_out;
   if (const std::optional<Problem> problem = check(scenario))
     return msg::absent_cannot_run(describe({}, *problem));
-  return msg::absent_cannot_run(
-      framework_refusal(scenario.workload).value_or(msg::absent_no_layout_keeps_choices()));
+  std::optional<Message> refusal = framework_refusal(scenario.workload);
+  if (!refusal) refusal = further_refusal(scenario);
+  return msg::absent_cannot_run(refusal.value_or(msg::absent_no_layout_keeps_choices()));
 }
 
 Bottleneck bottleneck_of(const StepTime& time) {

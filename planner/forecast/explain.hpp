@@ -20,7 +20,8 @@ Message describe_overflow(const MemoryUse& memory, const Node& node);
 Percent chance_of(double probability);
 
 // Why a layout family has no layout at all in a framework.
-Message describe_absence(const Job& job, const std::shared_ptr<const Framework>& framework, Family family);
+Message describe_absence(const Job& job, const std::shared_ptr<const Framework>& framework, Family family,
+                         const std::function<std::optional<Message>(const Scenario&)>& further_refusal);
 
 enum class Bottleneck : std::uint8_t { compute, communication, pipeline_bubble, host, offload, generation };
 constexpr auto enum_names(Bottleneck /*tag*/) {

@@ -7,6 +7,7 @@
 #include "base/documents/fields.hpp"
 #include "base/messages/import.hpp"
 #include "model/arch/limits.hpp"
+#include "planner/import/config_files.hpp"
 
 namespace meshplan::configs {
 
@@ -25,8 +26,14 @@ class Draft {
   void assume(const std::string& key, Count count, const Message& reason = {});
   void assume_flag(const std::string& key, bool on) { assume(key, on ? "true" : "false"); }
 
-  // Wins over what is stated or assumed. The first stays.
+  // Replaces what the files say, where one setting overrides another.
+  void replace(const std::string& key, const std::string& text);
+
+  // Wins over all else. The first stays.
   void insist(const std::string& key, Value value);
+
+  // The files set the key to something that is not known, so no default may stand in for it.
+  void withhold(const std::string& key, const Message& reason);
 
   // A key that is not set has an empty text.
   [[nodiscard]] std::string text(const std::string& key) const;
@@ -34,19 +41,27 @@ class Draft {
   [[nodiscard]] Count count(const std::string& key, Count fallback) const;
 
   struct Entry {
-    enum class Strength : std::uint8_t { assumed, stated, insisted };
+    enum class Strength : std::uint8_t { assumed, withheld, stated, insisted };
 
     Value value;
     Strength strength = Strength::assumed;
     Message reason;
   };
 
+  // The first of the keys that is withheld, or null.
+  [[nodiscard]] const Entry* withheld(Names keys) const;
+
   std::map<std::string, Entry> entries;
-  Messages remarks;  // They are listed with what is assumed.
+  std::map<std::string, Value> exported;  // `meshplan export` wrote these as variables.
+  Messages remarks;                       // They are listed with what is assumed.
   Messages ignored;
-  std::set<std::filesystem::path> files;  // These have been read.
-  std::vector<Value> references;          // They name further configs.
+  Messages not_understood;  // These may bear on memory or time.
+  Messages missing;
+  ConfigFiles files;
 };
+
+// Why a word of a script has no value, and what would give it one.
+Message why_unknown(const std::string& variable);
 
 // A config that remembers which of its keys were read.
 class Source {
@@ -56,13 +71,25 @@ class Source {
   [[nodiscard]] const Value& document() const { return document_; }
 
   // The value under the first of the dotted names that is there, in any letter case. "auto" counts as absent.
-  const Value* take(Names names);
-  std::optional<bool> flag(Names names);
-  bool is_on(Names names) { return flag(names) == true; }
+  // So does a value that only running a script would tell, for which `key` is withheld.
+  const Value* take(Names names, const std::string& key = "");
+  std::optional<bool> flag(Names names, const std::string& key = "");
+  bool is_on(Names names, const std::string& key = "") { return flag(names, key) == true; }
+  std::optional<double> number(Names names, const std::string& key = "");
+
+  // It is folded, and empty where it is absent.
+  std::string choice(Names names, const std::string& key = "");
+
+  // The items of a list, or of a text with commas or spaces between them.
+  std::vector<std::string> list(Names names, const std::string& key = "");
+
+  [[nodiscard]] const Value* find(std::string_view name) const;
   [[nodiscard]] bool has(std::string_view name) const { return find(name) != nullptr; }
+  [[nodiscard]] bool has_any(Names names) const;
 
   // Each states the key if the config has the setting, and says whether it had.
   bool count(const std::string& key, Names names, Range range = kBatchRange);
+  bool figure(const std::string& key, Names names, Range range);
   bool truth(const std::string& key, Names names);
   bool when(const std::string& key, const std::string& text, Names names);
 
@@ -70,30 +97,27 @@ class Source {
   // nothing.
   bool word(const std::string& key, Names names, Meanings meanings);
 
+  // Counts a key as read, whatever its value.
+  void pass_over(std::string_view name) { taken_.insert(find(name)); }
+
+  // Says that a setting is planned as something else.
+  void approximate(Names names, const Message& instead);
+
+  // Sorts the keys that were not read into those that are harmless and those that may not be.
   void list_unread();
 
   Draft& draft;
 
  private:
-  [[nodiscard]] const Value* find(std::string_view name) const;
-  void collect_unread(const Value& value, std::vector<std::string>& keys) const;
+  void collect_unread(const Value& value, const std::string& path, std::vector<std::string>& keys) const;
 
   const Value& document_;
   std::set<const Value*> taken_;
 };
 
-// Each returns false, having read nothing, if the config is not of its kind.
-bool read_deepspeed(Source& source);
-bool read_accelerate(Source& source);
-bool read_trainer(Source& source);  // This reads TrainingArguments, TRL and Axolotl.
-bool read_automodel(Source& source);
-bool read_torchtitan(Source& source);
-bool read_megatron(Source& source);
-bool read_workload(Source& source);
+void read_model_name(Source& source, const std::string& key, Names names);
 
-// Reads a shell script or a bare list of arguments.
-bool read_script(const Value& script, Draft& draft);
-
-void read_model_name(Source& source, Names names);
+// `base` with the entries of `top` over its own.
+Value overlaid(Value base, const Value& top);
 
 }  // namespace meshplan::configs

@@ -1,9 +1,13 @@
 // Megatron-LM, torchtitan and NeMo AutoModel.
 #include <algorithm>
 
+#include "base/messages/common.hpp"
 #include "base/text.hpp"
-#include "planner/export/target.hpp"
-#include "planner/import/draft.hpp"
+#include "model/training/layout.hpp"
+#include "planner/import/sharding.hpp"
+#include "planner/import/tools.hpp"
+#include "planner/import/trainer.hpp"
+#include "planner/targets/target.hpp"
 
 namespace meshplan::configs {
 namespace {
@@ -63,10 +67,11 @@ void read_megatron_shape(Source& source) {
   draft.assume_flag("model.bias", !source.is_on({"disable-bias-linear"}));
   const Value* dropout = source.take({"hidden-dropout"});
   draft.assume_flag("model.dropout", dropout == nullptr || read_number(*dropout, {0, 1}) > 0);
+  source.when("model.qk_norm", "true", {"qk-layernorm"});
   read_megatron_experts(source);
   for (const std::string_view name :
        {"multi-latent-attention", "hybrid-override-pattern", "moe-layer-freq"}) {
-    if (source.has(name)) draft.remarks.push_back(msg::remark_shape(name));
+    source.approximate({name}, msg::instead_plain_shape);
   }
 }
 
@@ -82,7 +87,8 @@ void read_megatron_layout(Source& source) {
   if (!source.count("layout.expert_tp", {"expert-tensor-parallel-size"}) && source.has("num-experts"))
     draft.assume("layout.expert_tp", tp, msg::assumed_expert_tp);
   draft.assume_flag("layout.sequence_parallel", source.is_on({"sequence-parallel"}) && tp > 1);
-  source.count("layout.virtual_stages", {"num-virtual-stages-per-pipeline-rank"});
+  source.count("layout.virtual_stages",
+               {"num-virtual-stages-per-pipeline-rank", "virtual-pipeline-model-parallel-size"});
   source.count("chunk_layers", {"num-layers-per-virtual-pipeline-stage"});
   source.count("layers", {"num-layers"});
   source.count("layout.micro_batch", {"micro-batch-size"});
@@ -90,12 +96,41 @@ void read_megatron_layout(Source& source) {
       source.when("layout.strategy", "zero1", {"use-distributed-optimizer"});
   source.when("offload_optimizer", "host", {"optimizer-cpu-offload"});
   source.word("layout.recompute", {"recompute-granularity"},
-              {{"selective", "attention"}, {"full", "full"}}) ||
+              {{"selective", "attention"}, {"full", "full"}, {"none", ""}}) ||
       source.when("layout.recompute", "attention", {"recompute-activations"});
   if (source.when("layout.recompute", "full", {"checkpoint-activations"}))
     draft.assume("training.framework", "megatron-legacy", msg::assumed_legacy_megatron);
   if (source.word("recompute_method", {"recompute-method"}, {{"block", "block"}, {"uniform", ""}}))
-    draft.remarks.emplace_back(msg::remark_recompute_block);
+    source.count("layout.recompute_layers", {"recompute-num-layers"});
+  if (source.number({"recompute-num-layers"}) > 1 && !draft.has("layout.recompute_layers"))
+    source.approximate({"recompute-num-layers"}, msg::verbatim("1"));
+  source.take({"account-for-embedding-in-pipeline-split", "account-for-loss-in-pipeline-split"});
+}
+
+void read_megatron_stack(Source& source) {
+  source.when("stack.tp_overlap", "true", {"tp-comm-overlap"});
+  source.when("stack.fp8_param_gather", "true", {"fp8-param-gather"});
+  source.when("stack.dispatcher", "deepep", {"moe-enable-deepep"});
+  source.word("stack.grad_dtype", {"main-grads-dtype"}, {{"bf16", "bf16"}, {"fp32", ""}});
+  source.word("stack.moment_dtype", {"exp-avg-dtype"}, {{"bf16|fp16|fp8", "bf16"}, {"fp32", ""}});
+  source.count("stack.loader_workers", {"dataloader-num-workers"});
+  if (source.is_on(
+          {"no-bias-swiglu-fusion", "no-bias-gelu-fusion", "no-bias-dropout-fusion", "no-rope-fusion"}))
+    source.draft.assume_flag("training.fused_kernels", false);
+  std::string modules;
+  for (const std::string& module : source.list({"recompute-modules"})) {
+    if (std::ranges::count(kEnumNames<Submodule>, module) > 0) {
+      modules += (modules.empty() ? "" : ",") + module;
+    } else if (module != "core_attn") {
+      source.approximate({"recompute-modules"}, msg::instead_without(module));
+    }
+  }
+  source.draft.assume("layout.recompute_modules", modules);
+  // The profile has these on, or they follow from another argument.
+  source.take({"transformer-impl", "cross-entropy-fusion-impl", "overlap-param-gather", "moe-grouped-gemm",
+               "moe-permute-fusion", "accumulate-allreduce-grads-in-fp32", "use-precision-aware-optimizer",
+               "exp-avg-sq-dtype", "moe-token-dispatcher-type", "attention-dropout",
+               "moe-router-load-balancing-type", "moe-router-pre-softmax"});
 }
 
 // Under a pipeline, a rank's batch is cut into micro-batches.
@@ -115,35 +150,35 @@ void read_schedule(Source& source, std::string_view name, std::string_view layer
 
 }  // namespace
 
-bool read_megatron(Source& source) {
-  if (!source.has("tensor-model-parallel-size") && !source.has("num-attention-heads") &&
-      !source.has("pipeline-model-parallel-size"))
-    return false;
+void read_megatron(Source& source) {
   Draft& draft = source.draft;
   read_megatron_shape(source);
   read_megatron_layout(source);
-  draft.assume("training.framework", "megatron");
+  read_megatron_stack(source);
+  read_deepspeed_key(source, {"deepspeed_config"});
+  source.pass_over("deepspeed");
   draft.assume("compute", "fp32");
   source.count("training.seq_len", {"seq-length"}, kSequenceRange);
   source.count("training.global_batch", {"global-batch-size"});
   source.count("training.steps", {"train-iters"}, kPositive) ||
       source.count("training.samples", {"train-samples"}, kPositive);
   source.when("compute", "bf16", {"bf16"}) || source.when("compute", "fp16", {"fp16"});
-  if (const Value* format = source.take({"fp8-format"})) draft.state("training.precision", "fp8", *format);
-  source.word("training.optimizer", {"optimizer"}, {{"adam", "adamw"}, {"sgd", "sgd-momentum"}});
-  source.word("training.attention", {"attention-backend"},
-              {{"unfused|local", "eager"}, {"flash", "flash2"}, {"fused", "flash3"}}) ||
+  if (const Value* format = source.take({"fp8-format"}))
+    draft.state("training.precision", source.choice({"fp8-recipe"}) == "mxfp8" ? "mxfp8" : "fp8", *format);
+  source.word("training.optimizer", {"optimizer"},
+              {{"adam", "adamw"}, {"sgd", "sgd-momentum"}, {"muon|dist_muon", "muon"}});
+  if (source.number({"sgd-momentum"}) == 0) draft.replace("training.optimizer", "sgd");
+  source.word(
+      "training.attention", {"attention-backend"},
+      {{"unfused|local", "eager"}, {"flash|flash_2", "flash2"}, {"fused|flash_3|flash_4", "flash3"}}) ||
       source.when("training.attention", "flash2", {"use-flash-attn"});
   source.when("training.reduce_dtype", "bf16", {"grad-reduce-in-bf16"});
   draft.assume_flag("training.overlap", source.is_on({"overlap-grad-reduce"}));
   draft.assume_flag("training.fused_loss", source.is_on({"cross-entropy-loss-fusion"}));
-  return true;
 }
 
-bool read_torchtitan(Source& source) {
-  if (!source.has("model.flavor") && !source.has("parallelism.data_parallel_shard_degree")) return false;
+void read_torchtitan(Source& source) {
   Draft& draft = source.draft;
-  draft.assume("training.framework", "torchtitan");
   const Value* name = source.take({"model.name"});
   const Value* flavor = source.take({"model.flavor"});
   const std::string preset =
@@ -189,14 +224,11 @@ bool read_torchtitan(Source& source) {
     draft.assume_flag(key, compiles && (components == nullptr ||
                                         std::ranges::count(read_list(*components), part, &Value::text) > 0));
   }
-  return true;
 }
 
-bool read_automodel(Source& source) {
-  if (!source.has("step_scheduler")) return false;
+void read_automodel(Source& source) {
   Draft& draft = source.draft;
-  draft.assume("training.framework", "automodel");
-  read_model_name(source, {"model.pretrained_model_name_or_path"});
+  read_model_name(source, "model", {"model.pretrained_model_name_or_path"});
   source.count("training.seq_len", {"dataset.seq_length", "packed_sequence.packed_sequence_size"},
                kSequenceRange);
   source.count("training.global_batch", {"step_scheduler.global_batch_size"});
@@ -216,9 +248,24 @@ bool read_automodel(Source& source) {
     draft.state("offload_weights", "host", *policy);
   read_local_batch(source, "step_scheduler.local_batch_size", "distributed.pipeline.pp_microbatch_size");
   read_schedule(source, "distributed.pipeline.pp_schedule", "distributed.pipeline.layers_per_stage");
-  if (source.count("training.lora.rank", {"peft.dim"}))
-    draft.assume("training.method", source.is_on({"quantization.load_in_4bit"}) ? "qlora" : "lora");
-  return true;
+  if (source.has("peft")) {
+    read_adapters(source, {"peft.dim", "peft.target_modules", "", 8, "0", true},
+                  source.is_on({"quantization.load_in_4bit"}) ? 4 : 0);
+    source.take({"peft.match_all_linear"});
+  }
+  read_dtype(source, {"model.torch_dtype"});
+  read_attention(source, {"model.attn_implementation"});
+  source.truth("training.fused_kernels", {"model.use_liger_kernel"});
+  source.word("compute", {"distributed.mp_policy.param_dtype", "distributed.autocast_dtype"},
+              {{"bfloat16", "bf16"}, {"float16", "fp16"}, {"float32", "fp32"}});
+  if (draft.has("weights")) draft.assume("compute", draft.text("weights"));
+  source.word("training.reduce_dtype", {"distributed.mp_policy.reduce_dtype"},
+              {{"float32", "fp32"}, {"bfloat16|float16", "bf16"}});
+  source.take({"model.output_hidden_states", "distributed.mp_policy.output_dtype", "dataloader.collate_fn"});
+  source.when("training.precision", "fp8", {"fp8.enabled"});
+  draft.assume_flag("training.fused_loss",
+                    source.choice({"loss_fn._target_"}).find("fusedlinear") != std::string::npos);
+  if (source.is_on({"distributed.defer_fsdp_grad_sync"})) draft.assume_flag("stack.sync_each_batch", false);
 }
 
 }  // namespace meshplan::configs

@@ -1,21 +1,25 @@
-// The words of a shell script, with its own variables put in. Nothing is run, and the environment is not
-// read.
+// The commands that a shell script would start, with its variables put in and its branches followed. Nothing
+// is run, and the environment is not read.
 #pragma once
 
-#include <map>
-
 #include "base/documents/document.hpp"
+#include "planner/import/shell_words.hpp"
 
 namespace meshplan::configs {
 
-// Stands in a word for what only running the script would tell.
-inline constexpr char kUnknown = '\x01';
-
-struct Script {
-  std::vector<std::vector<Value>> commands;
-  std::map<std::string, std::vector<Value>> variables;  // Each has the value that was set last.
+struct ScriptCommand {
+  std::vector<Value> words;
+  ShellVariables variables;              // They are as the command finds them.
+  std::optional<std::string> undecided;  // It stands in a branch that this variable decides.
 };
 
-Script parse_script(std::string_view text, const Origin& origin);
+struct Script {
+  std::vector<ScriptCommand> commands;
+  ShellVariables variables;
+  std::map<std::string, std::string> files;  // It writes these here-documents.
+};
+
+// `given` stands for the environment, and wins over a value that only running the script would tell.
+Script parse_script(std::string_view text, const Origin& origin, const ShellVariables& given);
 
 }  // namespace meshplan::configs

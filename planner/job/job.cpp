@@ -50,7 +50,13 @@ std::shared_ptr<const Framework> home_framework(const Job& job) {
 AttentionKind attention_of(const Job& job, const Framework& framework) {
   const Stack& stack = framework.strategies[Strategy::ddp].stack;
   // A framework with kernels of its own does not depend on SDPA.
-  const bool eager = job.model.architecture->lacks_sdpa && !stack.fused_kernels;
+  const auto* attention = job.model.architecture->find<Attention>();
+  // Without a mask transformers hands SDPA grouped queries, which before Ampere only its quadratic kernel
+  // takes.
+  const bool is_quadratic = stack.masks_padding && !job.lengths && attention != nullptr &&
+                            attention->kv_heads < attention->heads && !job.cluster->node.gpu.is_cpu &&
+                            !job.cluster->node.gpu.generation.attention_efficiency[AttentionKind::flash2];
+  const bool eager = (job.model.architecture->lacks_sdpa || is_quadratic) && !stack.fused_kernels;
   return job.stack[&Stack::attention].value_or(
       available_attention(eager ? AttentionKind::eager : stack.attention, job.cluster->node.gpu));
 }

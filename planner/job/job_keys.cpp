@@ -364,6 +364,13 @@ const JobKey* find_job_key(std::string_view path) {
   return found == job_keys().end() ? nullptr : &*found;
 }
 
+std::string variable_of(const JobKey& key) {
+  std::string name(key.path.substr(key.path.find('.') + 1));
+  std::ranges::transform(name, name.begin(),
+                         [](unsigned char c) { return c == '.' ? '_' : std::toupper(c); });
+  return "MESHPLAN_" + name;
+}
+
 std::vector<std::string_view> keys_under(const std::string& section) {
   const std::string prefix = section.empty() ? "" : section + ".";
   std::vector<std::string_view> children;

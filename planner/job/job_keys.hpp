@@ -18,4 +18,7 @@ std::vector<std::string_view> keys_under(const std::string& section);
 // They come in the order of --help, in which flags are also applied.
 std::vector<const JobKey*> keys_with_flags();
 
+// An export hands a key to a script as MESHPLAN_ and its name without the section.
+std::string variable_of(const JobKey& key);
+
 }  // namespace meshplan

@@ -59,6 +59,7 @@ struct PricedStep {
   std::vector<TimeShare> unmodelled;        // They have no cost model, and are priced by their bytes.
   std::vector<TimeShare> synchronisations;  // The time is what the GPU idles after them.
   std::vector<StreamSpan> spans;
+  EnumMap<Collective, Bytes> collectives;  // Each counts its whole tensor.
 };
 
 // What `plan` says of the job that was read off.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "planner/targets/tool_refusal.hpp"
+
 namespace meshplan {
 namespace {
 
@@ -37,6 +39,11 @@ bool keeps_choices(const Job& job, const Framework& framework) {
   return framework.precisions[job.recipe.precision] && framework.methods[job.recipe.method] &&
          framework.recompute[pins.recompute.value_or(Recompute::none)] &&
          std::ranges::any_of(all_of<Strategy>(), keeps);
+}
+
+// What a tool refuses without any parallelism is in the recipe, such as its optimizer.
+bool lacks_recipe(const Job& job, const FrameworkPtr& framework) {
+  return tool_refusal(job, {workload_of(job, framework, {}), job.cluster}).has_value();
 }
 
 bool may_cost_time(SearchedSwitch which, const Stack& stack) {
@@ -115,7 +122,9 @@ FrameworkCandidates::FrameworkCandidates(const Job& job) {
   const bool is_usable = job.framework || keeps_choices(job, *home);
   if (!job.framework && (job.recipe.task == TaskKind::pretrain || !is_usable)) {
     eligible = others_than(*home, job);
-    std::erase_if(eligible, [&](const FrameworkPtr& each) { return !keeps_choices(job, *each); });
+    std::erase_if(eligible, [&](const FrameworkPtr& each) {
+      return !keeps_choices(job, *each) || lacks_recipe(job, each);
+    });
     const auto pretrains = [](const FrameworkPtr& each) { return each->default_for_pretraining; };
     if (is_usable || std::ranges::any_of(eligible, pretrains))
       std::erase_if(eligible, std::not_fn(pretrains));

@@ -5,6 +5,7 @@
 #include "base/messages/plan.hpp"
 #include "planner/forecast/explain.hpp"
 #include "planner/search/rollout_search.hpp"
+#include "planner/targets/tool_refusal.hpp"
 
 namespace meshplan {
 namespace {
@@ -18,7 +19,10 @@ constexpr double kWorthARisk = 1.05;
 Rejection reject(const Job& job, Search& search, const FrameworkPtr& framework, Family family) {
   const Node& node = job.cluster->node;
   const std::optional<SearchResult> least = search.smallest();
-  if (!least) return {family, describe_absence(job, framework, family)};
+  if (!least) {
+    const auto refusal = [&](const Scenario& scenario) { return tool_refusal(job, scenario); };
+    return {family, describe_absence(job, framework, family, refusal)};
+  }
   if (!limit_of(least->memory, node))
     return {family, msg::plan_only_tight(chance_of(fit_probability(least->memory, node))), least->memory};
   const bool offloads = least->scenario.workload.layout.offload != Offload::none;

@@ -5,6 +5,7 @@
 
 #include "base/progress.hpp"
 #include "model/training/micro_batches.hpp"
+#include "planner/targets/tool_refusal.hpp"
 
 namespace meshplan {
 namespace {
@@ -89,6 +90,17 @@ Search::Branch& Search::listed(Branch& branch) {
   std::erase_if(branch.meshes,
                 [&](const Layout& mesh) { return !branch.variant->strategies[mesh.strategy]; });
   return branch;
+}
+
+// What a tool refuses without any parallelism it refuses in every layout, so those need not be tried.
+bool Search::tool_refuses(Branch& branch, const Scenario& scenario) {
+  const Strategy strategy = scenario.workload.layout.strategy;
+  if (branch.is_refused[strategy]) return true;
+  if (!tool_refusal(job_, scenario)) return false;
+  Scenario plain = scenario;
+  plain.workload.layout = {.strategy = strategy, .shard_group = strategy == Strategy::hsdp ? 1 : 0};
+  branch.is_refused[strategy] = tool_refusal(job_, plain).has_value();
+  return true;
 }
 
 std::shared_ptr<const LayoutBound> Search::layout_bound(const Scenario& scenario) {
@@ -205,6 +217,7 @@ void Search::play(Queue& queue, Subtree subtree) {
 
 void Search::simulate(Queue& queue, Subtree subtree) {
   const Scenario& scenario = scenario_at(subtree);
+  if (tool_refuses(*meshes_[subtree.mesh].branch, scenario)) return;
   const auto simulation = std::make_shared<const Simulation>(scenario, layout_bound(scenario));
   actions_ += simulation->size();
   ++spent_.simulated;
@@ -251,6 +264,9 @@ void Search::work_through(Queue& queue, SearchLimits limits) {
       break;
     }
     queue.subtrees.pop();
+    if (subtree.next != Subtree::Next::open &&
+        meshes_[subtree.mesh].branch->is_refused[meshes_[subtree.mesh].layout->strategy])
+      continue;
     if (subtree.step >= limits.step) {
       queue.over_limit.push_back(subtree);
       continue;
@@ -348,10 +364,12 @@ std::vector<Search::Light> Search::lightest() {
       if (blocks.micro_batch > smallest.value_or(blocks.micro_batch)) continue;
       for (const Layout& layout : space.placements(blocks)) {
         if (!space.runs(layout)) continue;
-        smallest = layout.micro_batch;
         const Scenario& scenario = space.scenario(layout);
         const MemoryUse least = layout_bound(scenario)->bound(scenario).memory;
         const Light light{branch, layout, fullness_breaking_ties(least, node_), !is_safe(least, node_)};
+        const bool is_light = kept.size() < kLightestKept || light.fullness < kept.back().fullness;
+        if (is_light && tool_refuses(*branch, scenario)) continue;
+        smallest = layout.micro_batch;
         kept.insert(std::ranges::upper_bound(kept, light.fullness, {}, &Light::fullness), light);
         if (kept.size() > kLightestKept) kept.pop_back();
       }
@@ -360,7 +378,7 @@ std::vector<Search::Light> Search::lightest() {
   for (Branch* branch : leanest()) {
     for (const Layout& mesh : branch->meshes) {
       if (stop_.stop_requested()) throw Cancelled();
-      try_mesh(branch, mesh);
+      if (!branch->is_refused[mesh.strategy]) try_mesh(branch, mesh);
     }
   }
   return kept;

@@ -82,6 +82,7 @@ class Search {
     const Variant* variant = nullptr;
     std::unique_ptr<Space> space;
     Layouts meshes;
+    EnumMap<Strategy, bool> is_refused;  // The tool runs no layout of these.
   };
 
   struct BoundedMesh {
@@ -131,6 +132,7 @@ class Search {
   };
 
   Branch& listed(Branch& branch);
+  bool tool_refuses(Branch& branch, const Scenario& scenario);
   std::shared_ptr<const LayoutBound> layout_bound(const Scenario& scenario);
   [[nodiscard]] double least_share(const Layout& layout) const;
   [[nodiscard]] const Scenario& scenario_at(const Subtree& subtree) const;

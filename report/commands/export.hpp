@@ -1,7 +1,7 @@
 // What `meshplan export` wrote, and what `meshplan import` read.
 #pragma once
 
-#include "planner/export/export.hpp"
+#include "planner/export/conformance.hpp"
 #include "planner/import/import.hpp"
 #include "report/format/table.hpp"
 
@@ -9,6 +9,9 @@ namespace meshplan {
 
 std::string to_json(const Export& result);
 std::string to_text(const Export& result, Colour colour);
+
+std::string to_json(const Export& result, const Conformance& check);
+std::string to_text(const Conformance& check, Colour colour);
 
 std::string to_json(const Imported& imported);
 

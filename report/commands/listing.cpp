@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "planner/export/target.hpp"
+#include "planner/targets/target.hpp"
 #include "report/commands/json_value.hpp"
 
 namespace meshplan {

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 
+#include "base/messages/export.hpp"
 #include "base/messages/plan.hpp"
 #include "base/text.hpp"
 #include "base/wording.hpp"
-#include "planner/export/target.hpp"
+#include "planner/export/choose.hpp"
 #include "planner/export/template.hpp"
 #include "planner/forecast/explain.hpp"
+#include "planner/job/job_file.hpp"
+#include "planner/targets/target.hpp"
 #include "report/commands/json.hpp"
 #include "report/format/data_phrases.hpp"
 #include "report/format/offer_phrases.hpp"
@@ -47,9 +50,7 @@ std::string footer(const Job& job, const Forecast& forecast, const Messages& not
   text += lines(describe_data(job, forecast), Tone::plain, colour);
   if (forecast.run) text += lines(describe_whole_run(*forecast.run), Tone::plain, colour);
   text += note_lines(notes, colour);
-  if (prediction.tight)
-    text += line("Note: Memory is within the forecast's own error of the limit, so it could go either way.",
-                 Tone::warning, colour);
+  if (prediction.tight) text += note_lines({msg::note_tight_fit}, colour);
   text += note_lines(prediction.notes, colour);
   if (const std::string assumed = assumptions(job, prediction.scenario); !assumed.empty())
     text += line(assumed, Tone::faint, colour);
@@ -180,15 +181,26 @@ std::vector<std::string> settings_to_estimate(const Job& job, const Scenario& sc
   for (const FilledKey& filled : resolved_keys(job, scenario)) {
     const auto usual = std::ranges::find(unplanned, filled.key, &FilledKey::key);
     if (filled.key == "training.rollout" && usual->value != filled.value)
-      settings.push_back(quote(fmt::format("{}={}", filled.key, filled.value), Syntax::shell));
+      settings.push_back(fmt::format("{}={}", filled.key, filled.value));
   }
   return settings;
 }
 
+std::string with_settings(std::string arguments, const std::vector<std::string>& settings) {
+  for (const std::string& setting : settings) arguments += " --set " + quote(setting, Syntax::shell);
+  return arguments;
+}
+
 std::string in_detail(const Job& job, const Scenario& scenario, const std::string& arguments) {
+  return "In detail: meshplan estimate" + with_settings(arguments, settings_to_estimate(job, scenario));
+}
+
+std::string next_command(const Job& job, const Scenario& scenario, const std::string& arguments) {
   const std::vector<std::string> settings = settings_to_estimate(job, scenario);
-  return fmt::format("In detail: meshplan estimate{}{}", arguments,
-                     settings.empty() ? "" : " " + as_flags(settings));
+  Value document = job.document;
+  for (const std::string& setting : settings) apply_setting(document, setting);
+  return fmt::format("Next: meshplan export{} --exact --to {}", with_settings(arguments, settings),
+                     exact_target(read_job(document, job.catalogue, job.model)));
 }
 
 std::string riskier_lines(const Job& job, const Plan& plan, const std::string& arguments, Colour colour) {
@@ -264,11 +276,7 @@ std::string to_text(const Job& job, const Plan& plan, const std::string& argumen
   text += "\n" + footer(job, best.forecast, plan.notes, colour);
   text += line(describe_effort(plan.effort), Tone::faint, colour);
   text += line(in_detail(job, prediction.scenario, arguments), Tone::faint, colour);
-  const std::string& framework = workload.framework->name;
-  return text + line(fmt::format("Next: meshplan export{}{} --to {}", arguments,
-                                 framework == home_framework(job)->name ? "" : " --framework " + framework,
-                                 usual_target(framework)),
-                     Tone::plain, colour);
+  return text + line(next_command(job, prediction.scenario, arguments), Tone::plain, colour);
 }
 
 }  // namespace meshplan

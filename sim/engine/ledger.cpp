@@ -175,6 +175,7 @@ MemoryUse memory_use(const Scenario& scenario, const PersistentMemory& persisten
       stack.fragmentation * loose + stack.saved_fragmentation * pass_peak[MemoryPart::activations];
   const Bytes unseen = pass_peak.total() + node.fragmentation_factor * lost - peak.total();
   use.reserved = use.allocated() + std::max(Bytes(), unseen) + awaiting * stack.recorded_share;
+  use.reserved = std::max(use.reserved, persistent.quantised);
   if (scenario.rollout) {
     const MemoryParts generating = while_generating(scenario, persistent.device);
     use.reserved = std::max(use.reserved, generating.total());

@@ -1,6 +1,7 @@
 """Hands the files in launch/ to the tool that the argument names."""
 
 import dataclasses
+import importlib.util
 import itertools
 import json
 import shlex
@@ -15,12 +16,14 @@ def load(name):
 
 
 def axolotl():
+    from axolotl.integrations.liger.args import LigerArgs
     from axolotl.utils.schemas.config import AxolotlInputConfig
 
     given = load("axolotl.yaml")
     config = AxolotlInputConfig(**given)
     seen = {"micro_batch": config.micro_batch_size, "accumulation": config.gradient_accumulation_steps}
-    unknown = sorted(set(given) - set(AxolotlInputConfig.model_fields))
+    fields = AxolotlInputConfig.model_fields | LigerArgs.model_fields
+    unknown = sorted(set(given) - set(fields) - {field.alias for field in fields.values()})
     return seen | {"adapter": config.adapter, "fsdp": config.fsdp_version, "unknown": unknown}
 
 
@@ -35,13 +38,32 @@ def automodel():
 
 
 def torchtitan():
-    from torchtitan.config import ConfigManager
+    """Building the config runs torchtitan's own checks of it."""
+    sys.path.insert(0, "launch")
+    import meshplan_titan
 
-    config = ConfigManager().parse_args(["--job.config-file", "launch/torchtitan.toml"])
-    mesh = config.parallelism
+    meshplan_titan.assets = lambda: "."
+    config = meshplan_titan.plan()
+    mesh, training = config.parallelism, config.training
     degrees = {"tp": mesh.tensor_parallel_degree, "pp": mesh.pipeline_parallel_degree}
     dp = mesh.data_parallel_shard_degree * mesh.data_parallel_replicate_degree
-    return degrees | {"dp": dp, "batch": config.training.global_batch_size}
+    return degrees | {"dp": dp, "batch": training.num_tokens_per_train_step // training.max_context_length}
+
+
+def verl():
+    """Hydra composes the file with verl's defaults, as `--config-dir` has it do."""
+    import hydra
+    from omegaconf import OmegaConf
+
+    defaults = Path(importlib.util.find_spec("verl").origin).parent / "trainer/config"
+    with hydra.initialize_config_dir(str(Path("launch").resolve()), version_base=None):
+        config = hydra.compose("verl", [f"hydra.searchpath=[file://{defaults}]"])
+    # A struct refuses any key that the defaults lack.
+    usual = OmegaConf.load(defaults / "_generated_ppo_trainer.yaml")
+    OmegaConf.set_struct(usual, True)
+    OmegaConf.merge(usual, {key: value for key, value in load("verl.yaml").items() if key != "defaults"})
+    actor = config.actor_rollout_ref
+    return {"batch": actor.actor.ppo_mini_batch_size * actor.rollout.n, "nodes": config.trainer.nnodes}
 
 
 def megatron():

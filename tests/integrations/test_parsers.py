@@ -9,11 +9,11 @@ import pytest
 
 @pytest.fixture
 def parsed(meshplan, root, tmp_path):
-    def parsed(target, *settings):
+    def parsed(target, *settings, tools="parsers"):
         words = ["--model=llama-3.1-8b", "--node=p5.48xlarge", "--nodes=2", "--tokens=1B", "--data=c4", "--image=i"]
         words += [f"--set={each}" for each in ("layout.micro_batch=2", *settings)]
         meshplan.json("export", *words, "--to", target, cwd=tmp_path)
-        command = [root / ".deps/parsers/bin/python", root / "tests/integrations/parsers.py", target]
+        command = [root / f".deps/{tools}/bin/python", root / "tests/integrations/parsers.py", target]
         quiet = {
             "TORCH_CUDA_ARCH_LIST": "9.0",
             "HOME": str(tmp_path),
@@ -38,13 +38,20 @@ def test_automodel(parsed):
     assert parsed("automodel", "layout.tp=2", "layout.pp=1", "layout.cp=1") == {"batch": [2, 128], "tp": 2, "dp": 8}
 
 
-def test_torchtitan(parsed):
-    assert parsed("torchtitan", "layout.tp=2", "layout.pp=2", "layout.cp=1") == {
-        "tp": 2,
-        "pp": 2,
-        "dp": 4,
-        "batch": 128,
-    }
+@pytest.mark.parametrize("task", ["dpo", "reward", "grpo"])
+def test_axolotl_with_other_tasks(parsed, task):
+    engine = ["training.rollout.engine=colocate"] if task == "grpo" else []
+    assert parsed("axolotl", f"training.task={task}", "training.method=lora", *engine)["unknown"] == []
+
+
+@pytest.mark.parametrize(("cp", "dp"), [(1, 4), (2, 2)])
+def test_torchtitan(parsed, cp, dp):
+    settings = ["layout.tp=2", "layout.pp=2", f"layout.cp={cp}", "layout.virtual_stages=2", "layout.strategy=fsdp"]
+    assert parsed("torchtitan", *settings, tools="torchtitan") == {"tp": 2, "pp": 2, "dp": dp, "batch": 128}
+
+
+def test_verl(parsed):
+    assert parsed("verl", "training.task=grpo", "training.rollout.engine=colocate") == {"batch": 128, "nodes": 2}
 
 
 def test_megatron(parsed):

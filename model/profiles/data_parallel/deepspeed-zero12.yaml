@@ -13,3 +13,4 @@ pinning: flat
 saves_whole: true  # clone_tensors_for_torch_save
 keeps_narrow: true  # runtime/bf16_optimizer.py
 lone_bucket: true
+reduces_whole: true  # use_multi_rank_bucket_allreduce

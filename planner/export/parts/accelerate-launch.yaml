@@ -1,10 +1,16 @@
 # accelerate's config or, where another launcher starts the processes, the variables that it would set.
 uses: [zero, trainer-arguments, pytorch-collectives]
 honours: [stack.reshard_after_forward]
+packages: |
+  {{#zero}}- deepspeed==0.20.3{{/zero}}
 runs:
   - precisions: [fp32, tf32, fp16-mixed, bf16-mixed, fp16, bf16]
   # On CPUs accelerate ignores FSDP and replicates the model.
   - {when: cpu, strategies: [ddp, zero1, zero2, zero3], with: []}
+cannot:  # accelerate 1.16: utils/dataclasses.py, parallelism_config.py and big_modeling.py
+  - {when: cp>1 cp_kind=ulysses attention=eager, reason: has no Ulysses with eager attention}
+  - {when: cp>1 strategy=hsdp dp_shard=1 dp_replicate>1, reason: has no replicas of a shard group that is only a context ring}
+  - {when: cp>1 cp_kind=ring any_window>0, reason: has no context ring for a model with a sliding window}
 values:
   mixed_precision: {of: precision, bf16-mixed: bf16, fp16-mixed: fp16, else: "no"}
 conditions:
@@ -38,7 +44,7 @@ env: |
   {{#fsdp_with_cp}}PARALLELISM_CONFIG_CP_COMM_STRATEGY: alltoall{{/fsdp_with_cp}}
   {{^fsdp}}PARALLELISM_CONFIG_SP_SIZE: {{cp}}{{/fsdp}}
   {{^fsdp}}PARALLELISM_CONFIG_SP_SEQ_LENGTH_IS_VARIABLE: true{{/fsdp}}
-  {{^fsdp}}PARALLELISM_CONFIG_SP_ATTN_IMPLEMENTATION: {{attn_implementation}}{{/fsdp}}
+  {{^fsdp}}PARALLELISM_CONFIG_SP_ATTN_IMPLEMENTATION: {{#beyond_sdpa}}{{flash_attn}}{{/beyond_sdpa}}{{^beyond_sdpa}}sdpa{{/beyond_sdpa}}{{/fsdp}}
   {{/has_device_mesh}}
   {{/trainer_starts}}
 partials:
@@ -86,7 +92,7 @@ files:
         {{#fsdp_with_cp}}parallelism_config_cp_comm_strategy: alltoall{{/fsdp_with_cp}}
         {{^fsdp}}parallelism_config_sp_size: {{cp}}{{/fsdp}}
         {{^fsdp}}parallelism_config_sp_seq_length_is_variable: true{{/fsdp}}
-        {{^fsdp}}parallelism_config_sp_attn_implementation: {{attn_implementation}}{{/fsdp}}
+        {{^fsdp}}parallelism_config_sp_attn_implementation: {{>attn_implementation}}{{/fsdp}}
       {{/has_device_mesh}}
   deepspeed.json:
     when: zero

@@ -12,6 +12,9 @@ files:
       #!/usr/bin/env bash
       {{>heading}}
       # Starts the processes of one node{{#is_torchrun}}, for {{launcher_version}}{{/is_torchrun}}. Further arguments go to the program.
+      {{#warnings}}
+      # Note: {{name}}
+      {{/warnings}}
       set -euo pipefail
       cd -- "$(dirname -- "$0")"
       cd {{way_back}}

@@ -25,14 +25,22 @@ conditions:
   recomputes_some: recompute_layers>0
   recomputes_all: recompute=full recompute_layers=0
   has_steps: steps>0
+  by_steps: "!by_epochs"
+  has_program: "!takes_script"
+  plain: task=pretrain,sft
+  has_pairs: task=dpo,reward
+  # A run of so many tokens trains on that many only if every row is full.
+  fills_by_packing: counts_tokens !has_lengths !names_batching plain
+  in_4_bits: has_adapters base_dtype=nf4
+  in_8_bits: has_adapters base_dtype=int8
   has_time_limit: minutes>0
   has_adapters: "!method=full"
   some_lora_targets: has_adapters !all_linear
   liger_layers: fused_kernels has_kernels
   compiled: fused_kernels !has_kernels
   any_fusion: liger_layers | fused_loss
-  needs_bitsandbytes: method=qlora | optimizer=adamw-8bit,lion,paged-adamw,paged-adamw-8bit
-  saves_modules: saves_embedding | saves_head
+  needs_bitsandbytes: in_4_bits | in_8_bits | optimizer=adamw-8bit,lion,paged-adamw,paged-adamw-8bit
+  saves_modules: has_adapters saved_modules
   syncs_each_batch: fsdp sync_each_batch accumulation>1
   has_hf_trainer: framework=transformers,trl
   only_pretrained: "!preset pretrained"
@@ -45,7 +53,7 @@ conditions:
   fast_ethernet: network=ethernet network_gbps>99
 honours: [training.allocator]
 packages: |
-  {{#needs_bitsandbytes}}- bitsandbytes{{/needs_bitsandbytes}}
+  {{#needs_bitsandbytes}}- bitsandbytes==0.51.0{{/needs_bitsandbytes}}
 # The plan as variables, for scripts that set themselves up, and for `meshplan import`.
 env: |
   {{#preset}}MESHPLAN_MODEL: {{preset}}{{/preset}}
@@ -59,6 +67,7 @@ env: |
   MESHPLAN_PRECISION: {{precision}}
   MESHPLAN_OPTIMIZER: {{optimizer}}
   MESHPLAN_METHOD: {{method}}
+  MESHPLAN_TASK: {{task}}
   MESHPLAN_RECOMPUTE: {{recompute}}
   MESHPLAN_OFFLOAD: {{offload}}
   MESHPLAN_ATTENTION: {{attention}}
@@ -70,7 +79,7 @@ env: |
   {{#some_lora_targets}}MESHPLAN_LORA_TARGETS: "{{lora_target_list}}"{{/some_lora_targets}}
   {{#has_shard_group}}MESHPLAN_SHARD_GROUP: {{shard_group}}{{/has_shard_group}}
   {{#has_tp}}MESHPLAN_TP: {{tp}}{{/has_tp}}
-  {{#has_tp}}MESHPLAN_SEQUENCE_PARALLEL: {{bool.sequence_parallel}}{{/has_tp}}
+  MESHPLAN_SEQUENCE_PARALLEL: {{bool.sequence_parallel}}
   {{#has_pp}}MESHPLAN_PP: {{pp}}{{/has_pp}}
   {{#has_pp}}MESHPLAN_SCHEDULE: {{schedule}}{{/has_pp}}
   {{#has_pp}}MESHPLAN_VIRTUAL_STAGES: {{virtual_stages}}{{/has_pp}}
@@ -90,6 +99,13 @@ partials:
   heading: |-
     # Written by meshplan for {{trainer_version}}.
     # {{layout}}: {{global_batch}} samples a step on {{gpus}} {{#cpu}}CPU processes{{/cpu}}{{^cpu}}GPUs{{/cpu}}.
+files:
+  requirements.txt:
+    text: |
+      # Written by meshplan for {{trainer_version}}.
+      {{#packages}}
+      {{name}}
+      {{/packages}}
 notes:
   - when: own_script !takes_script
     text: "{{trainer}} has its own program, so {{script}} is not used."

@@ -1,5 +1,5 @@
 # For trainers that leave DDP and FSDP as PyTorch sets them up.
-refuses:
+cannot:
   - {when: shards_cut_context, reason: needs cp to divide the shard group}
 notes:
   - when: "!zero !usual_reduce_dtype"

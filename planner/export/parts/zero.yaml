@@ -36,7 +36,7 @@ partials:
         {{^offload.none}}"offload_optimizer": {"device": "cpu", "pin_memory": true},{{/offload.none}}
         {{#offload.all}}"offload_param": {"device": "cpu", "pin_memory": true},{{/offload.all}}
         {{#strategy.zero3}}
-        "reduce_bucket_size": {{zero3_bucket}},
+        "reduce_bucket_size": {{staging}},
         "stage3_prefetch_bucket_size": {{zero3_bucket}},
         "stage3_param_persistence_threshold": {{persistence_threshold}},
         "stage3_max_live_parameters": 1000000000,

@@ -16,6 +16,7 @@ conditions:
 refuses:
   - {when: cpu, reason: needs GPUs}
   - {when: "!optimizer_class", reason: has no such optimizer}
+cannot:
   - {when: shards_cut_context, reason: needs cp to divide the shard group}
   - {when: "!fills_pipeline", reason: needs at least as many micro-batches as stages}
 packages: |
@@ -42,9 +43,9 @@ files:
         match_all_linear: {{bool.all_linear}}
         {{^all_linear}}
         target_modules:
-          {{#lora_targets}}
-          - "*.{{name}}_proj"
-          {{/lora_targets}}
+          {{#lora_modules}}
+          - "*.{{name}}"
+          {{/lora_modules}}
         {{/all_linear}}
       {{/method.full}}
       {{#method.qlora}}
@@ -59,8 +60,9 @@ files:
       step_scheduler:
         global_batch_size: {{global_batch}}
         local_batch_size: {{#has_pp}}{{rank_batch}}{{/has_pp}}{{^has_pp}}{{micro_batch}}{{/has_pp}}
-        {{#has_steps}}max_steps: {{steps}}{{/has_steps}}
-        {{^has_steps}}num_epochs: 1{{/has_steps}}
+        {{#by_steps}}max_steps: {{steps}}{{/by_steps}}
+        {{#by_epochs}}num_epochs: {{whole_epochs}}{{/by_epochs}}
+        ckpt_every_steps: {{save_steps}}
       dist_env:
         backend: nccl
       distributed:
@@ -94,7 +96,9 @@ files:
       dataset:
         _target_: nemo_automodel.components.datasets.llm.column_mapped_text_instruction_dataset.ColumnMappedTextInstructionDataset
         path_or_dataset_id: {{#data}}{{data}}{{/data}}{{^data}}YOUR_DATASET{{/data}}
-        column_mapping: {question: prompt, answer: completion}
+        column_mapping:
+          question: {{#prompt_column}}{{prompt_column}}{{/prompt_column}}{{^prompt_column}}prompt{{/prompt_column}}
+          answer: {{#answer_column}}{{answer_column}}{{/answer_column}}{{^answer_column}}completion{{/answer_column}}
         seq_length: {{seq_len}}
         padding: max_length
         truncation: true
@@ -109,5 +113,6 @@ files:
       checkpoint:
         enabled: true
         checkpoint_dir: outputs/{{slug}}
+        save_consolidated: true
 notes:
   - text: The learning rate and the data set's columns in {{path.automodel.yaml}} are only a start.

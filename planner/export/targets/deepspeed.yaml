@@ -22,7 +22,7 @@ files:
     text: |
       {{>zero_config}}
   training_arguments.yaml:
-    when: framework=transformers
+    when: has_hf_trainer
     text: |
       {{>heading}}
       # For a script with a Trainer: HfArgumentParser(TrainingArguments).parse_yaml_file(PATH).
@@ -33,7 +33,7 @@ notes:
   - when: framework=transformers
     text: |
       The files are for a Trainer, whose arguments must match those in $MESHPLAN_TRAINING_ARGUMENTS. For a script that calls deepspeed.initialize, give --framework pytorch.
-  - {when: plain_loading, message: note_load_model, arguments: ["{{weights_dtype}}", "{{attn_implementation}}"]}
+  - {when: plain_loading, message: note_load_model, arguments: ["{{weights_dtype}}", "{{>attn_implementation}}"]}
   - {when: "!plain_loading", text: "{{>loading_note}}"}
   - when: recompute=full !framework=transformers
     text: "{{script}} has to checkpoint every layer: DeepSpeed's config cannot turn that on."

@@ -6,6 +6,7 @@ uses: [own-script, pytorch-collectives]
 runs:
   - {with: [], recompute: [none, full], precisions: [fp32, tf32, fp16-mixed, bf16-mixed, fp16, bf16]}
   - {when: "precision=fp16,bf16", strategies: [ddp, fsdp, hsdp]}
+  - {when: precision=fp16-mixed, strategies: [ddp, zero1, zero2, zero3]}  # ModelParallelStrategy scales no loss
   - {when: cpu, strategies: [ddp]}  # its other strategies refuse CPUs
 prefers: {layout.tables: replicated}
 conditions:
@@ -38,28 +39,57 @@ files:
 
       import torch
       from lightning.pytorch import strategies
-      {{#fsdp}}from torch.distributed.fsdp import MixedPrecision{{/fsdp}}
+      {{#fsdp}}
+      from torch.distributed import fsdp
+      from torch.distributed._composable import checkpoint
+      from torch.distributed.device_mesh import init_device_mesh
+      {{/fsdp}}
 
       MICRO_BATCH = {{micro_batch}}
       SEQ_LEN = {{seq_len}}
       CHECKPOINT_LAYERS = {{bool.model_checkpoints}}  # if so, the module has to do it itself
 
 
+      {{#fsdp}}
+      class FullyShard(strategies.ModelParallelStrategy):
+          """FSDP2. Lightning's FSDPStrategy is the first FSDP, which keeps whole gradients while it accumulates."""
+
+          def __init__(self, layers: set[type[torch.nn.Module]]) -> None:
+              super().__init__(data_parallel_size={{gpus}}, tensor_parallel_size=1)
+              self.layers = tuple(layers)
+
+          def connect(self, model: Any) -> None:
+              build = model.configure_model
+
+              def configure_model() -> None:
+                  build()
+                  if not isinstance(model, fsdp.FSDPModule):
+                      self.shard(model)
+
+              model.configure_model = configure_model
+              super().connect(model)
+
+          def shard(self, model: torch.nn.Module) -> None:
+              {{#strategy.fsdp}}mesh = init_device_mesh("cuda", ({{gpus}},)){{/strategy.fsdp}}
+              {{#strategy.hsdp}}mesh = init_device_mesh("cuda", ({{dp_replicate}}, {{dp_shard}}), mesh_dim_names=("replicate", "shard")){{/strategy.hsdp}}
+              policy = fsdp.MixedPrecisionPolicy(param_dtype=torch.{{compute_dtype}}, reduce_dtype=torch.{{reduce_dtype}})
+              blocks = [module for module in model.modules() if isinstance(module, self.layers)]
+              {{#recompute.full}}
+              for block in blocks:
+                  checkpoint(block)
+              {{/recompute.full}}
+              for module in [*reversed(blocks), model]:
+                  fsdp.fully_shard(module, mesh=mesh, mp_policy=policy{{#offload.all}}, offload_policy=fsdp.CPUOffloadPolicy(){{/offload.all}})
+              for step in ("training_step", "validation_step", "test_step", "predict_step"):
+                  fsdp.register_fsdp_forward_method(model, step)
+
+
+      {{/fsdp}}
       def trainer_arguments(layers: set[type[torch.nn.Module]]) -> dict[str, Any]:
           """`layers` are the classes of the model's repeated blocks."""
           torch.backends.cuda.matmul.allow_tf32 = {{bool.precision.tf32}}
           {{#strategy.ddp}}strategy = strategies.DDPStrategy(){{/strategy.ddp}}
-          {{#fsdp}}
-          strategy = strategies.FSDPStrategy(
-              sharding_strategy="{{#strategy.fsdp}}FULL_SHARD{{/strategy.fsdp}}{{#strategy.hsdp}}HYBRID_SHARD{{/strategy.hsdp}}",
-              {{#strategy.hsdp}}device_mesh=({{dp_replicate}}, {{dp_shard}}),{{/strategy.hsdp}}
-              auto_wrap_policy=layers,
-              activation_checkpointing_policy={{#recompute.full}}layers{{/recompute.full}}{{^recompute.full}}None{{/recompute.full}},
-              cpu_offload={{bool.offload.all}},
-              mixed_precision=MixedPrecision(param_dtype=torch.{{compute_dtype}}, reduce_dtype=torch.{{reduce_dtype}}),
-              state_dict_type="sharded",
-          )
-          {{/fsdp}}
+          {{#fsdp}}strategy = FullyShard(layers){{/fsdp}}
           {{#zero}}
           strategy = strategies.DeepSpeedStrategy(
               stage={{zero_stage}},
@@ -89,5 +119,3 @@ notes:
     text: "{{script}} has to checkpoint every layer: only Lightning's FSDP strategy does that itself."
   - when: zero !offload=none
     text: With offload, configure_optimizers has to return DeepSpeedCPUAdam.
-  - when: fsdp
-    text: Lightning's FSDPStrategy is the first FSDP, and the forecast is for FSDP2.

@@ -26,9 +26,11 @@ refuses:
   - {when: recomputes_some virtual_stages>1, reason: is given no layout.recompute_layers with interleaving}
   - {when: cpu, reason: needs GPUs}
   - {when: "!megatron_optimizer", reason: has only Adam and SGD}
+cannot:
+  - {when: "!megatron_optimizer !optimizer=muon", reason: "has only Adam, SGD and Muon"}
 packages: |
   - megatron-core==0.15.3
-  - "transformer-engine[pytorch]"
+  - "transformer-engine[pytorch]==2.9.0"
 env: |
   {{#has_tp_or_cp}}CUDA_DEVICE_MAX_CONNECTIONS: 1{{/has_tp_or_cp}}
   {{#precision.fp32}}NVIDIA_TF32_OVERRIDE: 0{{/precision.fp32}}
@@ -92,6 +94,8 @@ program: |
   {{^has_tokenizer}}- [--tokenizer-type, NullTokenizer]{{/has_tokenizer}}
   {{#data}}- [--data-path, {{data}}, --split, "99,1,0"]{{/data}}
   {{^data}}- --mock-data{{/data}}
+  - [--save, outputs/{{slug}}, --load, outputs/{{slug}}, --save-interval, {{save_steps}}]
+  {{#async_checkpoints}}- --async-save{{/async_checkpoints}}
   - [--eval-iters, 0, --eval-interval, 1000]
 notes:
   - when: "!own_script"
@@ -100,4 +104,4 @@ notes:
     text: This model's own arguments are not written, only those of the plan. Give them after --.
   - text: >-
       {{^data}}It trains on mock data until --data names a prefix of Megatron's indexed files. {{/data}}It starts from random
-      weights and saves nothing: give --load, --save and a learning rate after --.
+      weights, or from its own checkpoint in outputs/{{slug}}. Give --pretrained-checkpoint and a learning rate after --.

@@ -45,7 +45,7 @@ def test_export_then_import_gives_the_same_layout(
 ):
     planned = export("--to", target, layout=layout)["predicted"]["job"]
     if not with_our_variables:
-        if target in ("lightning", "unsloth"):
+        if target in ("lightning", "unsloth", "torchtitan"):
             pytest.skip("its settings are Python, which is not read")
         script = tmp_path / "out/launch.sh"
         script.write_text("".join(line for line in script.read_text().splitlines(True) if "MESHPLAN_" not in line))
@@ -60,14 +60,15 @@ def test_every_target_writes_files_that_parse_and_keep_text_as_text(meshplan, ex
     parsers = {".json": json.loads, ".yaml": yaml.safe_load, ".toml": tomllib.loads, ".py": ast.parse}
     for target in meshplan.json("list", "targets")["targets"]:
         options = ["--to", target["name"], "--nodes=1", "--force", "--model=llama-3.2-1b"]
-        options += [f"{flag}={NASTY}" for flag in ("--script", "--data", "--pretrained", "--image")]
+        options += ["--task=grpo"] if target["name"] == "verl" else []
+        options += [f"{flag}={NASTY}" for flag in ("--reward", "--script", "--data", "--pretrained", "--image")]
         files = [tmp_path / name for name in export(*options)["files"]]
         assert any(target["written_for"].split(" and ")[0] in file.read_text() for file in files), target["name"]
         for file in files:
             if file.suffix in parsers:
                 parsed = repr(parsers[file.suffix](file.read_text()))
                 assert file.suffix == ".py" or "pwned" not in parsed or "日本" in parsed
-            else:
+            elif file.suffix != ".txt":
                 subprocess.run(["bash", "-n", file], check=True)
 
 

@@ -13,6 +13,9 @@ from typing import Any
 
 Patch = Callable[[ModuleType], None]
 _waiting: dict[str, list[Patch]] = {}
+# Most patches are known only once torch is there, and one of these may be what imports it.
+_IMPORT_TORCH = ("transformers.", "diffusers.", "deepspeed.", "accelerate.", "peft.")
+_loading: set[str] = set()
 
 
 class _Loader(importlib.abc.Loader):
@@ -27,7 +30,9 @@ class _Loader(importlib.abc.Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         name = module.__name__
+        _loading.add(name)
         self.loader.exec_module(module)
+        _loading.discard(name)
         for patch in _waiting.pop(name, []):
             patch(module)
 
@@ -36,7 +41,7 @@ class _Finder(importlib.abc.MetaPathFinder):
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> importlib.machinery.ModuleSpec | None:
-        if name not in _waiting:
+        if name not in _waiting and ("torch" in sys.modules or not name.startswith(_IMPORT_TORCH)):
             return None
         for finder in sys.meta_path:
             spec = None if finder is self else finder.find_spec(name, path, target)
@@ -51,7 +56,7 @@ def watch_imports() -> None:
 
 
 def after_import(name: str, patch: Patch) -> None:
-    if name in sys.modules:
+    if name in sys.modules and name not in _loading:
         patch(sys.modules[name])
     else:
         _waiting.setdefault(name, []).append(patch)

@@ -1,10 +1,12 @@
-#include "planner/export/target.hpp"
+#include "planner/targets/target.hpp"
 
 #include <algorithm>
 
 #include "base/documents/profile_registry.hpp"
+#include "base/messages/common.hpp"
 #include "base/messages/export.hpp"
 #include "base/text.hpp"
+#include "planner/targets/template_context.hpp"
 
 namespace meshplan {
 
@@ -25,7 +27,7 @@ void add_table(Target& target, Value table) {
       {"kind",     "written_for", "checked",        "deprecated", "frameworks",  "usual_for", "uses",
        "trainer",  "starts",      "script",         "runs",       "relaxations", "prefers",   "fixes",
        "values",   "conditions",  "shell_commands", "refuses",    "env",         "program",   "packages",
-       "partials", "files",       "command",        "notes",      "limits",      "honours"});
+       "partials", "files",       "command",        "notes",      "limits",      "honours",   "cannot"});
   for (const std::string& part : fields.strings("uses")) add_table(target, read_part(part).document);
   target.tables.push_back(std::move(table));
 }
@@ -59,6 +61,31 @@ std::vector<const Value*> Target::all(std::string_view key) const {
 std::string Target::text(std::string_view key) const {
   const std::vector<const Value*> entries = all(key);
   return entries.empty() ? "" : entries.back()->text;
+}
+
+void Target::define(TemplateContext& context) const {
+  for (const Value* condition : all("conditions"))
+    context.values[condition->key] = Condition{condition->text};
+  for (const Value* value : all("values")) {
+    if (value->is_map()) {
+      const Value* row = value->find(context.text(Fields(*value).string("of")));
+      if (row == nullptr) row = value->find("else");
+      context.values[value->key] = Word{row != nullptr ? row->text : ""};
+    } else {
+      context.values[value->key] = Formula{value->text};
+    }
+  }
+}
+
+std::optional<Message> Target::objection(std::string_view key, const TemplateContext& context) const {
+  for (const Value* rule : all(key)) {
+    if (applies(*rule, context)) return msg::space(name, Fields(*rule).string("reason"));
+  }
+  return std::nullopt;
+}
+
+bool applies(const Value& entry, const TemplateContext& context) {
+  return context.holds(Fields(entry).maybe_string("when").value_or(""));
 }
 
 std::vector<Target> all_targets() {

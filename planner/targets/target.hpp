@@ -8,6 +8,8 @@
 
 namespace meshplan {
 
+struct TemplateContext;
+
 enum class TargetKind : std::uint8_t { trainer, launcher };
 constexpr auto enum_names(TargetKind /*tag*/) { return names("trainer", "launcher"); }
 
@@ -29,7 +31,16 @@ struct Target {
 
   // A key's text in the last table that has it, or else nothing.
   [[nodiscard]] std::string text(std::string_view key) const;
+
+  // Adds its conditions and values to a plan's.
+  void define(TemplateContext& context) const;
+
+  // The reason of the first rule under a key that applies.
+  [[nodiscard]] std::optional<Message> objection(std::string_view key, const TemplateContext& context) const;
 };
+
+// Whether the `when` of a rule, a file or a note holds.
+bool applies(const Value& entry, const TemplateContext& context);
 
 // Trainers come first.
 std::vector<Target> all_targets();

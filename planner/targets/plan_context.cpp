@@ -1,23 +1,17 @@
-#include "planner/export/plan_context.hpp"
+#include "planner/targets/plan_context.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "base/text.hpp"
-#include "base/wording.hpp"
 #include "model/profiles.hpp"
-#include "planner/forecast/explain.hpp"
 #include "planner/job/switches.hpp"
+#include "planner/targets/lora_modules.hpp"
 
 namespace meshplan {
 namespace {
-
-// A scheduler's time limit is the slow end of the forecast with as much again to spare, and time to load and
-// save. Both are assumed.
-constexpr double kTimeMargin = 2;
-constexpr Seconds kStartAndSave = 30 * kMinute;
 
 // A Kubernetes name has at most 63 characters, and this leaves about half of them for what is added to it.
 constexpr std::size_t kLongestSlug = 30;
@@ -87,6 +81,38 @@ std::string recurrent_packages(const Job& job, const Workload& workload) {
              : "";
 }
 
+std::vector<Entry> entries_of(const std::vector<std::string>& names) {
+  std::vector<Entry> entries;
+  entries.reserve(names.size());
+  for (const std::string& name : names) entries.push_back({name, {}});
+  return entries;
+}
+
+Values adapter_values(const Workload& workload) {
+  const Recipe& recipe = workload.recipe;
+  const Architecture& model = workload.model();
+  std::vector<std::string> targets;
+  for (const LoraTarget target : all_of<LoraTarget>()) {
+    if (recipe.lora.targets[target]) targets.emplace_back(name_of(target));
+  }
+  std::vector<std::string> saved;
+  for (const SavedModule which : all_of<SavedModule>()) {
+    if (recipe.lora.modules_to_save[which]) saved.push_back(saved_module(model.model_type, which));
+  }
+  const std::vector<std::string> modules = lora_modules(model.model_type, recipe.lora.targets);
+  const BaseDtype usual = recipe.method == Method::qlora ? BaseDtype::nf4 : BaseDtype::bf16;
+  return {{"lora_rank", recipe.lora.rank},
+          {"lora_dropout", Word{fmt::format("{:#}", recipe.lora.dropout)}},
+          {"all_linear", recipe.lora.is_all_linear()},
+          {"lora_target_list", Word{fmt::format("{}", fmt::join(targets, ","))}},
+          {"lora_modules", entries_of(modules)},
+          {"lora_module_list", Word{fmt::format("{}", fmt::join(modules, ","))}},
+          {"saved_modules", entries_of(saved)},
+          {"saved_module_list", Word{fmt::format("{}", fmt::join(saved, ","))}},
+          {"base_dtype", word(recipe.base_dtype.value_or(usual))},
+          {"quantize_experts", recipe.lora.quantize_experts.value_or(false)}};
+}
+
 Values recipe_values(const Job& job, const Workload& workload) {
   const Recipe& recipe = workload.recipe;
   const Stack& stack = workload.stack;
@@ -96,13 +122,6 @@ Values recipe_values(const Job& job, const Workload& workload) {
   const Dtype working = working_dtype(recipe.precision);
   const bool trains_fp32 =
       is_mixed(recipe.precision) && recipe.method == Method::full && stack.master != MasterWeights::copy;
-  std::vector<Entry> targets;
-  std::string target_list;
-  for (const LoraTarget target : all_of<LoraTarget>()) {
-    if (!recipe.lora.targets[target]) continue;
-    target_list += (targets.empty() ? "" : ",") + word(target).text;
-    targets.push_back({word(target).text, {}});
-  }
   const char* half = working == Dtype::fp16 ? "float16" : "bfloat16";
   const char* dtype = size_of(working) == kFp32 ? "float32" : half;
   return {{"framework", Text{workload.framework->name}},
@@ -120,8 +139,16 @@ Values recipe_values(const Job& job, const Workload& workload) {
           {"task", word(recipe.task)},
           {"reference", word(recipe.reference_or_default())},
           {"engine", word(recipe.rollout.engine.value_or(RolloutEngine::transformers))},
+          {"generates", recipe.generates()},
+          {"prompt_len", recipe.rollout.prompt_len.value_or(0)},
+          {"offloads_for_rollout", stack.offloads_for_rollout},
+          {"fsdp_version", stack.fsdp_version},
+          {"names_attention", job.stack[&Stack::attention].has_value()},
+          {"usual_attention", stack.attention == attention_of(plain, *workload.framework)},
+          {"names_batching", job.document.nearest("training.batching").key == "batching"},
+          {"counts_tokens", job.length && job.length->unit == LengthUnit::tokens},
           {"completion_len", recipe.rollout.completion_len.value_or(0)},
-          {"generations", recipe.rollout.generations.value_or(0)},
+          {"generations", recipe.generations()},
           {"engine_share", Word{fmt::format("{}", recipe.rollout.gpu_memory_utilization.value_or(0))}},
           {"engine_tp", recipe.rollout.tp.value_or(1)},
           {"engine_sleeps", stack.engine_sleeps},
@@ -133,19 +160,12 @@ Values recipe_values(const Job& job, const Workload& workload) {
           {"lacks_sdpa", workload.model().lacks_sdpa},
           {"attention_mask", stack.attention_mask},
           {"autocast", stack.autocast},
-          {"lora_rank", recipe.lora.rank},
-          {"lora_dropout", Word{fmt::format("{:#}", recipe.lora.dropout)}},
-          {"saves_embedding", recipe.lora.modules_to_save[SavedModule::embedding]},
-          {"saves_head", recipe.lora.modules_to_save[SavedModule::head]},
           {"allocator", word(stack.allocator)},
           {"sync_each_batch", stack.sync_each_batch},
           {"reshard_after_forward", stack.reshard_after_forward},
           {"fused_optimizer", stack.optimizer_impl == OptimizerImpl::fused},
           {"recurrent_packages", Word{recurrent_packages(job, workload)}},
           {"offload_activations", stack.offload_activations},
-          {"all_linear", recipe.lora.is_all_linear()},
-          {"lora_targets", targets},
-          {"lora_target_list", Word{target_list}},
           {"gradient_compression",
            Word{recipe.relaxed.compression > 1 ? fmt::format("{}", recipe.relaxed.compression) : ""}},
           {"local_steps", recipe.relaxed.local_steps},
@@ -154,6 +174,7 @@ Values recipe_values(const Job& job, const Workload& workload) {
           {"attention", word(stack.attention)},
           {"fused_kernels", stack.fused_kernels},
           {"fused_loss", stack.fused_loss},
+          {"staging", stack.staging},
           {"bucket", stack.bucket}};
 }
 
@@ -198,21 +219,25 @@ P part_of(const Architecture& model) {
   return part != nullptr ? *part : P{};
 }
 
+bool is_causal_lm(const Architecture& model) {
+  return model.is_transformer() && model.splits.causal && model.splits.chain &&
+         part_of<Head>(model).kind == HeadKind::lm;
+}
+
 Values model_values(const Workload& workload) {
   const Architecture& model = workload.model();
   const auto attention = part_of<Attention>(model);
   const auto embedding = part_of<Embedding>(model);
   const auto experts = part_of<Experts>(model);
   const Mlp mlp = experts.count > 0 ? experts.expert : part_of<Mlp>(model);
-  return {{"causal_lm", model.is_transformer() && model.splits.causal && model.splits.chain &&
-                            part_of<Head>(model).kind == HeadKind::lm},
-          {"plain_decoder", is_plain_decoder(model)},
+  return {{"plain_decoder", is_plain_decoder(model)},
           {"layers", model.layers()},
           {"hidden", model.hidden},
           {"heads", attention.heads},
           {"kv_heads", attention.kv_heads},
           {"head_dim", attention.head_dim},
           {"window", attention.window.value_or(0)},
+          {"any_window", model.splits.window.value_or(0)},
           {"rope_theta", static_cast<Count>(std::llround(attention.rope_theta.value_or(0)))},
           {"qk_norm", attention.qk_norm != QkNorm::none},
           {"qkv_bias", attention.qkv_bias},
@@ -239,6 +264,7 @@ Values cluster_values(const Cluster& cluster) {
           {"whole_nodes", used == node.gpus},
           {"vcpus", std::max(used, node.vcpus * used / node.gpus)},
           {"cpu", node.gpu.is_cpu},
+          {"has_flash_attn", node.gpu.generation.attention_efficiency[AttentionKind::flash2].has_value()},
           {"gpu", Text{node.gpu.name}},
           {"node", Text{node.name}},
           {"provider", Text{node.provider}},
@@ -248,28 +274,24 @@ Values cluster_values(const Cluster& cluster) {
 
 }  // namespace
 
-TemplateContext plan_context(const Job& job, const Scenario& scenario) {
-  TemplateContext context{{{"spot", job.spot}}};
-  context.add(layout_values(scenario.workload));
-  context.add(recipe_values(job, scenario.workload));
-  context.add(source_values(job.model));
-  context.add(model_values(scenario.workload));
-  context.add(cluster_values(*scenario.cluster));
+TemplateContext layout_context(const Job& job, const Scenario& scenario) {
+  TemplateContext context{{{"spot", job.spot},
+                           {"causal_lm", is_causal_lm(*job.model.architecture)},
+                           {"preset", Word()},
+                           {"pretrained", Text()}}};
+  context.values.merge(layout_values(scenario.workload));
+  context.values.merge(recipe_values(job, scenario.workload));
+  context.values.merge(adapter_values(scenario.workload));
+  context.values.merge(model_values(scenario.workload));
+  context.values.merge(cluster_values(*scenario.cluster));
   return context;
 }
 
-void add_totals(TemplateContext& context, const Forecast& forecast) {
-  const Prediction& prediction = forecast.prediction;
-  const double steps = forecast.run ? std::ceil(forecast.run->steps) : 0;
-  const Seconds limit = forecast.run ? kTimeMargin * steps * prediction.slowest + kStartAndSave : Seconds();
-  const Cluster& cluster = *prediction.scenario.cluster;
-  const Bytes share =
-      cluster.node.host_memory * real(cluster.gpus_in_use_per_node()) / real(cluster.node.gpus);
-  context.add({{"steps", static_cast<Count>(steps)},
-               {"minutes", static_cast<Count>(std::ceil(limit / kMinute))},
-               {"host_gib", static_cast<Count>(std::ceil(prediction.memory.host / kGiB))},
-               {"host_share_gib", static_cast<Count>(std::max(share, prediction.memory.host) / kGiB)},
-               {"layout", Word{wording(describe_layout(prediction.scenario.workload))}}});
+TemplateContext plan_context(const Job& job, const Scenario& scenario) {
+  TemplateContext context = layout_context(job, scenario);
+  context.add(source_values(job.model));
+  context.values["teacher"] = job.teacher ? source_values(*job.teacher).at("pretrained") : Text();
+  return context;
 }
 
 std::string preset_of_hub_id(std::string_view id) {

@@ -1,4 +1,4 @@
-#include "planner/export/template_context.hpp"
+#include "planner/targets/template_context.hpp"
 
 #include <fmt/core.h>
 
