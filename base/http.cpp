@@ -131,6 +131,11 @@ HttpResponse fetch(HttpRequest request) {
   throw HttpError(msg::http_endless_redirects);
 }
 
+bool is_transient(int status) {
+  constexpr std::array kStatuses{408, 429, 500, 502, 503, 504};
+  return std::ranges::count(kStatuses, status) > 0;
+}
+
 std::string percent_encode(std::string_view text) {
   std::string encoded;
   for (const char c : text) {

@@ -37,6 +37,9 @@ class HttpError : public Error {
 // Follows redirects. Any status is an answer.
 HttpResponse fetch(HttpRequest request);
 
+// Whether the same request may get another answer later.
+bool is_transient(int status);
+
 // Encodes one segment of a path, or one value of a query.
 std::string percent_encode(std::string_view text);
 

@@ -43,6 +43,9 @@ def make_step(args: argparse.Namespace, device: Any) -> Callable[[], None]:
     config = AutoConfig.from_pretrained(args.config)
     with device:
         model = AutoModelForCausalLM.from_config(config, attn_implementation="sdpa", dtype=torch.float32)
+    if args.compile:
+        for layer in model.model.layers:
+            layer.compile()
     mixed = args.precision == "bf16-mixed"
     if args.strategy == "ddp":
         model = torch.nn.parallel.DistributedDataParallel(model, gradient_as_bucket_view=True)
@@ -71,6 +74,7 @@ def main() -> None:
         parser.add_argument(f"--{name}", required=True)
     for name in ("rank", "ranks", "seq-len", "micro-batch", "steps"):
         parser.add_argument(f"--{name}", type=int, required=True)
+    parser.add_argument("--compile", action="store_true")
     args = parser.parse_args()
     on_gpu = args.device == "cuda"
     device = torch.device("cuda", args.rank) if on_gpu else torch.device("cpu")

@@ -60,6 +60,7 @@ def run_peer(args: argparse.Namespace, config: Path, strategy: str) -> dict[str,
         options |= {"ranks": args.ranks, "seq-len": seq_len, "micro-batch": micro_batch, "steps": args.steps}
         command = [sys.executable, str(HERE / "peer.py"), f"--folder={folder}"]
         command += [f"--{name}={value}" for name, value in options.items()]
+        command += ["--compile"] * args.compile
         ranks = [
             subprocess.Popen([*command, f"--rank={rank}"], stdout=subprocess.DEVNULL) for rank in range(args.ranks)
         ]
@@ -80,6 +81,7 @@ def main() -> None:
     parser.add_argument("--ranks", type=int, default=2)
     parser.add_argument("--steps", type=int, default=6)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--compile", action="store_true", help="give PyTorch's layers torch.compile")
     parser.add_argument("--json", action="store_true", help="print the rows as JSON")
     args = parser.parse_args()
     rows = []

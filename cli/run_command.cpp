@@ -37,6 +37,7 @@ struct RunArguments {
   std::optional<std::string> device;
   std::optional<std::string> transport;
   std::optional<std::string> rank;
+  std::optional<std::string> checkpoint_every;
   std::string output;
   std::string trace;
   std::vector<std::string> targets;
@@ -48,6 +49,9 @@ std::vector<Option> run_options(RunArguments& run) {
           {"--seed", &run.seed, "N", "Decides the initial weights and the batches; 0 by default"},
           {"--data", &run.options.data, "FILE", "Train on the bytes of a text file, not on random tokens"},
           {"--lr", &run.learning_rate, "RATE", "The learning rate; 3e-4 by default"},
+          {"--checkpoint", &run.options.checkpoint, "DIR",
+           "Save there at the end, and start from the newest one there"},
+          {"--checkpoint-every", &run.checkpoint_every, "N", "Also save every N steps"},
           {"--rehearse", &run.options.rehearse, "",
            "Run one rank on one device, with stand-ins for the collectives"},
           {"--rank", &run.rank, "N", "The rank to rehearse; by default one of the fullest stage"},
@@ -68,6 +72,9 @@ RunOptions options_of(const RunArguments& arguments) {
   RunOptions options = arguments.options;
   options.traces = !arguments.trace.empty() || mlflow_is_wanted();
   if (arguments.steps) options.steps = read_count(scalar(*arguments.steps, {"--steps"}), kStepsRange);
+  if (arguments.checkpoint_every)
+    options.checkpoint_every =
+        read_count(scalar(*arguments.checkpoint_every, {"--checkpoint-every"}), kStepsRange);
   if (arguments.seed) options.seed = read_count(scalar(*arguments.seed, {"--seed"}), kSeedRange);
   if (arguments.rank) options.rank = read_count(scalar(*arguments.rank, {"--rank"}), kNotNegative);
   if (arguments.learning_rate)
@@ -87,7 +94,7 @@ RunOptions options_of(const RunArguments& arguments) {
 int run_script(const JobArguments& job, const RunArguments& arguments) {
   const RunOptions options = options_of(arguments);
   if (options.rehearse || job.json || options.steps ||
-      !(options.data + arguments.output + arguments.trace + options.dump).empty()) {
+      !(options.data + arguments.output + arguments.trace + options.dump + options.checkpoint).empty()) {
     throw InputError({}, {.reason = msg::cli_not_with_script, .hint = msg::cli_options_after_dashes});
   }
   const ScriptRun run(job_document(job), profile_folders(), options, arguments.targets, arguments.script);
@@ -112,15 +119,16 @@ int run_command(const JobArguments& job, const RunArguments& arguments) {
   }
   ProgressLine line;
   const RunReport report = execute(run, [&](const Measurement& so_far) {
-    line.show(wording(describe_progress(run.report, so_far)),
-              std::ssize(so_far.steps) == run.report.request.steps);
+    line.show(
+        wording(describe_progress(run.report, so_far)),
+        run.report.request.checkpoints.resumed_from + std::ssize(so_far.steps) == run.report.request.steps);
   });
   line.clear();
   if (report.failure) warn(msg::sentence(*report.failure));
   if (run.reports()) {
     if (!arguments.output.empty()) write_file(arguments.output, to_json(report));
     print_result(job.json, report);
-    if (!arguments.trace.empty() && !report.failure)
+    if (!arguments.trace.empty() && !report.failure && !report.measured.empty())
       write_file(arguments.trace, to_chrome_trace(recording_of(report)));
     if (mlflow_is_wanted()) warn(msg::verbatim(send_or_keep(tracked(report, start))));
   }

@@ -1,6 +1,6 @@
 # The target meshplan_libtorch, from MESHPLAN_TORCH: the `torch` folder of a wheel, or an unpacked LibTorch.
 #
-# find_package(Torch) would need a CUDA toolkit and probe for a GPU. The worker has no CUDA source of its own, so
+# find_package(Torch) would need a CUDA toolkit and probe for a GPU. The worker compiles its kernels when it starts, so
 # headers and libraries are enough.
 
 set(MESHPLAN_TORCH "" CACHE PATH "The folder with LibTorch's include/ and lib/; by default, that of .deps/tests")
@@ -23,7 +23,8 @@ find_package(Threads REQUIRED)
 add_library(meshplan_libtorch INTERFACE)
 target_include_directories(meshplan_libtorch SYSTEM INTERFACE
   "${torch}/include" "${torch}/include/torch/csrc/api/include" "${MESHPLAN_GLOO_INCLUDE}")
-target_compile_definitions(meshplan_libtorch INTERFACE USE_DISTRIBUTED USE_C10D_GLOO)
+# LibTorch is built with NDEBUG, which changes the members of some of its classes.
+target_compile_definitions(meshplan_libtorch INTERFACE USE_DISTRIBUTED USE_C10D_GLOO NDEBUG)
 target_link_libraries(meshplan_libtorch INTERFACE "${torch}/lib/libtorch_cpu.so" "${torch}/lib/libc10.so" Threads::Threads)
 
 set(torch_library libtorch_cpu.so)
@@ -33,10 +34,13 @@ if(EXISTS "${torch}/lib/libtorch_cuda.so" AND NOT MESHPLAN_CPU_ONLY)
   file(GLOB beside "${torch}/../nvidia/*")
   find_path(cuda_include crt/host_config.h HINTS ${beside} PATHS /usr/local/cuda PATH_SUFFIXES include REQUIRED NO_CACHE)
   find_path(nccl_include nccl.h HINTS ${beside} PATHS /usr/local/cuda PATH_SUFFIXES include REQUIRED NO_CACHE)
-  find_library(cudart NAMES libcudart.so.13 libcudart.so.12 cudart HINTS ${beside} "${torch}" PATHS /usr/local/cuda
-               PATH_SUFFIXES lib lib64 NAMES_PER_DIR REQUIRED NO_CACHE)
+  foreach(name cudart nvrtc)
+    find_library(${name} NAMES lib${name}.so.13 lib${name}.so.12 ${name} HINTS ${beside} "${torch}" PATHS /usr/local/cuda
+                 PATH_SUFFIXES lib lib64 NAMES_PER_DIR REQUIRED NO_CACHE)
+  endforeach()
   target_include_directories(meshplan_libtorch SYSTEM INTERFACE "${nccl_include}" "${cuda_include}")
   target_compile_definitions(meshplan_libtorch INTERFACE USE_C10D_NCCL)
   # The driver's own library is not linked: LibTorch loads it on first use, so the worker starts without one.
-  target_link_libraries(meshplan_libtorch INTERFACE "${torch}/lib/libtorch_cuda.so" "${torch}/lib/libc10_cuda.so" "${cudart}")
+  target_link_libraries(meshplan_libtorch INTERFACE "${torch}/lib/libtorch_cuda.so" "${torch}/lib/libc10_cuda.so" "${cudart}"
+                                                    "${nvrtc}")
 endif()

@@ -229,9 +229,9 @@ Node Catalogue::node(const Value& reference) const {
     reference.refuse(msg::catalogue_gpu_not_node, msg::catalogue_give_as_gpu);
   const Profile profile = named ? std::move(*named) : nodes_.get(reference);
   check_format(profile.document);
-  const Fields fields(profile.document,
-                      {"format", "provider", "gpu", "gpus", "intra_node", "network", "host_memory_gib",
-                       "vcpus", "price", "note", "guessed", "sources", "constants", "calibration"});
+  const Fields fields(profile.document, {"format", "provider", "gpu", "gpus", "intra_node", "network",
+                                         "host_memory_gib", "vcpus", "price", "note", "guessed", "sources",
+                                         "constants", "calibration", "storage_gb_s", "restart"});
   const Value& part = fields.at("gpu");
   Node node = node_around(part.is_map() ? read_gpu({kCpu, part}) : gpu(part),
                           fields.count("gpus", kGpusPerNodeRange));
@@ -241,6 +241,9 @@ Node Catalogue::node(const Value& reference) const {
   if (const Value* section = fields.find("intra_node")) change_intra_node(node, *section);
   if (const Value* section = fields.find("network")) change_network(node, *section);
   if (const auto gib = fields.maybe_number("host_memory_gib", kGibRange)) node.host_memory = *gib * kGiB;
+  if (const auto rate = fields.maybe_number("storage_gb_s", kPositive))
+    node.storage_rate = *rate * kGBPerSecond;
+  if (const Value* restart = fields.find("restart")) node.restart = read_duration(*restart);
   node.vcpus = fields.maybe_count("vcpus", {1, 1e5}).value_or(node.vcpus);
   read_prices(fields.section("price", {"usd_per_hour", "date", "spot_usd_per_hour", "spot_date", "region"}),
               node);

@@ -164,6 +164,8 @@ struct Node {
   double host_slowdown = 1;         // It scales the time of launches and hooks on the reference runs' hosts.
   double fragmentation_factor = 1;  // It scales what a framework's allocator wastes.
   EnumMap<Constant, bool> calibrated;
+  std::optional<ByteRate> storage_rate;  // One node writes checkpoints at this rate. Both are measured.
+  std::optional<Seconds> restart;
   std::optional<Price> on_demand;
   std::optional<Price> spot;  // It is that of the dearest zone.
   std::string note;

@@ -72,6 +72,8 @@ std::string to_profile(const Node& node, const Provenance& provenance) {
   text += gpu_entry(node.gpu) + fmt::format("gpus: {}\n", node.gpus) + links(node);
   text +=
       fmt::format("host_memory_gib: {:.9g}\nvcpus: {}\n", node.host_memory / kGiB, node.vcpus) + prices(node);
+  if (node.storage_rate) text += fmt::format("storage_gb_s: {:.3g}\n", *node.storage_rate / kGBPerSecond);
+  if (node.restart) text += fmt::format("restart: {:.3f}s\n", *node.restart / kSecond);
   if (!node.note.empty()) text += "note: " + yaml_text(node.note) + "\n";
   if (!node.guessed.empty()) text += "guessed: " + yaml_list(node.guessed) + "\n";
   text += "constants:\n";

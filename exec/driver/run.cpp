@@ -9,6 +9,7 @@
 #include "exec/driver/runnable.hpp"
 #include "exec/driver/supervise.hpp"
 #include "model/lowering/lower.hpp"
+#include "model/protocol/checkpoint.hpp"
 #include "planner/forecast/explain.hpp"
 #include "planner/job/job_edit.hpp"
 #include "planner/job/job_file.hpp"
@@ -119,6 +120,41 @@ void check_options(const RunOptions& options, const Job& job, const std::optiona
     refuse("--data", options.data, msg::run_vocabulary_too_small, msg::run_use_vocabulary(kByteValues));
 }
 
+std::optional<Manifest> newest_checkpoint(const RunOptions& options) {
+  if (options.checkpoint.empty()) {
+    if (!options.checkpoint_every) return std::nullopt;
+    throw InputError({"--checkpoint-every"},
+                     {.reason = msg::checkpoint_needs_folder, .hint = msg::checkpoint_add_folder});
+  }
+  if (options.rehearse)
+    throw InputError({"--checkpoint"}, {.reason = msg::checkpoint_not_rehearsed, .hint = msg::remove_it});
+  std::error_code error;
+  std::filesystem::create_directories(options.checkpoint, error);
+  if (error)
+    throw InputError({"--checkpoint"},
+                     {"", msg::quoted(options.checkpoint), msg::checkpoint_not_a_folder(error.message())});
+  const std::vector<Count> steps = checkpoint_steps(options.checkpoint);
+  if (steps.empty()) return std::nullopt;
+  return read_manifest(checkpoint_folder(options.checkpoint, steps.back()));
+}
+
+// The forecast follows the kernels that the worker really uses.
+void note_kernels(RunReport& report, const std::vector<KernelCheck>& checks) {
+  const auto is_sound = [](const KernelCheck& check) { return check.fault.empty(); };
+  // The first rank that falls back speaks for all.
+  if (!std::ranges::all_of(report.kernels, is_sound)) return;
+  report.kernels = checks;
+  if (std::ranges::all_of(checks, is_sound)) return;
+  std::vector<std::string> fused{"softmax", "lora"};
+  for (const KernelCheck& check : checks) {
+    if (!is_sound(check)) report.notes.push_back(msg::run_note_kernel_fell_back(check.name, check.fault));
+    if (is_sound(check) && check.name != "loss") fused.push_back(check.name);
+  }
+  report.job = edited(report.job, {{"stack.fuses", fused}});
+  report.forecast =
+      forecast(report.job, scenario_of(report.job, report.job.framework, report.request.workload.layout));
+}
+
 WorkerRequest request_of(const RunReport& report, const Node& here, const RunOptions& options) {
   const Workload& workload = report.forecast.prediction.scenario.workload;
   const std::optional<RunLength>& length = report.job.length;
@@ -137,7 +173,9 @@ WorkerRequest request_of(const RunReport& report, const Node& here, const RunOpt
           .seed = options.seed,
           .learning_rate = options.learning_rate,
           .timeout = options.timeout,
-          .traces = options.traces};
+          .traces = options.traces,
+          .checkpoints = {options.checkpoint, options.checkpoint_every.value_or(0),
+                          report.job.run.checkpoint == CheckpointMode::async}};
 }
 
 std::vector<RankConfig> ranks_of(const RunReport& report, const Node& here, const RunOptions& options,
@@ -162,17 +200,27 @@ Run prepare_run(Value document, const ProfileFolders& folders, const RunOptions&
   const Catalogue catalogue = user_catalogue(folders, use);
   RunReport report;
   if (!options.rehearse) default_to_here(document, launch);
+  const std::optional<Manifest> saved = newest_checkpoint(options);
+  // The default batch follows the number of GPUs, which may have changed.
+  if (saved && document.nearest("training.global_batch").key != "global_batch")
+    apply_edits(document, {{"training.global_batch", saved->global_batch}});
   const Job given = read_job(document, catalogue);
   use_workers_recipe(document, given, report.notes);
   if (!options.rehearse) move_here(document, given, launch, report.notes);
   report.job = read_job(std::move(document), catalogue);
+  const Node here = options.rehearse ? catalogue.local(1) : report.job.cluster->node;
+  require_runnable_on(report.job, here.gpu);
   require_runnable(report.job);
   check_options(options, report.job, launch);
 
   report.forecast = forecast(report.job, PlanSearch(report.job).choose());
   require_honoured(report.job, report.forecast.prediction.scenario.workload.layout);
-  const Node here = options.rehearse ? catalogue.local(1) : report.job.cluster->node;
   report.request = request_of(report, here, options);
+  if (saved) {
+    require_same_run(*saved, manifest_of(report.request.workload, options.seed),
+                     checkpoint_folder(options.checkpoint, saved->step));
+    report.request.checkpoints.resumed_from = saved->step;
+  }
   report.device_title = here.gpu.title;
   report.rehearsed_rank = options.rank.value_or(report.forecast.prediction.memory.stage *
                                                 report.request.workload.mesh().pipeline().stride);
@@ -193,7 +241,20 @@ Job job_on_this_machine(Value document, const ProfileFolders& folders, const Mac
 RunReport execute(Run run, const std::function<void(const Measurement&)>& on_step,
                   const std::stop_token& stop) {
   RunReport& report = run.report;
+  const Count resumed_from = report.request.checkpoints.resumed_from;
+  if (resumed_from >= report.request.steps) {
+    report.notes.push_back(msg::checkpoint_already_done(resumed_from));
+    return std::move(report);
+  }
+  const auto start = std::chrono::steady_clock::now();
   const auto on_event = [&](const Event& event) {
+    if (event.kind == Event::Kind::kernels) note_kernels(report, event.kernels);
+    if (event.kind == Event::Kind::saved) report.saves.push_back(event.checkpoint);
+    if (event.kind == Event::Kind::resumed) {
+      report.loaded = event.checkpoint;
+      report.restart =
+          Seconds(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
     if (event.step.ranks.empty()) return;
     report.measured.add(event.step);
     on_step(report.measured);

@@ -23,6 +23,8 @@ struct RunOptions {
   std::optional<Count> rank;  // A rehearsal runs this rank, or else the first of the fullest stage.
   bool force = false;
   bool traces = false;
+  std::string checkpoint;
+  std::optional<Count> checkpoint_every;
 };
 
 // A run that is ready to start: its report has nothing measured yet.

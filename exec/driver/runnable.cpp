@@ -123,6 +123,26 @@ void require_runnable(const Job& job) {
   if (!part.empty()) job.refuse({"model", "", msg::worker_cannot_train(part), msg::worker_estimate_instead});
 }
 
+void require_runnable_on(const Job& job, const Gpu& gpu) {
+  // PyTorch 2.11's wheel starts at sm_75, and its flash kernel at sm_80.
+  constexpr Count kTuring = 75;
+  constexpr Count kAmpere = 80;
+  constexpr Count kHeadMultiple = 8;
+  const Count capability = gpu.generation.compute_capability;
+  if (gpu.is_cpu || capability == 0) return;
+  if (capability < kTuring)
+    job.refuse({"cluster", msg::quoted(gpu.title), msg::worker_needs_newer_gpu, msg::use("--device cpu")});
+  if (capability < kAmpere && job.recipe.precision != Precision::fp32)
+    job.refuse({"training.precision", msg::quoted(job.recipe.precision), msg::worker_needs_ampere,
+                msg::use(Precision::fp32)});
+  const auto* attention = job.model.architecture->find<Attention>();
+  if (attention != nullptr &&
+      (attention->head_dim % kHeadMultiple != 0 || attention->head_dim > kWidestFlashHead)) {
+    job.refuse({"model", "", msg::worker_cannot_train(msg::worker_lacks_head_size(attention->head_dim)),
+                msg::worker_estimate_instead});
+  }
+}
+
 void require_honoured(const Job& job, const Layout& layout) {
   if (const std::optional<std::string> key = unsupported_key(job, layout, {"layout.stage_layers"}))
     job.refuse({*key, "", msg::worker_cannot_run, msg::worker_remove_that_key});

@@ -13,4 +13,7 @@ void require_runnable(const Job& job);
 // The same for a key that the worker would leave out under this layout.
 void require_honoured(const Job& job, const Layout& layout);
 
+// Refuses what the worker has no kernels for on the device that is to run it.
+void require_runnable_on(const Job& job, const Gpu& gpu);
+
 }  // namespace meshplan

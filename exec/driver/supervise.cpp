@@ -27,6 +27,7 @@ namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
 constexpr int kPollMilliseconds = 100;
+constexpr std::chrono::milliseconds kLongestPoll{10 * kPollMilliseconds};
 
 volatile std::sig_atomic_t caught_signal = 0;
 
@@ -52,6 +53,9 @@ class Interruptions {
 std::vector<std::string> variables_for(const RankConfig& config) {
   // CUDA then numbers the GPUs as nvidia-smi does.
   std::vector<std::string> variables{"CUDA_DEVICE_ORDER=PCI_BUS_ID"};
+  // c10d would abort the process at an error, before the worker can say what it was.
+  variables.insert(variables.end(),
+                   {"TORCH_NCCL_ASYNC_ERROR_HANDLING=0", "TORCH_NCCL_RETHROW_CUDA_ERRORS=0"});
   if (config.rendezvous.host.empty()) variables.emplace_back("NCCL_SOCKET_IFNAME=lo");
   // NCCL refuses two ranks on one GPU unless it takes them for two hosts.
   if (config.shares_gpu) variables.push_back(fmt::format("NCCL_HOSTID=meshplan-{}", config.rank));
@@ -72,17 +76,34 @@ struct Worker {
   bool done = false;
 };
 
+std::string last_words(const Worker& worker) {
+  std::string last;
+  std::ifstream log(worker.log);
+  for (std::string line; std::getline(log, line);) {
+    if (!trim(line).empty() && !line.starts_with("[Gloo]")) last = line;
+  }
+  return last;
+}
+
+// The cause of a failure on a GPU is often only in what the libraries printed.
+Message with_logs(const Message& failure, const std::deque<Worker>& workers, const Scratch& scratch) {
+  const fs::path kept = fs::path(scratch.path()).concat("-logs");
+  std::error_code error;
+  for (const Worker& worker : workers) {
+    if (last_words(worker).empty()) continue;
+    fs::create_directory(kept, scratch.path(), error);
+    fs::copy(worker.log, kept, error);
+  }
+  return fs::exists(kept, error) ? msg::worker_logs_kept(failure, kept.string()) : failure;
+}
+
 Message describe_death(Worker& worker) {
   const int status = worker.process.end();
   const int number = WTERMSIG(status);
   const Message death = WIFSIGNALED(status) ? msg::worker_died(worker.rank, number, ::strsignal(number))
                                             : msg::worker_exited(worker.rank, WEXITSTATUS(status));
   if (WIFSIGNALED(status) && number == SIGKILL) return msg::worker_maybe_out_of_memory(death);
-  std::string last;
-  std::ifstream log(worker.log);
-  for (std::string line; std::getline(log, line);) {
-    if (!trim(line).empty() && !line.starts_with("[Gloo]")) last = line;
-  }
+  const std::string last = last_words(worker);
   return last.empty() ? death : msg::colon(death, last);
 }
 
@@ -149,13 +170,19 @@ std::optional<Message> supervise(const Request& request, std::vector<RankConfig>
     pipes.reserve(workers.size());
     for (const Worker& worker : workers)
       pipes.push_back({worker.done ? -1 : worker.process.pipe(), POLLIN, 0});
+    const Clock::time_point before = Clock::now();
     ::poll(pipes.data(), pipes.size(), kPollMilliseconds);
+    // This process was suspended, and most likely its workers with it.
+    if (Clock::now() - before > kLongestPoll) {
+      for (Worker& worker : workers) worker.last_heard = Clock::now();
+    }
     if (stop.stop_requested()) return msg::run_was_cancelled;
     if (caught_signal != 0) return msg::run_was_interrupted(::strsignal(caught_signal));
     for (std::size_t i = 0; i < workers.size(); ++i) {
       Worker& worker = workers[i];
       if (pipes[i].revents != 0) {
-        if (std::optional<Message> failure = read_events(worker, on_event)) return failure;
+        if (std::optional<Message> failure = read_events(worker, on_event))
+          return with_logs(*failure, workers, scratch);
       } else if (!worker.done &&
                  Seconds(std::chrono::duration<double>(Clock::now() - worker.last_heard).count()) > timeout) {
         return msg::worker_silent(worker.rank, timeout);

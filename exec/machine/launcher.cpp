@@ -1,5 +1,7 @@
 #include "exec/machine/launcher.hpp"
 
+#include <unistd.h>
+
 #include "base/documents/fields.hpp"
 #include "base/environment.hpp"
 #include "base/messages/run.hpp"
@@ -53,8 +55,7 @@ Launch from_torchrun() {
   // torchrun's agent holds the port, and every rank is its client.
   launch.rendezvous = {.host = variable("MASTER_ADDR").text,
                        .port = static_cast<int>(number("MASTER_PORT", kPortRange)),
-                       .serves = launch.rank == 0 && environment("TORCHELASTIC_USE_AGENT_STORE") != "True",
-                       .attempt = environment("TORCHELASTIC_RESTART_COUNT")};
+                       .serves = launch.rank == 0 && environment("TORCHELASTIC_USE_AGENT_STORE") != "True"};
   return launch;
 }
 
@@ -73,12 +74,47 @@ Launch from_slurm() {
   return launch;
 }
 
+struct MpiVariables {
+  const char* ranks;
+  const char* rank;
+  const char* local_ranks;
+  const char* local_rank;
+};
+
+// These are Open MPI's, and those of MPICH's Hydra.
+constexpr auto kMpiVariables =
+    std::to_array<MpiVariables>({{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK",
+                                  "OMPI_COMM_WORLD_LOCAL_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"},
+                                 {"PMI_SIZE", "PMI_RANK", "MPI_LOCALNRANKS", "MPI_LOCALRANKID"}});
+
+// MPI does not say where rank 0 is. Ranks on one node have one parent, whose number gives them a port.
+Launch from_mpirun(const MpiVariables& names) {
+  constexpr Count kTorchPort = 29500;
+  Launch launch{.launcher = "mpirun", .ranks = number(names.ranks, kGpuRange)};
+  launch.rank = number(names.rank, {0, real(launch.ranks - 1)});
+  launch.local_rank = number(names.local_rank, or_zero(kGpuRange));
+  launch.ranks_per_node = number(names.local_ranks, kGpuRange);
+  const bool is_one_node = launch.ranks_per_node == launch.ranks;
+  if (!is_one_node && environment("MASTER_ADDR").empty())
+    throw InputError({"the environment"},
+                     {"MASTER_ADDR", "", msg::ranks_variable_unset, msg::ranks_name_first_host});
+  const Count usual_port = is_one_node ? kFirstPort + ::getppid() % kPorts : kTorchPort;
+  launch.rendezvous = {.host = environment("MASTER_ADDR").empty() ? "127.0.0.1" : environment("MASTER_ADDR"),
+                       .port = static_cast<int>(number_or("MASTER_PORT", kPortRange, usual_port)),
+                       .serves = launch.rank == 0};
+  return launch;
+}
+
 }  // namespace
 
 std::optional<Launch> find_launch() {
   // torchrun goes first, because srun may have started it.
   if (!environment("RANK").empty()) {
     return number("WORLD_SIZE", kGpuRange) > 1 ? std::optional(from_torchrun()) : std::nullopt;
+  }
+  for (const MpiVariables& names : kMpiVariables) {
+    if (environment(names.local_rank).empty()) continue;
+    return number(names.ranks, kGpuRange) > 1 ? std::optional(from_mpirun(names)) : std::nullopt;
   }
   return number_or("SLURM_STEP_NUM_TASKS", kGpuRange, 1) > 1 ? std::optional(from_slurm()) : std::nullopt;
 }

@@ -1,4 +1,5 @@
-// Across nodes, torchrun or Slurm starts one `meshplan run` for each rank, and says which in the environment.
+// Across nodes, torchrun, Slurm or mpirun starts one `meshplan run` for each rank, and says which in the
+// environment.
 #pragma once
 
 #include <optional>

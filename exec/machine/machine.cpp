@@ -60,6 +60,7 @@ std::vector<InstalledGpu> visible_gpus() {
   std::vector<InstalledGpu> visible;
   for (const std::string& entry : split(environment("CUDA_VISIBLE_DEVICES"), ',')) {
     const std::string_view wanted = trim(entry);
+    if (wanted.starts_with("MIG-")) refuse_local(msg::local_mig, msg::local_whole_gpu);
     const auto found = std::ranges::find_if(cards, [&](const InstalledGpu& card) {
       return card.index == wanted || (wanted.starts_with("GPU-") && card.uuid.starts_with(wanted));
     });

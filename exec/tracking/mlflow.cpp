@@ -29,7 +29,6 @@ constexpr std::size_t kLongestParam =
 constexpr double kUsualRetries = 7;
 constexpr double kUsualBackoff = 2;
 constexpr double kUsualTimeoutSeconds = 120;
-constexpr std::array kRetriedStatuses{408, 429, 500, 502, 503, 504};
 
 // Right after a run, its GPUs are still being paid for.
 constexpr Seconds kShortPatience = 10 * kSecond;
@@ -123,7 +122,7 @@ class Client {
       };
       try {
         HttpResponse response = fetch(request);
-        if (std::ranges::count(kRetriedStatuses, response.status) == 0 || gives_up()) return response;
+        if (!is_transient(response.status) || gives_up()) return response;
       } catch (const HttpError& error) {
         if (gives_up()) throw HttpError(msg::colon(origin_of(server_.url), error.message()));
       }

@@ -28,8 +28,12 @@ enum class Entry : std::uint8_t {
   synchronise_device,
   end_step,
   refusal,  // What is Unsupported.
+  // These two are logged for the worker alone.
+  touch,      // An address, a size, and whether the open operation, or else the next NCCL call, writes there.
+  nccl_call,  // Its communicator; its size above its NcclCall; the peer or the ranks above this rank.
 };
 
+enum class NcclCall : std::uint8_t { collective, send, receive, end_group };
 enum class Direction : std::uint8_t { on_device, to_device, to_host };
 enum class Pattern : std::uint8_t { all_reduce, all_gather, reduce_scatter, all_to_all, broadcast, send };
 enum class Unsupported : std::uint8_t {

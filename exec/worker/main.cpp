@@ -8,8 +8,11 @@
 #include <sstream>
 #include <torch/csrc/distributed/c10d/Store.hpp>
 
+#include "exec/worker/checkpoints.hpp"
 #include "exec/worker/dump.hpp"
+#include "exec/worker/kernels/check.hpp"
 #include "exec/worker/prober.hpp"
+#include "exec/worker/runtime/virtual_gpu.hpp"
 #include "exec/worker/trainer.hpp"
 
 namespace meshplan::worker {
@@ -31,6 +34,14 @@ std::string read_bytes(const std::string& path) {
 
 std::string first_line(std::string_view message) {
   return std::string(message.substr(0, message.find('\n')));
+}
+
+// NCCL's own account of a fault comes last.
+std::string with_cause(std::string_view message) {
+  constexpr std::string_view kCause = "Last error:\n";
+  const std::size_t at = message.find(kCause);
+  return first_line(message) +
+         (at == std::string_view::npos ? "" : ": " + first_line(message.substr(at + kCause.size())));
 }
 
 // Every rank hands its sample to rank 0, through the store and outside the timed step.
@@ -61,9 +72,11 @@ void barrier(const Rank& rank) {
 }
 
 void run_steps(Trainer& trainer, const Rank& rank, const RankConfig& config, const StorePtr& store,
-               const Data& data) {
+               const Data& data, Checkpoints& checkpoints) {
   const WorkerRequest& request = rank.request;
-  for (Count step = 0; step < request.steps; ++step) {
+  const CheckpointPlan& plan = request.checkpoints;
+  if (plan.resumed_from > 0) checkpoints.load();
+  for (Count step = plan.resumed_from; step < request.steps; ++step) {
     barrier(rank);
     rank.device.reset_peak();
     std::function<void(const std::deque<Weight>&)> inspect;
@@ -83,7 +96,10 @@ void run_steps(Trainer& trainer, const Rank& rank, const RankConfig& config, con
     rank.watchdog.tick(true);
     rank.watchdog.report({.kind = Event::Kind::step,
                           .step = {result.loss, result.grad_norm, collect(sample, step, store, rank)}});
+    const bool is_due = step + 1 == request.steps || (plan.every > 0 && (step + 1) % plan.every == 0);
+    if (is_due && !plan.folder.empty()) checkpoints.save(step + 1);
   }
+  checkpoints.finish();
   // Nobody leaves while rank 0 still reads from the store.
   barrier(rank);
 }
@@ -98,7 +114,7 @@ template <class Work>
     watchdog.finish();
   } catch (const CommunicationError& error) {
     watchdog.tick(true);
-    watchdog.stall("a connection broke: " + first_line(error.what()));
+    watchdog.stall("a connection broke: " + with_cause(error.what()));
   } catch (const OutOfMemory& error) {
     watchdog.fail(std::string("ran out of memory: ") + error.what());
   } catch (const c10::OutOfMemoryError& error) {
@@ -115,6 +131,7 @@ std::unique_ptr<Device> open_device(DeviceKind kind, Transport transport, const 
   watchdog.tick(false);
   std::unique_ptr<Device> device =
       kind == DeviceKind::cuda ? cuda_device(config, transport) : cpu_device(config);
+  watchdog.watch(*device);
   watchdog.tick(true);
   return device;
 }
@@ -128,18 +145,25 @@ std::unique_ptr<Device> open_device(DeviceKind kind, Transport transport, const 
   std::optional<Data> data;
   std::optional<Rank> rank;
   std::optional<Trainer> trainer;
+  std::optional<Checkpoints> checkpoints;
   StorePtr store;
   run_under_watchdog(watchdog, config, [&] {
     std::string text = config.data.empty() ? "" : read_bytes(config.data);
     store = watchdog.join(c10::str(fingerprint, "/", hash_of(text)));
     device = open_device(request.device, request.transport, config, watchdog);
+    if (workload.model().is_transformer()) {
+      const at::ScalarType dtype = dtype_of(size_of(working_dtype(workload.recipe.precision)));
+      watchdog.report({.kind = Event::Kind::kernels, .kernels = check_kernels(*device, dtype)});
+    }
+    report_to_virtual_gpu();
     const Count stage = workload.mesh().pipeline().index_of(config.rank);
     const Rank& self =
         rank.emplace(request, workload, request.program.stages[stage], work_of(workload),
                      StateRules(workload), *device, watchdog, stopwatch.emplace(*device, watchdog),
                      make_process_groups(request, config, store, device->id()));
     const Data& batches = data.emplace(request, config.rank, std::move(text));
-    run_steps(trainer.emplace(self, stage, batches), self, config, store, batches);
+    Trainer& own = trainer.emplace(self, stage, batches);
+    run_steps(own, self, config, store, batches, checkpoints.emplace(self, store, own.state()));
   });
 }
 

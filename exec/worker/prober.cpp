@@ -24,10 +24,6 @@ constexpr double kRounds = 4;
 // kernels would show the host's pace.
 constexpr Gemm kHeadStart{.m = 4096, .n = 4096, .k = 2048, .dtype = Dtype::fp32};
 
-Seconds since(std::chrono::steady_clock::time_point start) {
-  return Seconds(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-}
-
 // A process is often kept waiting by the scheduler, and a step pays for every such wait. The median of single
 // samples would leave them out, and that of a few long batches does not.
 std::vector<double> batch_means(const std::vector<double>& times) {

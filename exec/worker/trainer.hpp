@@ -22,6 +22,8 @@ class Trainer {
   // `before_update` sees the weights with their gradients.
   StepResult step(Count index, const std::function<void(const std::deque<Weight>&)>& before_update);
 
+  State& state() { return state_; }
+
  private:
   // A pass of a micro-batch that is about to enter a block.
   using Entry = std::tuple<Pass, int, int>;

@@ -65,7 +65,11 @@ void MessageFlow::before() {
 void MessageFlow::after() {
   const std::optional<int> output = step_++->output;
   just_sent_ = output.has_value();
-  if (output) sending_.push_back(post(Purpose::send, *output, comms_[plan_.messages[*output].pass]));
+  if (!output) return;
+  // A device may run NCCL's calls one at a time, so both ends have to launch their messages in one order.
+  for (; next_ < inbox_.size() && inbox_[next_] < *output; ++next_)
+    receiving_.push_back(post(Purpose::receive, inbox_[next_], {}));
+  sending_.push_back(post(Purpose::send, *output, comms_[plan_.messages[*output].pass]));
 }
 
 void MessageFlow::end_backward() {

@@ -63,6 +63,25 @@ void fuse_with_tiles(Operation& projection, const OpContext& context, double tok
   prepend(projection.backward, {again});
 }
 
+Count deferred_chunks(double tokens) {
+  return static_cast<Count>(std::ceil(tokens / real(kDeferredLossRows)));
+}
+
+void defer_to_backward(Operation& projection, const OpContext& context, double tokens, double vocab) {
+  const Bytes chunk = std::min(tokens, real(kDeferredLossRows)) * vocab * context.storage.activation;
+  projection.backward.insert(projection.backward.begin(), projection.forward.begin(),
+                             projection.forward.end());
+  projection.forward.clear();
+  projection.forward_scratch = {};
+  projection.saved = tokens * real(context.hidden) * context.storage.activation;
+  projection.backward_scratch += chunk - projection.output;
+  // Each further chunk reads and writes the matrix's gradient again.
+  if (context.trains_weights && deferred_chunks(tokens) > 1) {
+    const Bytes gradient = vocab * real(context.hidden) * context.storage.gradient;
+    projection.backward.emplace_back(kUnary.over(real(deferred_chunks(tokens) - 1) * gradient));
+  }
+}
+
 }  // namespace
 
 Operation loss(const OpContext& context, LossKernel kernel, double tokens, double vocab) {
@@ -98,6 +117,10 @@ Operation loss(const OpContext& context, LossKernel kernel, double tokens, doubl
                    .forward_scratch = narrow,
                    .backward_scratch = narrow};
       break;
+    case LossKernel::deferred:
+      operation = {.backward = {kStreamingLoss.over(narrow, deferred_chunks(tokens)),
+                                kStreamingLossBackward.over(narrow, deferred_chunks(tokens))}};
+      break;
     case LossKernel::tiled:
       operation = {.forward = {kTiledLoss.over(narrow, tiles_of(tokens, vocab))},
                    .backward = {kTiledLossBackward.over(narrow, tiles_of(tokens, vocab))}};
@@ -127,7 +150,7 @@ Operation loss(const OpContext& context, LossKernel kernel, double tokens, doubl
 }
 
 Operation vocabulary_loss(const OpContext& context, LossKernel kernel, double tokens, double vocab) {
-  const bool is_fused = kernel == LossKernel::chunked || kernel == LossKernel::tiled;
+  const bool is_fused = kernel >= LossKernel::chunked;
   const bool distils = context.task == TaskKind::distill;
   // A teacher only hands over its logits.
   if (distils && context.is_frozen) return {.name = "loss", .kind = OperationKind::loss};
@@ -150,6 +173,7 @@ Operation vocabulary_loss(const OpContext& context, LossKernel kernel, double to
 void fuse_with_loss(Operation& projection, const OpContext& context, LossKernel kernel, double tokens,
                     double vocab) {
   if (kernel == LossKernel::tiled) fuse_with_tiles(projection, context, tokens, vocab);
+  if (kernel == LossKernel::deferred) defer_to_backward(projection, context, tokens, vocab);
   if (kernel != LossKernel::chunked) return;
   projection.forward_scratch -= projection.output;
   projection.backward_scratch -= projection.output;

@@ -110,8 +110,9 @@ void add_part(Operations& operations, const OpContext& context, const Head& head
   const double tokens =
       scores_all ? context.scored_share * context.tokens : std::max(1.0, kMaskedShare * context.tokens);
   add_transform(operations, context, head, tokens);
-  const LossKernel kernel =
+  LossKernel kernel =
       context.stack.fused_loss ? context.stack.fused_loss_kernel : context.stack.plain_loss_kernel;
+  if (kernel == LossKernel::deferred && (context.layout.tp > 1 || head.bias)) kernel = LossKernel::streaming;
   OpContext own = context;
   if (!head.upcasts && !context.storage.autocast && !own.stack.logits_dtype)
     own.stack.logits_dtype = FloatWidth::bf16;

@@ -37,6 +37,20 @@ struct ProbeSample {
   Versions versions;
 };
 
+// Rank 0 reports each checkpoint once it is whole, or has been read.
+struct CheckpointSample {
+  Bytes size;
+  Seconds time;
+  Seconds pause;  // Training stopped for this long.
+};
+
+// A kernel of the worker's own, beside the same work in ATen.
+struct KernelCheck {
+  std::string name;
+  std::string fault;  // Where there is one, ATen does the work instead.
+  ByteRate rate;      // It is measured only on request.
+};
+
 // A worker writes one a line to this descriptor, since libraries print to the usual two.
 inline constexpr int kEventDescriptor = 3;
 
@@ -45,6 +59,9 @@ struct Event {
     pulse,
     step,
     probed,
+    kernels,
+    saved,
+    resumed,
     done,
     failed,
   };
@@ -53,6 +70,8 @@ struct Event {
   StepSample step;
   std::string message;  // It is the fault, or the label of the probe's series.
   ProbeSample probe;
+  CheckpointSample checkpoint;
+  std::vector<KernelCheck> kernels;
 };
 
 std::string to_line(const RankSample& sample);

@@ -18,17 +18,26 @@ enum class Transport : std::uint8_t {
 };
 constexpr auto enum_names(Transport /*tag*/) { return names("gloo", "nccl", "rehearsal"); }
 
+// Where a run saves, and what it goes on from. Without a folder it saves nothing.
+struct CheckpointPlan {
+  std::string folder;
+  Count every = 0;  // At 0 it saves only when it ends.
+  bool is_async = false;
+  Count resumed_from = 0;  // The checkpoint has this many steps behind it.
+};
+
 // It is the same on every rank, and ranks whose requests differ refuse to start.
 struct WorkerRequest {
   Workload workload;
   StepProgram program;
   DeviceKind device = DeviceKind::cpu;
   Transport transport = Transport::gloo;
-  Count steps = 0;
+  Count steps = 0;  // They count from the first step of all.
   std::uint64_t seed = 0;
   double learning_rate = 0;
   Seconds timeout;  // The worker stops after this long without progress.
   bool traces = false;
+  CheckpointPlan checkpoints;
 };
 
 // A probe takes up to about this many times as long as the one before it in its series.
@@ -58,7 +67,6 @@ struct Rendezvous {
   std::string host;
   int port = 0;
   bool serves = false;
-  std::string attempt;  // It keeps a restart's keys apart, in a store that outlives it.
 };
 
 // What differs between ranks or machines.

@@ -164,7 +164,7 @@ MESHPLAN_WIRE(PersistentMemory, device, host, loaded, quantised, saved)
 MESHPLAN_WIRE(StageProgram, persistent, buckets, transfers, actions)
 MESHPLAN_WIRE(Chunk, first, end)
 MESHPLAN_WIRE(StepProgram, chunks, messages, stages)
-MESHPLAN_WIRE(Rendezvous, file, host, port, serves, attempt)
+MESHPLAN_WIRE(Rendezvous, file, host, port, serves)
 MESHPLAN_WIRE(RankConfig, rank, local_rank, threads, memory_limit, shares_gpu, rendezvous, data, dump)
 MESHPLAN_WIRE(Span, lane, part, action, start, end)
 MESHPLAN_WIRE(StageTimeline, parts, spans, action_ends)
@@ -182,7 +182,10 @@ MESHPLAN_WIRE(ProbeSeries, label, probes)
 MESHPLAN_WIRE(ProbeRequest, series, device, transport, ranks, ranks_per_node, budget, timeout)
 MESHPLAN_WIRE(Versions, torch, cuda, nccl)
 MESHPLAN_WIRE(ProbeSample, timing, done, versions)
-MESHPLAN_WIRE(Event, kind, step, message, probe)
+MESHPLAN_WIRE(CheckpointSample, size, time, pause)
+MESHPLAN_WIRE(KernelCheck, name, fault, rate)
+MESHPLAN_WIRE(Event, kind, step, message, probe, checkpoint, kernels)
+MESHPLAN_WIRE(CheckpointPlan, folder, every, is_async, resumed_from)
 
 static void to_json(json& out, const Stack& stack) {
   visit_switches([&](auto member, const Switch& /*key*/) { out.push_back(stack.*member); });
@@ -217,7 +220,7 @@ static void from_json(const json& in, Workload& workload) {
 }
 
 MESHPLAN_WIRE(WorkerRequest, workload, program, device, transport, steps, seed, learning_rate, timeout,
-              traces)
+              traces, checkpoints)
 
 static std::string line_of(const json& value) {
   return value.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";

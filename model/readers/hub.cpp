@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <mutex>
+#include <thread>
 
 #include "base/environment.hpp"
 #include "base/files.hpp"
@@ -74,6 +76,22 @@ HubFailure explain(HttpResponse response, const HubId& id, const std::string& en
   return {msg::hub_bad_status(endpoint, status), msg::hub_try_later};
 }
 
+// As huggingface_hub's http_backoff: five more tries, after the pause that the server asks for, or else after
+// one that doubles from 1 s to 8 s.
+HttpResponse fetch_patiently(const HttpRequest& request) {
+  constexpr int kRetries = 5;
+  constexpr double kLongestBackoff = 8;
+  // Nobody wants to wait longer for a forecast.
+  constexpr double kLongestPause = 60;
+  for (int retries = 0;; ++retries) {
+    HttpResponse response = fetch(request);
+    const double pause = parse_number(response.headers[fold("Retry-After")])
+                             .value_or(std::min(std::exp2(retries), kLongestBackoff));
+    if (!is_transient(response.status) || retries == kRetries || pause > kLongestPause) return response;
+    std::this_thread::sleep_for(std::chrono::duration<double>(pause));
+  }
+}
+
 }  // namespace
 
 std::optional<HubId> parse_hub_id(const std::string& text) {
@@ -115,7 +133,7 @@ std::variant<Value, HubFailure> hub_config(const HubId& id) {
   static std::map<std::string, Value> fetched;
   if (const std::scoped_lock lock(mutex); fetched.contains(request.url)) return fetched.at(request.url);
   try {
-    HttpResponse response = fetch(request);
+    HttpResponse response = fetch_patiently(request);
     if (response.status != kHttpOk)
       return explain(std::move(response), id, origin_of(endpoint), !secret.empty());
     // A proxy's page might repeat the request, so nothing but JSON is ever quoted in a message.

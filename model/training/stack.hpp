@@ -47,10 +47,14 @@ enum class LossKernel : std::uint8_t {
   streaming,  // It reads the 16-bit logits and overwrites them with their gradient.
   chunked,    // It is fused with the projection, and takes a few rows at a time.
   tiled,  // It is fused too, but takes a tile of rows and columns at a time, and projects again in backward.
+  deferred,  // Backward alone projects, some rows at a time. Under tensor parallelism it is `streaming`.
 };
 constexpr auto enum_names(LossKernel /*tag*/) {
-  return names("upcast", "in-place", "streaming", "chunked", "tiled");
+  return names("upcast", "in-place", "streaming", "chunked", "tiled", "deferred");
 }
+
+// The deferred loss takes this many rows at a time, which keeps its products at their full rate.
+inline constexpr Count kDeferredLossRows = 2048;
 
 // Kernels that a framework may lack even when it fuses the rest.
 enum class Fusion : std::uint8_t { norm, rope, gate, softmax, lora };
@@ -163,8 +167,9 @@ struct Stack {
   bool gather_logits = false;
   TensorParallelKind tensor_parallel = TensorParallelKind::plain;
   StageSplit stage_split = StageSplit::even;
-  bool scatters_messages = false;  // Each tp rank sends its share of a pipeline message.
-  bool holds_messages = false;     // A stage keeps a receive buffer for every micro-batch.
+  bool scatters_messages = false;   // Each tp rank sends its share of a pipeline message.
+  bool pair_communicators = false;  // Each direction to each neighbouring stage has a communicator.
+  bool holds_messages = false;      // A stage keeps a receive buffer for every micro-batch.
   // Where a collective's buffers are reused only once the device has caught up, the allocator cannot get this
   // share of them back when it must.
   double recorded_share = 0;
@@ -301,6 +306,7 @@ void visit_switches(Row row) {
   row(&Stack::engine_share, Switch{"engine_share", framework, !kRequired, kShare});
   row(&Stack::weighs_in_activation, Switch{"weighs_in_activation", framework});
   row(&Stack::pads_vocabulary, Switch{"pads_vocabulary", framework});
+  row(&Stack::pair_communicators, Switch{"pair_communicators", framework});
   row(&Stack::holds_messages, Switch{"holds_messages", framework});
   row(&Stack::keeps_narrow, Switch{"keeps_narrow", data_parallel});
   row(&Stack::reduces_whole, Switch{"reduces_whole", data_parallel});

@@ -114,6 +114,21 @@ std::vector<Point> points_of(const Node& base, const Measurements& measurements,
   return points;
 }
 
+// Each is the median of the runs that measured it.
+void take_checkpoint_times(Node& node, const Measurements& measurements) {
+  std::vector<ByteRate> rates;
+  std::vector<Seconds> restarts;
+  for (const MeasuredRun& run : measurements.runs) {
+    if (run.storage_rate && run.scenario)
+      rates.push_back(*run.storage_rate / real(run.scenario->cluster->nodes()));
+    if (run.restart) restarts.push_back(*run.restart);
+  }
+  std::ranges::sort(rates);
+  std::ranges::sort(restarts);
+  if (!rates.empty()) node.storage_rate = rates[rates.size() / 2];
+  if (!restarts.empty()) node.restart = restarts[restarts.size() / 2];
+}
+
 // The unknowns of a node's fit.
 std::vector<Constant> constants_of(const Node& base) {
   std::vector<Constant> found;
@@ -256,6 +271,7 @@ Calibration calibrate(const Node& given, const Measurements& measurements, Fault
     throw InputError({}, {"--node", "", msg::calibration_other_gpu(base.gpu.title, device),
                           msg::calibration_other_gpu_hint});
   }
+  take_checkpoint_times(result.node, measurements);
   std::vector<Point> points = points_of(base, measurements, result.left_out);
   if (points.empty()) {
     const Message hint =

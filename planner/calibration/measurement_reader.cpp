@@ -235,6 +235,11 @@ void MeasurementReader::add_run(const Value& record) {
     run.study = fields.maybe_string("study").value_or(run.study);
     run.measured = read_figures(record);
     has_figures = true;
+    const Fields measured(fields.at("measured"));
+    if (const auto seconds = measured.maybe_number("save_seconds", kPositive))
+      run.storage_rate = per(measured.number("checkpoint_gib", kPositive) * kGiB, *seconds * kSecond);
+    if (const auto seconds = measured.maybe_number("restart_seconds", kPositive))
+      run.restart = std::max(0.0, *seconds - measured.number("load_seconds", kNotNegative)) * kSecond;
     const Value job = job_of(record);
     run.sweep = sweep_of(job);
     run.scenario = plain_scenario(read_job(job, catalogue_));

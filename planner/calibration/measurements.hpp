@@ -25,6 +25,8 @@ struct MeasuredRun {
   std::string sweep;                 // Runs that differ only in their layout share this.
   std::optional<Scenario> scenario;  // None where its job is refused.
   RunFigures measured;
+  std::optional<ByteRate> storage_rate;  // All of its nodes together wrote checkpoints at this rate.
+  std::optional<Seconds> restart;        // This leaves out the time to read the checkpoint.
 };
 
 struct NamedTiming {

@@ -14,6 +14,10 @@ struct RunReport {
   std::string device_title;  // In a rehearsal, the device that ran need not be the job's.
   Count rehearsed_rank = 0;
   Measurement measured;
+  std::vector<KernelCheck> kernels;
+  std::vector<CheckpointSample> saves;
+  std::optional<CheckpointSample> loaded;
+  Seconds restart;  // It lasts from the start of the workers until they have loaded.
   std::optional<Message> failure;
   Messages notes;
 

@@ -99,7 +99,9 @@ double tokens_of(const RunLength& length, const Recipe& recipe, double steps) {
 
 ByteRate storage_rate(const Job& job) {
   if (job.run.storage_rate) return *job.run.storage_rate;
-  const ByteRate all = std::min(kStoragePerNode, job.cluster->node.network.rate) * real(job.cluster->nodes());
+  const Node& node = job.cluster->node;
+  const ByteRate all =
+      node.storage_rate.value_or(std::min(kStoragePerNode, node.network.rate)) * real(job.cluster->nodes());
   // It is rounded up to whole MB/s, so that the resolved job can repeat it exactly.
   return std::ceil(all / kGBPerSecond * 1000) / 1000 * kGBPerSecond;
 }

@@ -34,6 +34,11 @@ std::vector<std::string> model_kinds(const Catalogue& /*catalogue*/) {
   return {"decoder", "encoder", "mlp", "dlrm", "two-tower", "resnet", "retinanet"};
 }
 
+void read_restart(const Fields& run, Job& job) {
+  if (!run.has("restart") && job.cluster)
+    job.run.restart = job.cluster->node.restart.value_or(job.run.restart);
+}
+
 bool always(const Job& /*job*/) { return true; }
 bool has_sequence(const Job& job) { return job.model.architecture->sample == SampleKind::sequence; }
 bool has_attention(const Job& job) { return job.model.architecture->is_transformer(); }
@@ -318,7 +323,7 @@ constexpr auto kRows = std::to_array<JobKey>({
     key<&RunSettings::storage_rate>("run.storage_gb_s", msg::help_storage_gb_s,
         {.range = kRateRange, .unit = kGBPerSecond.value()}),
     key<&RunSettings::startup>("run.startup", msg::help_startup),
-    key<&RunSettings::restart>("run.restart", msg::help_restart),
+    key<&RunSettings::restart>("run.restart", msg::help_restart, {.read = read_restart}),
     key<&RunSettings::gpu_hours_per_failure>("run.gpu_hours_per_failure", msg::help_gpu_hours_per_failure,
         {.range = kHoursRange}),
     key<&RunSettings::node_hours_per_interruption>("run.node_hours_per_interruption",

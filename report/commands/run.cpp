@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/messages/run.hpp"
+#include "base/wording.hpp"
 #include "planner/forecast/explain.hpp"
 #include "report/commands/json_value.hpp"
 #include "report/format/phrases.hpp"
@@ -13,6 +15,25 @@ namespace {
 
 // A part below this share of both steps is left out of the table.
 constexpr double kComparedShare = 0.002;
+
+CheckpointSample median_save(std::vector<CheckpointSample> saves) {
+  std::ranges::sort(saves, {}, &CheckpointSample::time);
+  return saves[saves.size() / 2];
+}
+
+Json checkpoints_json(const RunReport& report) {
+  Json json = Json::object();
+  if (!report.saves.empty()) {
+    const auto [size, time, pause] = median_save(report.saves);
+    json.update({{"checkpoint_gib", size / kGiB},
+                 {"save_seconds", time / kSecond},
+                 {"save_pause_seconds", pause / kSecond}});
+  }
+  if (report.loaded)
+    json.update(
+        {{"restart_seconds", report.restart / kSecond}, {"load_seconds", report.loaded->time / kSecond}});
+  return json;
+}
 
 Json measured_json(const RunReport& report) {
   const Measurement& measured = report.measured;
@@ -29,6 +50,7 @@ Json measured_json(const RunReport& report) {
                {"peak_allocated_gib", measured.peak_allocated / kGiB},
                {"resting_gib", measured.persistent / kGiB},
                {"time", parts_json(report.parts(), kSecond)}});
+  json.update(checkpoints_json(report));
   if (report.request.device == DeviceKind::cuda) {
     json.update({{"peak_reserved_gib", measured.peak_reserved / kGiB},
                  {"peak_device_gib", measured.peak_device / kGiB}});
@@ -108,7 +130,7 @@ Message describe_run(const RunReport& report) {
 }
 
 Message describe_progress(const RunReport& report, const Measurement& so_far) {
-  const Count done = std::ssize(so_far.steps);
+  const Count done = report.request.checkpoints.resumed_from + std::ssize(so_far.steps);
   const Count left = report.request.steps - done;
   return separated(msg::dotted,
                    {msg::ran_steps(done, report.request.steps),
@@ -123,24 +145,35 @@ std::string to_json(const RunReport& report) {
             {"device_title", report.device_title},
             {"transport", name_of(report.request.transport)},
             {"seed", report.request.seed},
+            {"resumed_from", report.request.checkpoints.resumed_from},
             {"predicted", forecast_json(report.job, report.forecast)},
             {"measured", measured_json(report)},
             {"error", report.failure ? Json(*report.failure) : Json()},
             {"notes", notes_on(report)}};
+  for (const auto& [name, fault, rate] : report.kernels) {
+    json["kernels"][name] = {{"used", fault.empty()}};
+    if (rate > ByteRate()) json["kernels"][name]["gb_s"] = rate / kGBPerSecond;
+  }
   if (report.is_rehearsal()) json["rehearsal"] = rehearsal_json(report);
   return dump(json);
 }
 
 std::string to_text(const RunReport& report, Colour colour) {
   const Measurement& measured = report.measured;
-  if (measured.empty()) return "";
+  const Count resumed_from = report.request.checkpoints.resumed_from;
+  if (measured.empty()) return resumed_from >= report.request.steps ? note_lines(report.notes, colour) : "";
   std::string text = line(headline(report.job), Tone::faint, colour) + "\n" +
                      line(describe_run(report), Tone::strong, colour);
   text += "\n" + render(comparison_rows(report), colour) + "\n";
-  text += fmt::format("{} of {} steps ran.", measured.steps.size(), report.request.steps);
+  text += fmt::format("{} of {} steps ran.", measured.steps.size(), report.request.steps - resumed_from);
   if (!report.is_rehearsal())
     text +=
         fmt::format(" The loss went from {:.4f} to {:.4f}.", measured.losses.front(), measured.losses.back());
+  if (report.loaded) text += " " + wording(msg::checkpoint_resumed(resumed_from, report.restart));
+  if (!report.saves.empty()) {
+    const auto [size, time, pause] = median_save(report.saves);
+    text += "\n" + wording(msg::checkpoint_saved(size, time, pause));
+  }
   return text + "\n" + note_lines(notes_on(report), colour) +
          note_lines(report.forecast.prediction.notes, colour);
 }

@@ -75,6 +75,11 @@ double communicators(const Workload& workload) {
                           Axis::expert, Axis::next_stage, Axis::world}) {
     count += mesh.size(axis) > 1 ? 1 : 0;
   }
+  if (workload.stack.pair_communicators && workload.layout.pp > 1) {
+    // One has been counted. The fullest stage is taken to have two neighbours if any has.
+    const bool has_two_neighbours = workload.layout.pp > 2 || workload.layout.virtual_stages > 1;
+    count += (has_two_neighbours ? 3 : 1) + (workload.model().is_tied() ? 1 : 0);
+  }
   return count + (has_experts && mesh.size(Axis::expert_data) > 1 ? 1 : 0);
 }
 

@@ -55,7 +55,9 @@ const Part& part() {
                                                 .memory = number("MEMORY"),
                                                 .context = number("CONTEXT"),
                                                 .communicator = number("COMMUNICATOR"),
-                                                .unlimited = number("UNLIMITED") != 0};
+                                                .unlimited = number("UNLIMITED") != 0,
+                                                .has_peers = number("HAS_PEERS") != 0,
+                                                .fault = setting("FAULT")};
   return *presented;
 }
 

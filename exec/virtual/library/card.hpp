@@ -27,6 +27,8 @@ struct Part {
   std::size_t context = 0;
   std::size_t communicator = 0;
   bool unlimited = false;  // Allocations succeed past `memory`.
+  bool has_peers = false;  // Other processes are the other ranks, so the log says who meets whom.
+  std::string fault;       // See faults.hpp.
 };
 const Part& part();
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "exec/virtual/library/card.hpp"
+#include "exec/virtual/library/faults.hpp"
 
 using namespace meshplan::virtual_gpu;
 
@@ -21,6 +22,8 @@ struct Launch {
   void* stream;
 };
 thread_local Launch pushed;
+
+constexpr int kNotReady = 600;
 
 int not_supported() { return 801; }
 
@@ -40,16 +43,22 @@ GIVES_HANDLE(cudaStreamCreateWithPriority)
 GIVES_HANDLE(cudaEventCreate)
 GIVES_HANDLE(cudaEventCreateWithFlags)
 EXPORTED int cudaEventRecord(void* event, void* stream) {
+  note_record(event, stream);
   return log_on(stream, Entry::record_event, address_of(event));
 }
 EXPORTED int cudaEventRecordWithFlags(void* event, void* stream) { return cudaEventRecord(event, stream); }
 EXPORTED int cudaStreamWaitEvent(void* stream, void* event) {
+  note_wait(stream, event);
   return log_on(stream, Entry::wait_event, address_of(event));
 }
 EXPORTED int cudaEventSynchronize(void* event) {
+  await_event(event);
   return log_on(nullptr, Entry::synchronise_event, address_of(event));
 }
-EXPORTED int cudaStreamSynchronize(void* stream) { return log_on(stream, Entry::synchronise_stream); }
+EXPORTED int cudaStreamSynchronize(void* stream) {
+  await_stream(stream);
+  return log_on(stream, Entry::synchronise_stream);
+}
 EXPORTED int cudaDeviceSynchronize() { return log_on(nullptr, Entry::synchronise_device); }
 // Scripts divide by this.
 EXPORTED int cudaEventElapsedTime(float* milliseconds) { return put(milliseconds, 1); }
@@ -66,7 +75,7 @@ EXPORTED int cudaStreamAddCallback(void* stream, void (*function)(void*, int, vo
 DOES_NOTHING(cudaStreamDestroy)
 DOES_NOTHING(cudaStreamQuery)
 DOES_NOTHING(cudaEventDestroy)
-DOES_NOTHING(cudaEventQuery)
+EXPORTED int cudaEventQuery(void* event) { return is_pending(event) ? kNotReady : 0; }
 DOES_NOTHING(cudaGetLastError)
 DOES_NOTHING(cudaPeekAtLastError)
 DOES_NOTHING(cudaProfilerStart)
@@ -102,6 +111,7 @@ DOES_NOTHING(cudaFuncSetAttribute)
 #define LAUNCHES(name)                                                                    \
   EXPORTED int name(void* /*kernel*/, Dim3 /*grid*/, Dim3 /*block*/, void* /*arguments*/, \
                     std::size_t /*shared*/, void* stream) {                               \
+    note_kernel(stream);                                                                  \
     return log_on(stream, Entry::kernel);                                                 \
   }
 LAUNCHES(__cudaLaunchKernel)

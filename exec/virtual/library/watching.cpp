@@ -50,6 +50,10 @@ EXPORTED std::uint64_t meshplan_use(Address address, bool writes) {
   return block.size | static_cast<std::uint64_t>(block.content);
 }
 
+EXPORTED void meshplan_touch(Address address, std::size_t size, bool writes) {
+  card().log({.entry = Entry::touch, .first = address, .second = size, .third = writes ? 1U : 0U});
+}
+
 EXPORTED std::uint64_t meshplan_block(Address address) {
   const Block block = card().block_at(address);
   return block.size | static_cast<std::uint64_t>(block.content);

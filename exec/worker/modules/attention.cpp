@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "exec/worker/kernels/fused.hpp"
 #include "exec/worker/modules/context.hpp"
 #include "exec/worker/modules/modules.hpp"
 #include "exec/worker/runtime/data.hpp"
@@ -23,13 +24,7 @@ class Rope {
     sin_ = angles.sin().to(rank.activations());
   }
 
-  // It works in place. The gradient is rotated back, with a direction of -1.
-  void rotate(const Tensor& x, double direction) const {
-    const std::vector<Tensor> halves = x.chunk(2, 3);
-    const Tensor carried = halves[0] * sin_;
-    halves[0].mul_(cos_).addcmul_(halves[1], sin_, -direction);
-    halves[1].mul_(cos_).add_(carried, direction);
-  }
+  void rotate(const Tensor& x, double direction) const { worker::rotate(x, cos_, sin_, direction); }
 
  private:
   Tensor cos_;

@@ -1,16 +1,11 @@
 // Blocks from parts, and the small modules: norms, activations and residual connections.
-#include <ATen/ops/_fused_rms_norm.h>
-#include <ATen/ops/_fused_rms_norm_backward.h>
 #include <ATen/ops/gelu.h>
 #include <ATen/ops/gelu_backward.h>
-#include <ATen/ops/linalg_vector_norm.h>
-#include <ATen/ops/mul.h>
 #include <ATen/ops/native_layer_norm.h>
 #include <ATen/ops/native_layer_norm_backward.h>
-#include <ATen/ops/silu.h>
-#include <ATen/ops/silu_backward.h>
 #include <ATen/ops/threshold_backward.h>
 
+#include "exec/worker/kernels/fused.hpp"
 #include "exec/worker/modules/modules.hpp"
 
 namespace meshplan::worker {
@@ -58,39 +53,51 @@ class RmsNorm final : public Module {
  public:
   RmsNorm(Weight& scale, double epsilon) : scale_(scale), epsilon_(epsilon) {}
 
-  Tensor forward(Tensor x, Tape& tape) override {
-    const Count width = x.size(-1);
-    if (x.is_cuda()) {
-      const auto [y, inverse] = at::_fused_rms_norm(x, {width}, scale_.value, epsilon_);
-      tape.save(x, inverse);
-      return y;
-    }
-    const Tensor length = at::linalg_vector_norm(x, 2, -1, /*keepdim=*/true).to(at::kFloat);
-    const Tensor inverse = (length.square() / width + epsilon_).rsqrt().to(x.scalar_type());
-    tape.save(x, inverse);
-    return (x * inverse).mul_(scale_.value);
+  Tensor forward(Tensor x, Tape& tape) override { return of_sum(x, {}, tape); }
+  Tensor backward(Tensor dy, Tape& tape) override { return backward_plus(dy, {}, tape); }
+
+  // It leaves the sum in x.
+  Tensor of_sum(const Tensor& x, const Tensor& residual, Tape& tape) const {
+    Normed normed = rms_norm(x, residual, scale_.value, epsilon_);
+    tape.save(x, normed.inverse);
+    return std::move(normed.y);
   }
 
-  Tensor backward(Tensor dy, Tape& tape) override {
-    auto [x, inverse] = tape.take<2>();
-    const Count width = x.size(-1);
-    if (x.is_cuda()) {
-      const auto [dx, dscale] =
-          at::_fused_rms_norm_backward(dy, x, {width}, inverse, scale_.value, {true, scale_.trainable()});
-      if (scale_.trainable()) scale_.gradient.add_(dscale);
-      return dx;
-    }
-    const Tensor normal = std::exchange(x, {}) * inverse;
-    Tensor dx = (dy * normal).contiguous();
-    const Tensor rows = dx.view({-1, width});
-    if (scale_.trainable()) scale_.gradient.add_(rows.sum(0));
-    const Tensor along = rows.mv(scale_.value).view(inverse.sizes());
-    return at::mul_out(dx, dy, scale_.value).addcmul_(normal, along, -1 / real(width)).mul_(inverse);
+  Tensor backward_plus(const Tensor& dy, const Tensor& dresidual, Tape& tape) const {
+    const auto [x, inverse] = tape.take<2>();
+    return rms_norm_backward(dy, dresidual, x, inverse, scale_.value,
+                             scale_.trainable() ? scale_.gradient : Tensor());
   }
 
  private:
   Weight& scale_;
   double epsilon_;
+};
+
+// Residual branches in a row that each begin with an RMSNorm, whose kernel also adds to the stream.
+class NormedBranches final : public Module {
+ public:
+  void add(const RmsNorm& norm, ModulePtr body) { branches_.emplace_back(norm, std::move(body)); }
+
+  Tensor forward(Tensor x, Tape& tape) override {
+    Tensor stream;
+    for (const auto& [norm, body] : branches_) {
+      Tensor normed = norm.of_sum(x, std::exchange(stream, x), tape);
+      x = body->forward(std::move(normed), tape);
+    }
+    return x.add_(stream);
+  }
+
+  Tensor backward(Tensor dy, Tape& tape) override {
+    for (std::size_t i = branches_.size(); i-- > 0;) {
+      const Tensor dnormed = branches_[i].second->backward(dy, tape);
+      dy = branches_[i].first.backward_plus(dnormed, dy, tape);
+    }
+    return dy;
+  }
+
+ private:
+  std::vector<std::pair<RmsNorm, ModulePtr>> branches_;
 };
 
 class LayerNorm final : public Module {
@@ -128,19 +135,10 @@ class SwiGlu final : public Module {
  public:
   Tensor forward(Tensor x, Tape& tape) override {
     tape.save(x);
-    const std::vector<Tensor> in = x.chunk(2, 1);
-    return at::silu(in[0]).mul_(in[1]);
+    return swiglu(x);
   }
 
-  Tensor backward(Tensor dy, Tape& tape) override {
-    const auto [x] = tape.take<1>();
-    Tensor dx = at::empty(x.sizes(), x.options());
-    const std::vector<Tensor> in = x.chunk(2, 1);
-    std::vector<Tensor> out = dx.chunk(2, 1);
-    at::silu_backward_out(out[0], dy, in[0]).mul_(in[1]);
-    at::silu_out(out[1], in[0]).mul_(dy);
-    return dx;
-  }
+  Tensor backward(Tensor dy, Tape& tape) override { return swiglu_backward(dy, tape.take<1>()[0]); }
 };
 
 class Gelu final : public Module {
@@ -172,15 +170,42 @@ class Relu final : public Module {
   Tensor backward(Tensor dy, Tape& tape) override { return at::threshold_backward(dy, tape.take<1>()[0], 0); }
 };
 
-// A residual branch, with its norms where the part has them.
-ModulePtr branch(const Builder& builder, const std::string& name, Norms norms, ModulePtr body) {
-  if (norms == Norms::input || norms == Norms::both)
-    body = chain_of(make_norm(builder, name + "_norm"), std::move(body));
+struct Branch {
+  std::string name;
+  Norms norms;
+  ModulePtr body;
+};
+
+std::optional<Branch> branch_of(const Builder& builder, const Part& part) {
+  if (const auto* attention = std::get_if<Attention>(&part)) {
+    return Branch{"attention", attention->norms,
+                  chain_of(make_linear(builder, attention->joint_qkv ? "qkv" : "q"),
+                           make_attention(builder, *attention), make_linear(builder, "o"))};
+  }
+  if (const auto* mlp = std::get_if<Mlp>(&part))
+    return Branch{"mlp", mlp->norms, make_network(builder, *mlp, ParameterGroup::dense)};
+  const auto* experts = std::get_if<Experts>(&part);
+  return experts != nullptr
+             ? std::optional(Branch{"mlp", experts->expert.norms, make_experts(builder, *experts)})
+             : std::nullopt;
+}
+
+// Appends a residual branch, with its norms where the part has them.
+void add_branch(std::vector<ModulePtr>& parts, const Builder& builder, Branch branch) {
+  auto& [name, norms, body] = branch;
+  const Norm& usual = builder.rank.workload.model().norm;
+  const bool norms_input = norms == Norms::input || norms == Norms::both;
   if (norms == Norms::output || norms == Norms::both)
     body = chain_of(std::move(body), make_norm(builder, name + "_output_norm"));
-  body = residual(std::move(body));
-  return norms == Norms::sum ? chain_of(std::move(body), make_norm(builder, name + "_output_norm"))
-                             : std::move(body);
+  if (norms_input && usual.kind == NormKind::rmsnorm) {
+    if (parts.empty() || dynamic_cast<NormedBranches*>(parts.back().get()) == nullptr)
+      parts.push_back(std::make_unique<NormedBranches>());
+    return dynamic_cast<NormedBranches&>(*parts.back())
+        .add({*builder.find(name + "_norm", Role::scale), usual.epsilon}, std::move(body));
+  }
+  parts.push_back(residual(norms_input ? chain_of(make_norm(builder, name + "_norm"), std::move(body))
+                                       : std::move(body)));
+  if (norms == Norms::sum) parts.push_back(make_norm(builder, name + "_output_norm"));
 }
 
 ModulePtr make_part(const Builder& builder, const Part& part, const std::optional<Stream>& stream) {
@@ -188,17 +213,6 @@ ModulePtr make_part(const Builder& builder, const Part& part, const std::optiona
       Overloaded{
           [&](const Embedding&) { return make_embedding(builder); },
           [&](const Norm& norm) { return make_norm(builder, "norm", norm); },
-          [&](const Attention& attention) {
-            return branch(builder, "attention", attention.norms,
-                          chain_of(make_linear(builder, attention.joint_qkv ? "qkv" : "q"),
-                                   make_attention(builder, attention), make_linear(builder, "o")));
-          },
-          [&](const Mlp& mlp) {
-            return branch(builder, "mlp", mlp.norms, make_network(builder, mlp, ParameterGroup::dense));
-          },
-          [&](const Experts& experts) {
-            return branch(builder, "mlp", experts.expert.norms, make_experts(builder, experts));
-          },
           [&](const Head& head) { return make_head(builder, head, stream); },
           [&](const Dense& dense) { return make_dense(builder, dense); },
           [&](const Stem&) { return make_stem(builder); },
@@ -253,7 +267,13 @@ ModulePtr make_block(const Builder& builder, const Block& block) {
   std::vector<ModulePtr> parts;
   parts.reserve(block.parts.size() + 1);
   if (builder.is_first() && block.stream && block.stream->width > 0) parts.push_back(make_features(builder));
-  for (const Part& part : block.parts) parts.push_back(make_part(builder, part, block.stream));
+  for (const Part& part : block.parts) {
+    if (std::optional<Branch> branch = branch_of(builder, part)) {
+      add_branch(parts, builder, std::move(*branch));
+    } else {
+      parts.push_back(make_part(builder, part, block.stream));
+    }
+  }
   return chain(std::move(parts));
 }
 

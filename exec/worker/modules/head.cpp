@@ -1,9 +1,10 @@
 // From the stream to the loss.
-#include <ATen/ops/_softmax.h>
+#include <ATen/ops/mm.h>
 #include <ATen/ops/tanh_backward.h>
 
 #include <algorithm>
 
+#include "exec/worker/kernels/fused.hpp"
 #include "exec/worker/modules/modules.hpp"
 
 namespace meshplan::worker {
@@ -76,13 +77,16 @@ class Loss final : public Module {
   }
 
   Tensor forward(Tensor logits, Tape& tape) override {
-    const Tensor targets = rank_.indices(tape.targets);
+    to_gradient(logits, rank_.indices(tape.targets), tape);
+    tape.save(logits);
+    return {};
+  }
+
+  void to_gradient(const Tensor& logits, const Tensor& targets, const Tape& tape) const {
     const Tensor shares = targets.ne(kUnscored).unsqueeze(1) * share_;
     const Tensor losses =
         regresses_ ? squared_error(logits, targets, shares) : cross_entropy(logits, targets, shares);
     tape.loss.add_((losses * shares).sum(), 1 / real(copies_));
-    tape.save(logits);
-    return {};
   }
 
   Tensor backward(Tensor /*dy*/, Tape& tape) override { return tape.take<1>()[0]; }
@@ -97,27 +101,22 @@ class Loss final : public Module {
     return errors.square();
   }
 
-  Tensor cross_entropy(Tensor& logits, const Tensor& tokens, const Tensor& shares) const {
+  [[nodiscard]] Tensor cross_entropy(const Tensor& logits, const Tensor& tokens, const Tensor& shares) const {
     const Count width = logits.size(1);
     const Count real_columns = std::clamp<Count>(vocab_ - group_.index() * width, 0, width);
-    logits.narrow(1, real_columns, width - real_columns).fill_(kPaddingLogit);
+    if (real_columns < width) logits.narrow(1, real_columns, width - real_columns).fill_(kPaddingLogit);
     const auto [rows, here] = slice_of(tokens, group_, width);
-    const Tensor targets = rows.unsqueeze(1);
-    const Tensor target_logits = logits.gather(1, targets).to(at::kFloat) * here;
-    const Tensor largest = logits.amax(1, true).to(at::kFloat);
-    at::_softmax_out(logits, logits, 1, false);
-    // The largest probability is exp(largest logit - log-sum).
-    const Tensor local_sums = largest - logits.amax(1, true).to(at::kFloat).log();
-
-    const Tensor all = at::empty({group_.size(), 2, logits.size(0), 1}, largest.options());
-    group_.shard_of(all).copy_(at::cat({local_sums, target_logits}).view({1, 2, -1, 1}));
-    if (group_.size() > 1) rank_.stopwatch.exposed(Axis::tensor, [&] { group_.all_gather(all); });
-    const Tensor log_sums = all.select(1, 0).logsumexp(0);
-
-    const at::ScalarType dtype = logits.scalar_type();
-    logits.mul_(((local_sums - log_sums).exp() * shares).to(dtype));
-    logits.scatter_add_(1, targets, (here * -shares).to(dtype));
-    return log_sums - all.select(1, 1).sum(0);
+    Tensor target_logits = logits.gather(1, rows.unsqueeze(1)).to(at::kFloat) * here;
+    Tensor log_sums = log_sums_of(logits);
+    if (group_.size() > 1) {
+      const Tensor all = at::empty({group_.size(), 2, logits.size(0), 1}, log_sums.options());
+      group_.shard_of(all).copy_(at::cat({log_sums, target_logits}).view({1, 2, -1, 1}));
+      rank_.stopwatch.exposed(Axis::tensor, [&] { group_.all_gather(all); });
+      log_sums = all.select(1, 0).logsumexp(0);
+      target_logits = all.select(1, 1).sum(0);
+    }
+    to_softmax_gradient(logits, log_sums, (tokens - group_.index() * width).unsqueeze(1), shares);
+    return log_sums - target_logits;
   }
 
   const Rank& rank_;
@@ -126,6 +125,43 @@ class Loss final : public Module {
   double share_;
   Communicator group_;  // These ranks share out the vocabulary.
   Count copies_ = 1;    // This many ranks have the same loss, and all ranks' losses are summed.
+};
+
+// The projection and the loss together. Backward makes the logits of some rows at a time, so they never exist
+// whole. Nothing needs the loss before the step ends.
+class DeferredLoss final : public Module {
+ public:
+  DeferredLoss(const Rank& rank, const Head& head, Weight& matrix)
+      : rank_(rank), loss_(rank, head), matrix_(matrix) {}
+
+  Tensor forward(Tensor x, Tape& tape) override {
+    tape.save(x);
+    return {};
+  }
+
+  Tensor backward(Tensor /*dy*/, Tape& tape) override {
+    const auto [x] = tape.take<1>();
+    const Tensor targets = rank_.indices(tape.targets);
+    const Count vocab = matrix_.value.size(0);
+    Tensor dx = at::empty(x.sizes(), x.options());
+    for (Count row = 0; row < x.size(0); row += kDeferredLossRows) {
+      const auto rows_of = [&](const Tensor& whole) { return whole.slice(0, row, row + kDeferredLossRows); };
+      const Tensor padded =
+          at::empty({rows_of(x).size(0), ceil_div(vocab, kRowMultiple) * kRowMultiple}, x.options());
+      Tensor logits = padded.narrow(1, 0, vocab);
+      at::mm_out(logits, rows_of(x), matrix_.value.t());
+      loss_.to_gradient(padded, rows_of(targets), tape);
+      Tensor part = rows_of(dx);
+      at::mm_out(part, logits, matrix_.value);
+      if (matrix_.trainable()) accumulate(matrix_.gradient, logits, rows_of(x));
+    }
+    return dx;
+  }
+
+ private:
+  const Rank& rank_;
+  Loss loss_;
+  Weight& matrix_;
 };
 
 }  // namespace
@@ -144,8 +180,14 @@ ModulePtr make_head(const Builder& builder, const Head& head, const std::optiona
     modules.push_back(chain_of(make_linear(builder, "transform"), make_gelu(Activation::kernel),
                                make_norm(builder, "transform_norm")));
   }
-  modules.push_back(make_linear(builder, classifies ? "classifier" : "head"));
-  modules.push_back(std::make_unique<Loss>(builder.rank, head));
+  if (!classifies && !head.bias && builder.rank.workload.layout.tp == 1) {
+    Weight* matrix = builder.find("head", Role::matrix);
+    modules.push_back(std::make_unique<DeferredLoss>(builder.rank, head,
+                                                     matrix != nullptr ? *matrix : *builder.embedding()));
+  } else {
+    modules.push_back(make_linear(builder, classifies ? "classifier" : "head"));
+    modules.push_back(std::make_unique<Loss>(builder.rank, head));
+  }
   return chain(std::move(modules));
 }
 

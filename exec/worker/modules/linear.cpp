@@ -14,21 +14,6 @@ constexpr double kAdapterScale = 2;
 // Where a CPU cannot add a 16-bit product into fp32, it goes through a temporary of this many rows.
 constexpr Count kRowsAtOnce = 128;
 
-// gradient += scale x dy^T x
-void accumulate(Tensor gradient, const Tensor& dy, const Tensor& x, double scale = 1) {
-  if (x.size(0) == 0) return;
-  if (gradient.scalar_type() == x.scalar_type()) {
-    gradient.addmm_(dy.t(), x, 1, scale);
-  } else if (x.is_cuda() && gradient.scalar_type() == at::kFloat) {
-    at::addmm_out(gradient, gradient, dy.t(), x, at::kFloat, 1, scale);
-  } else {
-    for (Count row = 0; row < gradient.size(0); row += kRowsAtOnce) {
-      const Count rows = std::min(kRowsAtOnce, gradient.size(0) - row);
-      gradient.narrow(0, row, rows).add_(dy.narrow(1, row, rows).t().mm(x), scale);
-    }
-  }
-}
-
 struct Adapter {
   Weight* down;
   Weight* up;
@@ -139,6 +124,20 @@ class StackedLinear final : public Module {
 };
 
 }  // namespace
+
+void accumulate(Tensor gradient, const Tensor& dy, const Tensor& x, double scale) {
+  if (x.size(0) == 0) return;
+  if (gradient.scalar_type() == x.scalar_type()) {
+    gradient.addmm_(dy.t(), x, 1, scale);
+  } else if (x.is_cuda() && gradient.scalar_type() == at::kFloat) {
+    at::addmm_out(gradient, gradient, dy.t(), x, at::kFloat, 1, scale);
+  } else {
+    for (Count row = 0; row < gradient.size(0); row += kRowsAtOnce) {
+      const Count rows = std::min(kRowsAtOnce, gradient.size(0) - row);
+      gradient.narrow(0, row, rows).add_(dy.narrow(1, row, rows).t().mm(x), scale);
+    }
+  }
+}
 
 Tensor gather_stream(const Rank& rank, Tensor stream) {
   const Communicator& group = rank.groups[Axis::tensor];

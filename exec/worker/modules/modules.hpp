@@ -117,6 +117,9 @@ ModulePtr make_norm(const Builder& builder, std::string_view name, const std::op
 ModulePtr make_relu();
 ModulePtr make_gelu(Activation activation);
 
+// gradient += scale x dy^T x
+void accumulate(Tensor gradient, const Tensor& dy, const Tensor& x, double scale = 1);
+
 // The product whose first projection is `name`, with its biases, adapters and tensor-parallel collectives.
 ModulePtr make_linear(const Builder& builder, std::string_view name,
                       ParameterGroup group = ParameterGroup::dense);

@@ -25,4 +25,7 @@ inline std::chrono::milliseconds c10d_timeout(Seconds timeout) {
 BackendPtr gloo_backend(const StorePtr& store, int index, int size, Seconds timeout, bool loopback);
 BackendPtr nccl_backend(const StorePtr& store, int index, int size, Seconds timeout);
 
+// What NCCL has reported in the background, if anything.
+std::optional<std::string> nccl_error();
+
 }  // namespace meshplan::worker

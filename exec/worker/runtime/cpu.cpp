@@ -112,7 +112,7 @@ class CpuDevice final : public Device {
   Versions versions() const override { return {TORCH_VERSION}; }
   std::unique_ptr<SideStream> side_stream() override { return thread_stream(); }
   void synchronise() override {}
-  void mark() override { marks_.push_back(std::chrono::steady_clock::now()); }
+  void mark(bool /*waits_for_others*/) override { marks_.push_back(std::chrono::steady_clock::now()); }
 
   std::vector<Seconds> take_marks() override {
     std::vector<Seconds> offsets;

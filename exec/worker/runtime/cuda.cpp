@@ -8,6 +8,7 @@
 #include <ATen/cuda/CUDAEvent.h>
 #include <c10/cuda/CUDACachingAllocator.h>
 #include <c10/cuda/CUDAGuard.h>
+#include <dlfcn.h>
 #include <torch/version.h>
 
 #include <deque>
@@ -36,13 +37,24 @@ class CudaSideStream final : public SideStream {
   c10::cuda::CUDAStream stream_ = c10::cuda::getStreamFromPool(/*isHighPriority=*/true);
 };
 
+struct NcclGroups {
+  std::mutex mutex;
+  std::vector<c10::intrusive_ptr<c10d::ProcessGroupNCCL>> all;
+};
+
+NcclGroups& nccl_groups() {
+  static NcclGroups groups;
+  return groups;
+}
+
 class CudaDevice final : public Device {
  public:
   CudaDevice(c10::DeviceIndex index, Transport transport) : index_(index), transport_(transport) {
     at::globalContext().lazyInitDevice(c10::kCUDA);
     c10::cuda::set_device(index_);
-    // By default cuDNN would run fp32 convolutions in TF32.
+    // By default cuDNN would run fp32 convolutions in TF32, and a variable can make cuBLAS do so.
     at::globalContext().setAllowTF32CuDNN(false);
+    at::globalContext().setAllowTF32CuBLAS(false);
   }
 
   c10::Device id() const override { return {c10::kCUDA, index_}; }
@@ -62,10 +74,33 @@ class CudaDevice final : public Device {
 
   void synchronise() override { c10::cuda::getCurrentCUDAStream().synchronize(); }
 
-  void mark() override {
+  void mark(bool waits_for_others) override {
+    const std::scoped_lock lock(marking_);
     if (used_ == marks_.size()) marks_.emplace_back(cudaEventDefault);
+    waits_.resize(marks_.size());
+    waits_[used_] = waits_for_others;
     marks_[used_++].record(c10::cuda::getCurrentCUDAStream());
   }
+
+  DeviceProgress progress() override {
+    // The thread that computes may be stuck inside a call.
+    const std::unique_lock lock(marking_, std::try_to_lock);
+    if (!lock) return last_progress_;
+    while (passed_ < used_ && cudaEventQuery(marks_[passed_].event()) == cudaSuccess) ++passed_;
+    last_progress_ = {.marks = taken_ + static_cast<Count>(passed_)};
+    if (passed_ > 0 && passed_ < used_) last_progress_.waiting = waits_[passed_ - 1];
+    return last_progress_;
+  }
+
+  void on_host(const std::function<void()>& work) override {
+    const auto run = [](void* held) {
+      (*std::unique_ptr<std::function<void()>>(static_cast<std::function<void()>*>(held)))();
+    };
+    C10_CUDA_CHECK(
+        cudaLaunchHostFunc(c10::cuda::getCurrentCUDAStream(), run, new std::function<void()>(work)));
+  }
+
+  void release_cache() override { c10::cuda::CUDACachingAllocator::emptyCache(); }
 
   std::vector<Seconds> take_marks() override {
     synchronise();
@@ -73,7 +108,9 @@ class CudaDevice final : public Device {
     offsets.reserve(used_);
     for (std::size_t i = 0; i < used_; ++i)
       offsets.push_back(marks_.front().elapsed_time(marks_[i]) * kMillisecond);
-    used_ = 0;
+    const std::scoped_lock lock(marking_);
+    taken_ += static_cast<Count>(used_);
+    used_ = passed_ = 0;
     return offsets;
   }
 
@@ -101,7 +138,12 @@ class CudaDevice final : public Device {
   c10::DeviceIndex index_;
   Transport transport_;
   std::deque<at::cuda::CUDAEvent> marks_;
+  std::vector<bool> waits_;  // Each says whether the device waits for other ranks after that mark.
   std::size_t used_ = 0;
+  std::size_t passed_ = 0;
+  Count taken_ = 0;
+  DeviceProgress last_progress_;
+  std::mutex marking_;
 };
 
 }  // namespace
@@ -117,7 +159,19 @@ std::unique_ptr<Device> cuda_device(const RankConfig& config, Transport transpor
 BackendPtr nccl_backend(const StorePtr& store, int index, int size, Seconds timeout) {
   const auto options = c10d::ProcessGroupNCCL::Options::create(/*is_high_priority_stream=*/true);
   options->timeout = c10d_timeout(timeout);
-  return c10::make_intrusive<c10d::ProcessGroupNCCL>(store, index, size, options);
+  const auto backend = c10::make_intrusive<c10d::ProcessGroupNCCL>(store, index, size, options);
+  const std::scoped_lock lock(nccl_groups().mutex);
+  return nccl_groups().all.emplace_back(backend);
+}
+
+std::optional<std::string> nccl_error() {
+  const std::scoped_lock lock(nccl_groups().mutex);
+  const bool has_failed = std::ranges::any_of(
+      nccl_groups().all, [](const auto& group) { return group->getError() == c10d::ErrorType::COMM_ERROR; });
+  if (!has_failed) return std::nullopt;
+  // c10d logs the cause, but does not hand it on.
+  const auto last_error = reinterpret_cast<const char* (*)(void*)>(::dlsym(RTLD_DEFAULT, "ncclGetLastError"));
+  return last_error != nullptr ? last_error(nullptr) : "";
 }
 
 }  // namespace meshplan::worker
@@ -141,6 +195,8 @@ std::unique_ptr<Device> cuda_device(const RankConfig& /*config*/, Transport /*tr
 BackendPtr nccl_backend(const StorePtr& /*store*/, int /*index*/, int /*size*/, Seconds /*timeout*/) {
   throw std::runtime_error(kNoCuda);
 }
+
+std::optional<std::string> nccl_error() { return std::nullopt; }
 
 }  // namespace meshplan::worker
 

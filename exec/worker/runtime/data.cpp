@@ -20,13 +20,6 @@ Count below(Count limit, std::uint64_t bits) {
   return static_cast<Count>(bits % static_cast<std::uint64_t>(limit));
 }
 
-Count whole_row(Count local_row, const std::vector<Count>& sections, Count shard, Count shards) {
-  Count first = 0;
-  auto section = sections.begin();
-  for (; local_row >= first + *section; ++section) first += *section;
-  return first * shards + shard * *section + local_row - first;
-}
-
 // A model without a head ends in a choice between two labels.
 Head head_of(const Architecture& model) {
   const Head* head = model.find<Head>();
@@ -49,6 +42,13 @@ std::uint64_t hash_of(std::string_view bytes) {
   return std::accumulate(bytes.begin(), bytes.end(), std::uint64_t{0}, [](std::uint64_t hash, char byte) {
     return mix(hash, static_cast<unsigned char>(byte));
   });
+}
+
+Count whole_row(Count local_row, const std::vector<Count>& sections, Count shard, Count shards) {
+  Count first = 0;
+  auto section = sections.begin();
+  for (; local_row >= first + *section; ++section) first += *section;
+  return first * shards + shard * *section + local_row - first;
 }
 
 void initial_values(std::span<float> values, Count first, const Parameter& parameter,

@@ -28,6 +28,9 @@ struct Initializer {
   std::vector<Count> sections;  // A rank holds this many rows of each part that is split on its own.
 };
 
+// Where one of a rank's rows lies in the whole matrix.
+Count whole_row(Count local_row, const std::vector<Count>& sections, Count shard, Count shards);
+
 // Fills in elements [first, first + size) of a parameter as a rank holds it. `shard` is the rank's index
 // among those that split it, and `expert` which of the whole stack it is.
 void initial_values(std::span<float> values, Count first, const Parameter& parameter,

@@ -3,6 +3,7 @@
 
 #include <c10/core/Device.h>
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <stdexcept>
@@ -11,6 +12,12 @@
 #include "model/protocol/request.hpp"
 
 namespace meshplan::worker {
+
+using Instant = std::chrono::steady_clock::time_point;
+
+inline Seconds since(Instant start) {
+  return Seconds(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+}
 
 // Call it to make compute wait for work that a side stream was given. It rethrows what that work threw.
 using Pending = std::function<void()>;
@@ -33,6 +40,13 @@ struct MemoryReading {
   Bytes device;  // This is the driver's figure, and is zero on a CPU.
 };
 
+// How far a device has come through its marks, where it runs behind the host.
+struct DeviceProgress {
+  Count marks = 0;  // It has passed this many since the process began.
+  std::optional<bool>
+      waiting;  // Whether it waits for other ranks. It is unknown once the device has caught up.
+};
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -44,9 +58,16 @@ class Device {
 
   // Notes the time at which compute gets here. `take_marks` waits, and gives each as an offset from the
   // first.
-  virtual void mark() = 0;
+  virtual void mark(bool waits_for_others = false) = 0;
   virtual std::vector<Seconds> take_marks() = 0;
 
+  // Another thread may ask.
+  virtual DeviceProgress progress() { return {}; }
+
+  // Runs work on the host, after what the current stream has been given so far. It must not call the device.
+  virtual void on_host(const std::function<void()>& work) { work(); }
+
+  virtual void release_cache() {}
   virtual void reset_peak() = 0;
   virtual MemoryReading memory() = 0;
 

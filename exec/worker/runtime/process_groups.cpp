@@ -43,6 +43,8 @@ void Communicator::run(const Tensor& output, const Tensor& input, Call call) con
     call(out, in);
   } catch (const c10::OutOfMemoryError&) {
     throw;
+  } catch (const c10::AcceleratorError&) {
+    throw;  // A fault of this rank's own GPU shows at whatever call comes next.
   } catch (const std::exception& error) {
     throw CommunicationError(error.what());
   }

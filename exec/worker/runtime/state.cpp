@@ -52,6 +52,10 @@ State::State(const Rank& rank, std::deque<Weight>& weights)
     allocate_weights(buckets_.back());
     allocate_optimizer(buckets_.back());
   }
+  if (offload_ != Offload::none && rank.device.id().is_cuda() && !buckets_.empty()) {
+    const auto elements = [](const BucketState& bucket) { return bucket.own.numel(); };
+    staging_ = zeros(elements(std::ranges::max(buckets_, {}, elements)), storage_.reduced, true);
+  }
   // Sharded tables, and frozen weights that are never gathered, are in no bucket.
   for (Weight& weight : weights) {
     if (weight.spec().sparse) tables_.emplace(rank, weight);
@@ -107,6 +111,44 @@ void State::allocate_optimizer(BucketState& bucket) const {
           : zeros(count, on_host ? rank_.rules.host_gradient() : storage_.accumulated, on_host);
 }
 
+std::vector<HeldState> State::held() const {
+  std::vector<HeldState> all;
+  for (const BucketState& bucket : buckets_) {
+    const Count count = bucket.master.numel();
+    const Count first = bucket.owners.index() * count;
+    // Ranks that hold the same state each save a part of it.
+    const bool is_shared = bucket.owners.size() < bucket.copies->size();
+    const Count part = is_shared ? ceil_div(count, bucket.copies->size()) : count;
+    const Count saved_from = is_shared ? bucket.copies->index() * part : 0;
+    const bool is_copy = bucket.tied && rank_.groups[Axis::tied].index() > 0;
+    const bool saves = !is_copy && (!bucket.dense || rank_.groups[Axis::replica].index() == 0);
+    for (const auto& [from, to, is_mine] : {std::tuple{Count{0}, saved_from, false},
+                                            {saved_from, saved_from + part, saves},
+                                            {saved_from + part, count, false}}) {
+      for (Rectangle& place : bucket.trainable.rectangles(first + from, first + std::min(to, count), rank_)) {
+        const auto view = [&](const Tensor& flat) {
+          return flat.narrow(0, place.offset - first, place.rows * place.columns)
+              .view({place.rows, place.columns});
+        };
+        const bool is_first = is_mine && place.is_first_copy;
+        all.push_back({place,
+                       {{view(bucket.master), view(bucket.first_moment), view(bucket.second_moment)}},
+                       is_first});
+      }
+    }
+  }
+  if (tables_) std::ranges::move(tables_->held(), std::back_inserter(all));
+  return all;
+}
+
+void State::resume(Count step) {
+  steps_.fill_(step);
+  for (const BucketState& bucket : buckets_) {
+    if (!bucket.master.is_same(bucket.own)) bucket.own.copy_(bucket.master);
+    if (!sharding_.weights && bucket.owners.size() > 1) gather(bucket)();
+  }
+}
+
 void State::begin_step() {
   for (BucketState& bucket : buckets_) {
     if (bucket.whole_gradient.defined()) bucket.whole_gradient.zero_();
@@ -148,8 +190,25 @@ std::function<void()> State::prepare(const Transfer& transfer) {
     default: break;
   }
   return [this] {
-    for (const BucketState& bucket : buckets_) bucket.own.copy_(bucket.master, /*non_blocking=*/true);
+    for (const BucketState& bucket : buckets_) bucket.own.copy_(narrowed(bucket), /*non_blocking=*/true);
   };
+}
+
+// A copy to a GPU would convert there, and so send twice the bytes. The gradient's pinned memory is free by
+// now.
+Tensor State::narrowed(const BucketState& bucket) {
+  if (!bucket.own.is_cuda() || bucket.own.dtype() == bucket.master.dtype() || bucket.own.numel() == 0)
+    return bucket.master;
+  return bucket.own_gradient.view(bucket.own.scalar_type())
+      .narrow(0, 0, bucket.own.numel())
+      .copy_(bucket.master);
+}
+
+// The gradient comes through pinned memory, and the host adds it once it is there, while compute goes on.
+void State::add_on_host(const Tensor& sum, const Tensor& shard) const {
+  const Tensor staged = staging_.narrow(0, 0, shard.numel());
+  staged.copy_(shard, /*non_blocking=*/true);
+  rank_.device.on_host([sum, staged] { sum.add_(staged); });
 }
 
 std::function<void()> State::gather(const BucketState& bucket) const {
@@ -177,10 +236,11 @@ std::function<void()> State::reduce(BucketState& bucket) const {
     }
     const Tensor shard = bucket.owners.shard_of(whole);
     if (bucket.dense) rank_.groups[Axis::replica].all_reduce(shard);
-    if (adds) {
-      bucket.own_gradient.add_(shard.to(bucket.own_gradient.device()));
+    if (adds && shard.device() != bucket.own_gradient.device()) {
+      add_on_host(bucket.own_gradient, shard);
+    } else if (adds) {
+      bucket.own_gradient.add_(shard);
     } else if (!bucket.own_gradient.is_alias_of(whole)) {
-      // A copy to the host may still be under way when the next micro-batch's arrives, but that one blocks.
       bucket.own_gradient.copy_(shard, /*non_blocking=*/true);
     }
   };

@@ -9,6 +9,12 @@ class State {
  public:
   State(const Rank& rank, std::deque<Weight>& weights);
 
+  // What a checkpoint has of this rank: views of its trained weights and their moments.
+  [[nodiscard]] std::vector<HeldState> held() const;
+
+  // Goes on from what has been written to those views.
+  void resume(Count step);
+
   void begin_step();
   void allocate(const Buffer& buffer);
   void free(const Buffer& buffer);
@@ -47,6 +53,8 @@ class State {
   [[nodiscard]] Tensor zeros(Count elements, Bytes size, bool on_host) const;
   void allocate_weights(BucketState& bucket) const;
   void allocate_optimizer(BucketState& bucket) const;
+  static Tensor narrowed(const BucketState& bucket);
+  void add_on_host(const Tensor& sum, const Tensor& shard) const;
   std::function<void()> gather(const BucketState& bucket) const;
   std::function<void()> reduce(BucketState& bucket) const;
   std::function<void()> tie(const BucketState& bucket) const;
@@ -58,6 +66,7 @@ class State {
   std::vector<BucketState> buckets_;
   std::optional<TableState> tables_;
   Tensor steps_;
+  Tensor staging_;
 };
 
 }  // namespace meshplan::worker

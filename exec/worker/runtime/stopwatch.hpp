@@ -17,7 +17,7 @@ class Stopwatch {
   // Returns the part that it leaves.
   TimePart switch_to(TimePart part) {
     watchdog_.tick(waits_for_others(part));
-    device_.mark();
+    device_.mark(waits_for_others(part));
     spans_.push_back({.part = part, .action = action_});
     return std::exchange(part_, part);
   }

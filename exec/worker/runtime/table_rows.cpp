@@ -4,6 +4,7 @@
 
 #include "exec/worker/runtime/adamw.hpp"
 #include "model/ops/tables.hpp"
+#include "model/protocol/checkpoint.hpp"
 
 namespace meshplan::worker {
 namespace {
@@ -47,6 +48,10 @@ TableState::TableState(const Rank& rank, Weight& weight) : rank_(rank), weight_(
     if (!holds(i) || count <= 0) continue;
     whole.initialise(weight.value.narrow(0, map.starts[i], count).view(-1), (first + skipped) * tables.dim,
                      rank);
+    const auto rows = [&](const Tensor& held_rows) { return held_rows.narrow(0, map.starts[i], count); };
+    held_.push_back({{parameter_name(weight.block, weight.spec()), 0, first + skipped, 0, count, tables.dim},
+                     {{rows(weight.value), rows(first_moment_), rows(second_moment_)}},
+                     true});
   }
   clear_gradient();
 }

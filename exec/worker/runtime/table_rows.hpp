@@ -26,12 +26,14 @@ class TableState {
 
   [[nodiscard]] const Tensor& gradient() const { return weight_.gradient; }
   void clear_gradient() const;
+  [[nodiscard]] std::vector<HeldState> held() const { return held_; }
 
  private:
   const Rank& rank_;
   Weight& weight_;
   Tensor first_moment_;
   Tensor second_moment_;
+  std::vector<HeldState> held_;
 };
 
 }  // namespace meshplan::worker

@@ -4,12 +4,14 @@
 
 #include <future>
 #include <map>
+#include <random>
 #include <thread>
 #include <torch/csrc/distributed/c10d/FileStore.hpp>
 #include <torch/csrc/distributed/c10d/PrefixStore.hpp>
 #include <torch/csrc/distributed/c10d/TCPStore.hpp>
 
 #include "base/text.hpp"
+#include "exec/worker/runtime/virtual_gpu.hpp"
 
 namespace meshplan::worker {
 namespace {
@@ -24,6 +26,7 @@ constexpr milliseconds kTimeToAnswer{1500};
 constexpr milliseconds kTimeToDiagnose{4000};
 constexpr const char* kWaiting = "waiting";
 constexpr const char* kWorking = "working";
+constexpr const char* kNcclFailed = "NCCL failed on rank ";
 
 std::string key(const char* kind, Count rank) { return std::string(kind) + "/" + std::to_string(rank); }
 
@@ -53,7 +56,7 @@ StorePtr connect(const Rendezvous& rendezvous, Seconds timeout) {
                                                .waitWorkers = false,
                                                .timeout = c10d_timeout(timeout)});
   }
-  return c10::make_intrusive<c10d::PrefixStore>("meshplan/" + rendezvous.attempt, store);
+  return c10::make_intrusive<c10d::PrefixStore>("meshplan", store);
 }
 
 // A store whose host is gone blocks its callers, whatever their timeout.
@@ -77,16 +80,39 @@ Watchdog::Watchdog(RankConfig config, Count ranks, Seconds timeout)
   std::thread([this] { send_heartbeats(); }).detach();
 }
 
+// A launcher's store outlives a restart, and its agents do not count restarts alike. So rank 0 names each
+// attempt at random, and tells that name to every rank that knocks with a random word of its own.
+std::string Watchdog::agree_on_attempt(c10d::Store& store) const {
+  std::random_device random;
+  std::string word = c10::str(random(), "-", random());
+  if (config_.rank == 0) return word;
+  store.set(key("knock", config_.rank), word);
+  while (!store.check({"attempt/" + word})) std::this_thread::sleep_for(kJoinPoll);
+  return store.get_to_str("attempt/" + word);
+}
+
+const char* Watchdog::activity() const {
+  return device_waits_ || (waiting_ && !device_computes_) ? kWaiting : kWorking;
+}
+
 StorePtr Watchdog::join(const std::string& fingerprint) {
   if (ranks_ == 1) return {};
-  StorePtr store = connect(config_.rendezvous, timeout_);
+  const StorePtr shared = connect(config_.rendezvous, timeout_);
+  const std::string attempt = agree_on_attempt(*shared);
+  StorePtr store = c10::make_intrusive<c10d::PrefixStore>(attempt, shared);
   store_ = store->clone().release();
   store->set(key("hello", config_.rank), fingerprint);
   std::thread([this, own = store->clone()] { answer_alarms(own); }).detach();
   std::vector<std::string> everyone;
   everyone.reserve(ranks_);
   for (Count rank = 0; rank < ranks_; ++rank) everyone.push_back(key("hello", rank));
-  while (!store->check(everyone)) std::this_thread::sleep_for(kJoinPoll);
+  for (std::vector<std::string> answered(ranks_); !store->check(everyone);
+       std::this_thread::sleep_for(kJoinPoll)) {
+    for (Count rank = 1; rank < ranks_ && config_.rank == 0; ++rank) {
+      const std::string knock = read(*shared, key("knock", rank)).value_or("");
+      if (std::exchange(answered[rank], knock) != knock) shared->set("attempt/" + knock, attempt);
+    }
+  }
   std::vector<Count> differing;
   const std::string first = store->get_to_str(everyone.front());
   for (Count rank = 1; rank < ranks_; ++rank) {
@@ -110,10 +136,22 @@ void Watchdog::report(const Event& event) {
 
 void Watchdog::send_heartbeats() {
   Count seen = -1;
+  Clock::time_point polled;
   for (Clock::time_point moved;; std::this_thread::sleep_for(kPoll)) {
+    // Time in which the whole process was suspended is no stall.
+    if (Clock::now() - polled > kTimeToAnswer) moved = Clock::now();
+    polled = Clock::now();
     report({});
-    if (std::exchange(seen, ticks_) != seen) moved = Clock::now();
-    if (Seconds(std::chrono::duration<double>(Clock::now() - moved).count()) < timeout_ || ending_) continue;
+    Device* device = device_;
+    const DeviceProgress progress = device != nullptr ? device->progress() : DeviceProgress();
+    device_waits_ = progress.waiting == true;
+    device_computes_ = progress.waiting == false;
+    if (std::exchange(seen, ticks_ + progress.marks) != seen) moved = Clock::now();
+    if (const std::optional<std::string> error = nccl_error(); error && !ending_)
+      std::thread([this, cause = *error] {
+        stall(c10::str(kNcclFailed, config_.rank, ": ", cause));
+      }).detach();
+    if (since(moved) < timeout_ || ending_) continue;
     // It takes a thread of its own, so that the heartbeats go on.
     std::thread([this] { stall("nothing happened for " + format_duration(timeout_)); }).detach();
   }
@@ -122,7 +160,7 @@ void Watchdog::send_heartbeats() {
 void Watchdog::answer_alarms(const StorePtr& store) {
   try {
     while (!store->check({"alarm"})) std::this_thread::sleep_for(kPoll);
-    store->compareSet(key("answer", config_.rank), "", waiting_ ? kWaiting : kWorking);
+    store->compareSet(key("answer", config_.rank), "", activity());
     stall(store->get_to_str("alarm"));
   } catch (const std::exception&) {
     // The store is gone. If that matters, the training thread will find out.
@@ -132,7 +170,7 @@ void Watchdog::answer_alarms(const StorePtr& store) {
 
 std::string Watchdog::diagnose(const std::string& symptom) {
   c10d::Store& store = *store_;
-  store.compareSet(key("answer", config_.rank), "", waiting_ ? kWaiting : kWorking);
+  store.compareSet(key("answer", config_.rank), "", activity());
   store.compareSet("alarm", "", symptom);
   if (std::optional<std::string> verdict = read(store, "verdict")) return *verdict;
   std::this_thread::sleep_for(kTimeToAnswer);
@@ -142,6 +180,10 @@ std::string Watchdog::diagnose(const std::string& symptom) {
     const std::string silence = store.check({key("hello", rank)}) ? "silent" : "absent";
     by_answer[read(store, key("answer", rank)).value_or(silence)].push_back(rank);
   }
+  // A rank that is gone breaks the others' connections, so NCCL's word counts only if all are there.
+  const std::string alarm = store.get_to_str("alarm");
+  if (alarm.starts_with(kNcclFailed) && !by_answer.contains("absent") && !by_answer.contains("silent"))
+    return store.compareSet("verdict", "", alarm);
   std::string verdict = "every rank is waiting for another";
   if (by_answer.contains("absent")) {
     verdict = named(by_answer["absent"]) + " never joined";
@@ -173,7 +215,7 @@ void Watchdog::stall(const std::string& symptom) {
   const Rendezvous& rendezvous = config_.rendezvous;
   const std::string store =
       rendezvous.host.empty() ? rendezvous.file : rendezvous.host + ":" + std::to_string(rendezvous.port);
-  if (store_ == nullptr) end("rank 0 never joined: nothing answers at " + store + " (" + symptom + ")");
+  if (store_ == nullptr) end("rank 0 never joined: it does not answer at " + store + " (" + symptom + ")");
   const std::optional<std::string> verdict =
       within(kTimeToDiagnose, [this, symptom] { return diagnose(symptom); });
   if (verdict && rendezvous.serves) std::this_thread::sleep_for(kTimeToAnswer);
@@ -181,6 +223,7 @@ void Watchdog::stall(const std::string& symptom) {
 }
 
 void Watchdog::finish() {
+  flush_virtual_gpu();
   report({.kind = Event::Kind::done});
   // Nothing is left to flush, and c10d's destructors can wait on ranks that have already gone.
   std::_Exit(0);

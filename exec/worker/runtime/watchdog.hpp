@@ -9,7 +9,7 @@
 #include <mutex>
 
 #include "exec/worker/runtime/backends.hpp"
-#include "model/protocol/measurement.hpp"
+#include "exec/worker/runtime/device.hpp"
 
 namespace meshplan::worker {
 
@@ -27,6 +27,12 @@ class Watchdog {
     ++ticks_;
   }
 
+  // A device that runs behind the host tells better where the rank is.
+  void watch(Device& device) { device_ = &device; }
+
+  // Notes progress of work in the background.
+  void tick() { ++ticks_; }
+
   void report(const Event& event);
 
   // Each ends the process. `fail` is for a fault of this rank's own, and `stall` for one that may be
@@ -37,6 +43,8 @@ class Watchdog {
 
  private:
   [[noreturn]] void end(const std::string& message);
+  [[nodiscard]] const char* activity() const;
+  [[nodiscard]] std::string agree_on_attempt(c10d::Store& store) const;
   void send_heartbeats();
   void answer_alarms(const StorePtr& store);
   [[nodiscard]] std::string diagnose(const std::string& symptom);
@@ -46,6 +54,9 @@ class Watchdog {
   Seconds timeout_;
   std::atomic<Count> ticks_ = 0;
   std::atomic<bool> waiting_ = true;
+  std::atomic<Device*> device_ = nullptr;
+  std::atomic<bool> device_computes_ = false;
+  std::atomic<bool> device_waits_ = false;
   std::atomic<bool> ending_ = false;
   std::atomic<c10d::Store*> store_ = nullptr;  // The watchdog's own connection is never closed.
   std::mutex reporting_;

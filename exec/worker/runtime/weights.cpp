@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "exec/worker/runtime/data.hpp"
+#include "model/protocol/checkpoint.hpp"
 
 namespace meshplan::worker {
 namespace {
@@ -49,6 +50,12 @@ Initializer initializer_of(const Weight& weight, int member, const Rank& rank) {
       sections_of(parameter, rank.workload.model())};
 }
 
+// The rank's index among those that split a weight, and which of all experts one of its own is.
+std::pair<Count, Count> place_of(const Weight& weight, Count expert, const Rank& rank) {
+  if (weight.spec().group != ParameterGroup::expert) return {rank.groups[Axis::tensor].index(), 0};
+  return {0, rank.groups[Axis::expert].index() * weight.spec().local_stack + expert};
+}
+
 }  // namespace
 
 std::vector<Count> Weight::shape() const {
@@ -82,6 +89,20 @@ void FlatParameter::bind(Tensor Weight::* member, const Tensor& flat) const {
   }
 }
 
+template <class Visit>
+void FlatParameter::each_matrix(Visit visit) const {
+  Count offset = 0;
+  for (const Weight* weight : weights_) {
+    for (Count expert = 0; expert < weight->spec().local_stack; ++expert) {
+      for (int member = 0; member < std::ssize(weight->members); ++member) {
+        const Count count = weight->members[member].local_rows() * weight->members[member].local_columns();
+        visit(*weight, member, expert, offset, count);
+        offset += count;
+      }
+    }
+  }
+}
+
 void FlatParameter::initialise(const Tensor& part, Count first, const Rank& rank) const {
   part.zero_();
   std::vector<float> values;
@@ -89,25 +110,47 @@ void FlatParameter::initialise(const Tensor& part, Count first, const Rank& rank
     const Count end = std::min(offset + count, first + part.numel());
     for (Count at = std::max(offset, first); at < end; at += kBatchOfValues) {
       values.resize(std::min(kBatchOfValues, end - at));
-      const bool is_expert = weight.spec().group == ParameterGroup::expert;
-      initial_values(values, at - offset, weight.members[member], initializer_of(weight, member, rank),
-                     is_expert ? 0 : rank.groups[Axis::tensor].index(),
-                     is_expert ? rank.groups[Axis::expert].index() * weight.spec().local_stack + expert : 0);
+      const auto [shard, whole_expert] = place_of(weight, expert, rank);
+      initial_values(values, at - offset, weight.members[member], initializer_of(weight, member, rank), shard,
+                     whole_expert);
       part.narrow(0, at - first, std::ssize(values))
           .copy_(at::from_blob(values.data(), {std::ssize(values)}));
       rank.watchdog.tick(false);
     }
   };
-  Count offset = 0;
-  for (const Weight* weight : weights_) {
-    for (Count expert = 0; expert < weight->spec().local_stack; ++expert) {
-      for (int member = 0; member < std::ssize(weight->members); ++member) {
-        const Count count = weight->members[member].local_rows() * weight->members[member].local_columns();
-        fill(*weight, member, expert, offset, count);
-        offset += count;
+  each_matrix(fill);
+}
+
+std::vector<Rectangle> FlatParameter::rectangles(Count first, Count end, const Rank& rank) const {
+  std::vector<Rectangle> found;
+  each_matrix([&](const Weight& weight, int member, Count expert, Count offset, Count count) {
+    const Parameter& parameter = weight.members[member];
+    const auto [shard, whole_expert] = place_of(weight, expert, rank);
+    const std::vector<Count> sections = sections_of(parameter, rank.workload.model());
+    const Count columns = parameter.local_columns();
+    const Count last = std::min(end, offset + count);
+    const std::size_t before = found.size();
+    for (Count at = std::max(first, offset); at < last;
+         at += std::min(columns - (at - offset) % columns, last - at)) {
+      const Count local_row = (at - offset) / columns;
+      const Count skipped = (at - offset) % columns;
+      const Count row = parameter.split == Split::rows
+                            ? whole_row(local_row, sections, shard, parameter.shards)
+                            : local_row;
+      const Count column = skipped + (parameter.split == Split::columns ? shard * columns : 0);
+      const Count width = std::min(columns - skipped, last - at);
+      if (row >= parameter.rows) continue;
+      Rectangle* above = found.size() > before ? &found.back() : nullptr;
+      if (above != nullptr && above->columns == columns && width == columns &&
+          above->row + above->rows == row) {
+        ++above->rows;
+      } else {
+        found.push_back({parameter_name(weight.block, parameter), whole_expert, row, column, 1, width, at,
+                         parameter.split != Split::none || shard == 0});
       }
     }
-  }
+  });
+  return found;
 }
 
 std::deque<Weight> weights_of(const Rank& rank, const std::vector<int>& blocks) {

@@ -44,6 +44,27 @@ struct Rank {
   [[nodiscard]] Tensor indices(const std::vector<Count>& values) const;
 };
 
+// A part of a whole parameter, in coordinates that no layout changes.
+struct Rectangle {
+  std::string parameter;
+  Count expert = 0;
+  Count row = 0;
+  Count column = 0;
+  Count rows = 0;
+  Count columns = 0;
+  Count offset = 0;           // It starts here in its flat tensor.
+  bool is_first_copy = true;  // No tensor-parallel rank before this one has it.
+};
+
+enum class StateKind : std::uint8_t { weight, first_moment, second_moment };
+constexpr auto enum_names(StateKind /*tag*/) { return names("weight", "exp_avg", "exp_avg_sq"); }
+
+struct HeldState {
+  Rectangle place;
+  EnumMap<StateKind, Tensor> tensors;
+  bool saves = false;  // Of the ranks that hold it, this one writes it.
+};
+
 // Weights laid end to end, padded so that `ranks` can share them out.
 class FlatParameter {
  public:
@@ -59,7 +80,15 @@ class FlatParameter {
   // Fills `part`, which is elements [first, first + part.numel()) of the whole, with their initial values.
   void initialise(const Tensor& part, Count first, const Rank& rank) const;
 
+  // Where elements [first, end) lie in their parameters. Padding lies nowhere.
+  [[nodiscard]] std::vector<Rectangle> rectangles(Count first, Count end, const Rank& rank) const;
+
  private:
+  // Calls `visit(weight, member, expert, offset, count)` for each matrix, in the order in which they are
+  // laid.
+  template <class Visit>
+  void each_matrix(Visit visit) const;
+
   std::vector<Weight*> weights_;
   Count size_ = 0;
 };

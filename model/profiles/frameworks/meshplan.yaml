@@ -19,7 +19,8 @@ packs_projections: true
 skips_dropout: true  # so that every layout gives the same losses
 tensor_parallel: plain
 plain_loss_kernel: in-place
-fused_loss_kernel: streaming
+fused_loss_kernel: deferred
+pair_communicators: true
 # Estimates for a loop in C++; no GPU run has checked them.
 pointwise_efficiency: 1
 launch_us: 6

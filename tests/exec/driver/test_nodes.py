@@ -73,3 +73,14 @@ def test_a_job_of_another_size_is_refused(meshplan, tiny):
     done = meshplan.run("run", tiny, "--gpus=8", "--device=cpu", env=launcher)
     assert done.returncode == 2
     assert "has 8 GPUs, but torchrun started 4 ranks" in done.stderr
+
+
+@pytest.mark.parametrize("mpirun", ["mpirun.openmpi", "mpirun.mpich"])
+def test_mpirun_starts_it(meshplan, tiny, start, alone, mpirun):
+    env = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "GLOO_SOCKET_IFNAME": "lo"}
+    env["OMPI_MCA_rmaps_base_oversubscribe"] = "1"
+    run = start(mpirun, "-n", "2", meshplan.path, "run", tiny, "--device=cpu", "--steps=3", "--json", env=env)
+    assert run.finish() == 0, run.stderr
+    report = json.loads(run.stdout)
+    assert report["predicted"]["job"]["cluster"]["gpus"] == 2
+    assert report["measured"]["losses"] == pytest.approx(alone, abs=1e-4)

@@ -230,3 +230,20 @@ def test_what_rests_shrinks_with_the_ranks(train, strategy, whole):
 
 def test_the_seed_matters(train):
     assert train("llama", 1, {}, seed=2)["measured"]["losses"] != train("llama", 1, {})["measured"]["losses"]
+
+
+# 4,096 tokens make the loss take its logits in two chunks, and tensor parallelism takes them whole.
+def test_the_own_kernels_and_the_chunked_loss_train_as_aten_does(meshplan, job_file):
+    training = {"seq_len": 128, "global_batch": 32, "precision": "fp32"}
+    job = job_file({"model": LLAMA | {"layers": 1}, "training": training, "layout": PLAIN | {"micro_batch": 32}})
+    command = ["run", job, "--device=cpu", "--steps=3", "--lr=1e-3"]
+    own = meshplan.json(*command)
+    aten = meshplan.json(*command, "--gpus=2", "--set=layout.tp=2", env={"MESHPLAN_KERNELS": "aten"})
+    assert [[each["used"] for each in report["kernels"].values()] for report in (own, aten)] == [
+        [True] * 4,
+        [False] * 4,
+    ]
+    assert_same_training(own, aten, 1e-4)
+    assert_memory_as_predicted(own)
+    assert any("gate kernel is not used" in note for note in aten["notes"])
+    assert "gate" not in aten["predicted"]["job"]["stack"]["fuses"]

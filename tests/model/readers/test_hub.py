@@ -17,7 +17,8 @@ PATH = "/acme/tiny/resolve/main/config.json"
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.seen.append((self.path, self.headers["Authorization"]))
-        status, headers, body = self.server.answers.get(self.path, (404, {"X-Error-Code": "RepoNotFound"}, ""))
+        answer = self.server.answers.get(self.path, (404, {"X-Error-Code": "RepoNotFound"}, ""))
+        status, headers, body = answer.pop(0) if isinstance(answer, list) else answer
         self.send_response(status)
         for name, value in (headers | {"Content-Length": len(body)}).items():
             self.send_header(name, value)
@@ -54,6 +55,12 @@ def ask(meshplan, tmp_path):
         return done
 
     return run
+
+
+def test_it_asks_again_when_the_hub_is_busy(serve, ask):
+    hub = serve({PATH: [(429, {"Retry-After": "0"}, ""), (502, {"Retry-After": "0"}, ""), (200, {}, CONFIG)]})
+    assert json.loads(ask(hub).stdout)["parameters"] == PARAMETERS
+    assert len(hub.seen) == 3
 
 
 def test_it_fetches_the_config_alone(serve, ask):
@@ -100,7 +107,7 @@ def test_offline_asks_nothing(serve, ask):
         ((404, {"X-Error-Code": "RepoNotFound"}, ""), "Check the spelling"),
         ((404, {"X-Error-Code": "EntryNotFound"}, ""), "has no config.json"),
         ((401, {}, TOKEN), "does not accept the token"),
-        ((503, {}, ""), "status 503"),
+        ((503, {"Retry-After": "0"}, ""), "status 503"),
         ((200, {}, f"<html>{TOKEN}</html>"), "is not a config.json"),
         ((302, {"Location": PATH}, ""), "redirects"),
     ],

@@ -10,6 +10,11 @@ def test_torchrun(launch):
     launch(["pytorch", "torchrun"], "train_pytorch.py", "fsdp")
 
 
+def test_mpi(launch):
+    env = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+    launch(["pytorch", "mpi"], "train_pytorch.py", "ddp", env=env)
+
+
 def test_accelerate(launch):
     launch(["accelerate"], "train_trainer.py", "ddp")
 
