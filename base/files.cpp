@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "base/error.hpp"
+#include "base/inputs.hpp"
 #include "base/messages/documents.hpp"
 
 namespace meshplan {
@@ -64,6 +65,7 @@ int write_and_close(int file, std::string_view contents) {
 }  // namespace
 
 std::string read_text(const std::filesystem::path& path) {
+  note_input(path);
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored))
     refuse(path, msg::file_is_a_folder, msg::file_name_one_in_folder);

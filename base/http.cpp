@@ -86,7 +86,8 @@ HttpResponse ask_once(const HttpRequest& request, std::string& next) {
   set(CURLOPT_CONNECTTIMEOUT, timeout);
   set(CURLOPT_LOW_SPEED_LIMIT, 1L);
   set(CURLOPT_LOW_SPEED_TIME, timeout);
-  set(CURLOPT_TIMEOUT, kMostTimeouts * timeout);
+  set(CURLOPT_TIMEOUT_MS,
+      std::lround(request.whole_time.value_or(real(kMostTimeouts * timeout) * kSecond) / kMillisecond));
   set(CURLOPT_WRITEFUNCTION, take_body);
   set(CURLOPT_WRITEDATA, &response);
   set(CURLOPT_HEADERFUNCTION, take_header);

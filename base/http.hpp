@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "base/error.hpp"
@@ -17,8 +18,9 @@ struct HttpRequest {
   std::string content_type;
   std::string body;
   std::map<std::string, std::string> headers;
-  std::string trusted_certificates;  // This is the path of a file.
-  std::string own_certificate;       // So is this, and the file holds the key too.
+  std::string trusted_certificates;   // This is the path of a file.
+  std::optional<Seconds> whole_time;  // The answer ends by then, however it trickles in.
+  std::string own_certificate;        // So is this, and the file holds the key too.
   bool insecure = false;
 };
 

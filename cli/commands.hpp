@@ -38,6 +38,7 @@ inline Option json_option(bool& json) { return {"--json", &json, "", "Print one 
 std::vector<Command> planning_commands();
 std::vector<Command> running_commands();
 std::vector<Command> dry_run_commands();
+std::vector<Command> explaining_commands();
 std::vector<Command> launching_commands();
 std::vector<Command> measuring_commands();
 std::vector<Command> setup_commands();

@@ -1,6 +1,5 @@
-#include <filesystem>
-
 #include "base/files.hpp"
+#include "base/inputs.hpp"
 #include "base/messages/common.hpp"
 #include "base/messages/dry_run.hpp"
 #include "base/text.hpp"
@@ -32,23 +31,15 @@ struct DryRunArguments {
   std::string trace;
 };
 
-void require_output(const char* flag, const std::string& file, const std::vector<std::string>& command) {
-  require_writable(flag, file);
-  std::error_code absent;
-  for (const std::string& word : command) {
-    if (std::filesystem::equivalent(file, word, absent))
-      throw InputError({flag}, {"", msg::quoted(file), msg::dry_would_overwrite, msg::dry_name_new_file});
-  }
-}
-
 DryRunOptions dry_run_options(const DryRunArguments& arguments) {
   DryRunOptions options = arguments.options;
   if (arguments.steps) options.steps = read_count(scalar(*arguments.steps, {"--steps"}), kDrySteps);
   if (arguments.rank) options.rank = read_count(scalar(*arguments.rank, {"--rank"}), kNotNegative);
   if (arguments.timeout) options.timeout = read_duration(scalar(*arguments.timeout, {"--timeout"}));
-  require_output("--output", options.traced_model, options.command);
-  require_output("--trace", arguments.trace, options.command);
-  require_output("--log", options.log, options.command);
+  for (const std::string& word : options.command) note_input(word);
+  require_writable("--output", options.traced_model);
+  require_writable("--trace", arguments.trace);
+  require_writable("--log", options.log);
   return options;
 }
 

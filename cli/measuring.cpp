@@ -10,6 +10,7 @@
 #include "exec/tracking/mlflow.hpp"
 #include "model/arch/limits.hpp"
 #include "planner/calibration/measurement_reader.hpp"
+#include "planner/evidence/evidence.hpp"
 #include "report/commands/calibration.hpp"
 
 namespace meshplan::cli {
@@ -44,18 +45,40 @@ struct Arguments {
   }
 };
 
+// The files that are traces, or logs with a step time, leave the request's list. It returns their step.
+std::optional<Seconds> take_evidence(CalibrationRequest& request) {
+  std::vector<Seconds> steps;
+  std::erase_if(request.files, [&](const std::string& file) {
+    JobEvidence evidence;
+    // A pipe can be read only once.
+    if (std::filesystem::is_other(file) || !read_evidence(file, evidence)) return false;
+    const std::optional<Seconds> step = evidence.step();
+    if (!step && evidence.timings.empty()) return false;
+    if (step) steps.push_back(*step);
+    const std::string name = std::filesystem::path(file).filename().string();
+    request.traced.sources.push_back(name);
+    if (!evidence.device.empty()) request.traced.devices.push_back(evidence.device);
+    for (const Timing& timing : evidence.timings) request.traced.timings.push_back({name, timing});
+    return true;
+  });
+  return steps.empty() ? std::nullopt : std::optional(median_time(steps));
+}
+
 CalibrationRequest request_of(const Arguments& given) {
   CalibrationRequest request{.files = given.files,
                              .node = given.node_value(),
                              .measures_here = given.here || (given.files.empty() && !given.job),
                              .faults = given.fits_faults ? Faults::fit : Faults::leave_out};
-  if (given.job.has_value() != given.step.has_value()) {
+  const std::optional<Seconds> logged = take_evidence(request);
+  const std::optional<std::string> step =
+      logged && !given.step ? std::to_string(*logged / kSecond) : given.step;
+  const bool lacks_job = !given.job && (given.step || (logged && request.traced.timings.empty()));
+  if (lacks_job || (given.job && !step))
     throw InputError({}, {.reason = msg::cli_job_and_step_together, .hint = msg::cli_give_both});
-  }
-  if (given.job && given.step) {
+  if (given.job && step) {
     Value run{.origin = {"--step-seconds"}};
     run.set("job", read_document(*given.job));
-    run.set("measured.step_seconds", scalar(*given.step, {"--step-seconds"}));
+    run.set("measured.step_seconds", scalar(*step, {"--step-seconds"}));
     request.run = std::move(run);
   }
   if (given.time) request.probes.budget = std::min(read_duration(scalar(*given.time, {"--time"})), kDay);
@@ -65,7 +88,10 @@ CalibrationRequest request_of(const Arguments& given) {
 }
 
 int calibrate_command(const Arguments& given) {
-  require_writable("--output", given.output);
+  // A profile may be fitted again in place, since the old one is kept beside it.
+  std::error_code absent;
+  if (!std::filesystem::equivalent(given.output, given.node.value_or(""), absent))
+    require_writable("--output", given.output);
   const Count start = milliseconds_now();
   ProgressLine line;
   const std::optional<Calibration> result =
@@ -101,31 +127,32 @@ int validate_command(const Arguments& given) {
 std::vector<Command> measuring_commands() {
   const auto given = std::make_shared<Arguments>();
   const Option json = json_option(given->json);
-  return {
-      {"calibrate",
-       "Fit a node's profile to this machine, or to your measurements",
-       kCalibrateExamples,
-       {{"files", &given->files, "FILE", "nccl-tests output, reports of `run`, or runs as JSON lines or CSV"},
-        {"-o,--output", &given->output, "PROFILE", "The profile to write", true},
-        {"--node", &given->node, "NAME", "The profile to start from"},
-        {"--job", &given->job, "FILE", "A job that you ran, with its layout"},
-        {"--step-seconds", &given->step, "SECONDS", "What its step took"},
-        {"--here", &given->here, "", "Time this machine as well as reading files"},
-        {"--fit-faults", &given->fits_faults, "", "Also fit what is far too slow for a healthy machine"},
-        {"--time", &given->time, "TIME", "How long to time this machine; 2m by default"},
-        {"--gpus", &given->gpus, "N", "Ranks to time; by default every GPU, or two CPU processes"},
-        {"--device", &given->device, "KIND", "cpu or cuda; by default the GPUs, if there are any"},
-        json},
-       [given] { return calibrate_command(*given); }},
-      {"validate",
-       "Score forecasts against measured runs",
-       kValidateExamples,
-       {{"runs", &given->files, "FILE",
-         "Runs as JSON lines or CSV, or reports of `run`; by default a sample of published runs"},
-        {"--node", &given->node, "NAME", "The node that they ran on, such as a calibrated profile"},
-        {"-o,--svg", &given->output, "FILE", "Plot predicted against measured"},
-        json},
-       [given] { return validate_command(*given); }}};
+  return {{"calibrate",
+           "Fit a node's profile to this machine, or to your measurements",
+           kCalibrateExamples,
+           {{"files", &given->files, "FILE",
+             "nccl-tests output, reports of `run`, runs as JSON lines or CSV, profiler traces, or the log of "
+             "--job"},
+            {"-o,--output", &given->output, "PROFILE", "The profile to write", true},
+            {"--node", &given->node, "NAME", "The profile to start from"},
+            {"--job", &given->job, "FILE", "A job that you ran, with its layout"},
+            {"--step-seconds", &given->step, "SECONDS", "What its step took"},
+            {"--here", &given->here, "", "Time this machine as well as reading files"},
+            {"--fit-faults", &given->fits_faults, "", "Also fit what is far too slow for a healthy machine"},
+            {"--time", &given->time, "TIME", "How long to time this machine; 2m by default"},
+            {"--gpus", &given->gpus, "N", "Ranks to time; by default every GPU, or two CPU processes"},
+            {"--device", &given->device, "KIND", "cpu or cuda; by default the GPUs, if there are any"},
+            json},
+           [given] { return calibrate_command(*given); }},
+          {"validate",
+           "Score forecasts against measured runs",
+           kValidateExamples,
+           {{"runs", &given->files, "FILE",
+             "Runs as JSON lines or CSV, or reports of `run`; by default a sample of published runs"},
+            {"--node", &given->node, "NAME", "The node that they ran on, such as a calibrated profile"},
+            {"-o,--svg", &given->output, "FILE", "Plot predicted against measured"},
+            json},
+           [given] { return validate_command(*given); }}};
 }
 
 }  // namespace meshplan::cli

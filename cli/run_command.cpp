@@ -1,4 +1,5 @@
 #include "base/files.hpp"
+#include "base/inputs.hpp"
 #include "base/messages/cli.hpp"
 #include "base/messages/common.hpp"
 #include "base/wording.hpp"
@@ -112,6 +113,7 @@ int run_command(const JobArguments& job, const RunArguments& arguments) {
   const Count start = milliseconds_now();
   const Run run = prepare_run(job_document(job), profile_folders(), options_of(arguments), find_launch());
   if (run.reports()) {
+    note_input(arguments.options.data);
     require_writable("--output", arguments.output);
     require_writable("--trace", arguments.trace);
     require_writable("--dump", arguments.options.dump);

@@ -119,8 +119,8 @@ std::vector<Command> setup_commands() {
 
 std::vector<Command> all_commands() {
   std::vector<Command> all;
-  for (const auto group : {planning_commands, dry_run_commands, launching_commands, running_commands,
-                           measuring_commands, setup_commands})
+  for (const auto group : {planning_commands, dry_run_commands, explaining_commands, launching_commands,
+                           running_commands, measuring_commands, setup_commands})
     std::ranges::move(group(), std::back_inserter(all));
   return all;
 }

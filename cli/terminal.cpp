@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/environment.hpp"
+#include "base/inputs.hpp"
 #include "base/messages/cli.hpp"
 #include "base/messages/common.hpp"
 #include "base/text.hpp"
@@ -55,6 +56,10 @@ Value job_document(const JobArguments& arguments) {
     throw InputError(document.origin,
                      {.reason = msg::cli_config_is_no_job, .hint = msg::cli_pass_with_model});
   }
+  return with_flags(std::move(document), arguments);
+}
+
+Value with_flags(Value document, const JobArguments& arguments) {
   for (const auto& [key, value, is_on] : arguments.flags) {
     if (value || is_on)
       override_key(document, std::string(key->path),
@@ -89,6 +94,7 @@ void warn(const Message& message) { inform(msg::cli_named(message)); }
 
 void require_writable(const char* flag, const std::string& file) {
   if (file.empty()) return;
+  note_output(flag, file);
   const std::filesystem::path folder = std::filesystem::absolute(file).parent_path();
   if (::access(folder.c_str(), W_OK) != 0 || std::filesystem::is_directory(file)) {
     throw InputError({flag},

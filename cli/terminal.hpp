@@ -26,7 +26,8 @@ struct JobArguments {
 // The job file, its common keys as flags, --set and --json; then `more`.
 std::vector<Option> job_options(JobArguments& arguments, const std::vector<Option>& more = {});
 
-// The file, then the flags, then each --set.
+// The document, then the flags, then each --set. job_document() starts from the file.
+Value with_flags(Value document, const JobArguments& arguments);
 Value job_document(const JobArguments& arguments);
 
 // The same arguments as a shell would need them, each after a space; or without those that choose a cluster.
@@ -47,7 +48,7 @@ void print_result(bool json, const auto&... result) {
 void inform(const Message& message);
 void warn(const Message& message);
 
-// This refuses now what would fail after the work. An empty name passes.
+// This refuses now what would fail after the work, or replace an input. An empty name passes.
 void require_writable(const char* flag, const std::string& file);
 
 // It rewrites one line of standard error on a terminal, and adds a line to a log at most every second.

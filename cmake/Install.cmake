@@ -51,7 +51,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PLANNER_PACKAGE_NAME meshplan)
 set(CPACK_DEBIAN_PLANNER_PACKAGE_RECOMMENDS libcurl4)
 set(CPACK_DEBIAN_DEV_PACKAGE_NAME libmeshplan-dev)
-set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "libfmt-dev, libyaml-cpp-dev")
+set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "libfmt-dev, libyaml-cpp-dev, libre2-dev, zlib1g-dev")
 set(CPACK_DEBIAN_GUI_PACKAGE_DEPENDS qt6-qpa-plugins)
 set(CPACK_DEBIAN_GUI_PACKAGE_RECOMMENDS "meshplan, libcurl4, fonts-noto-cjk")
 # Its LibTorch is the user's, from pip, and no package's.

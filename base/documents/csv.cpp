@@ -231,7 +231,7 @@ std::vector<std::string> csv_cells(std::string_view record, char separator, cons
 std::string to_csv(const std::vector<std::vector<std::string>>& rows) {
   std::string text;
   for (std::vector<std::string> row : rows) {
-    std::ranges::transform(row, row.begin(), csv_cell);
+    for (std::string& cell : row) cell = csv_cell(printable(cell));
     text += fmt::format("{}\n", fmt::join(row, ","));
   }
   return text;

@@ -90,3 +90,5 @@ http_endless_redirects: "it redirects without end"
 
 # Work that a front end stopped.
 progress_cancelled: "the search was cancelled"
+output_is_input: "is one of the inputs, and would be overwritten"
+output_name_another: "Name another file."

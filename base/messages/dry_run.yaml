@@ -13,8 +13,6 @@ dry_name_gpu: "Name one with --gpu or --node; meshplan list gpus shows them."
 dry_not_a_rank: "is not one of the job's %1 ranks"
 dry_ranks_from_zero: "They count from 0."
 dry_library_missing: "the virtual GPU's library is not in %1. Install meshplan again."
-dry_would_overwrite: "is the script or one of its arguments"
-dry_name_new_file: "Name another file."
 
 # What the virtual GPU lacks.
 dry_cpu_torch: "torch %1 has no CUDA, and the virtual GPU runs PyTorch's CUDA code. It needs no GPU to install: %2 -m pip install --force-reinstall torch==%3 --index-url https://pypi.org/simple"

@@ -73,6 +73,7 @@ std::optional<Calibration> run_calibration(const CalibrationRequest& request, co
   std::optional<Node> base;
   if (request.node && fold(request.node->text) != kLocalNode) base = catalogue.node(*request.node);
   MeasurementReader reader(catalogue, request.node);
+  reader.measurements() = request.traced;
   for (const std::string& file : request.files) reader.add_file(file);
   if (request.run) reader.add_run(*request.run);
   Measurements measurements = reader.measurements();

@@ -23,6 +23,7 @@ using ProbeProgress = std::function<void(double, const Message&)>;
 
 struct CalibrationRequest {
   std::vector<std::string> files;
+  Measurements traced;        // These are the kernels and collectives of profiler traces.
   std::optional<Value> run;   // It is a map with `job` and `measured`.
   std::optional<Value> node;  // The fit starts from it, or else from the one that the measurements name.
   bool measures_here = false;

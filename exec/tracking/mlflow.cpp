@@ -29,6 +29,8 @@ constexpr std::size_t kLongestParam =
 constexpr double kUsualRetries = 7;
 constexpr double kUsualBackoff = 2;
 constexpr double kUsualTimeoutSeconds = 120;
+// A request has the time to upload its body at this rate, which is assumed.
+constexpr ByteRate kSlowestUpload{1e5};
 
 // Right after a run, its GPUs are still being paid for.
 constexpr Seconds kShortPatience = 10 * kSecond;
@@ -103,7 +105,7 @@ class Client {
   }
 
  private:
-  // Only time that is lost counts against the patience.
+  // Only time that is lost counts against the patience: a failure's, and an answer's beyond its first second.
   HttpResponse with_retries(HttpRequest& request) {
     for (int retries = 0;; ++retries) {
       const Seconds pause =
@@ -114,6 +116,8 @@ class Client {
           kSecond,
           std::min(patience_,
                    number_from_environment("MLFLOW_HTTP_REQUEST_TIMEOUT", kUsualTimeoutSeconds) * kSecond));
+      const Seconds upload = Bytes(real(std::ssize(request.body))) / kSlowestUpload;
+      request.whole_time = request.timeout + upload;
       const Count start = milliseconds_now();
       const auto gives_up = [&] {
         patience_ -= real(milliseconds_now() - start) * kMillisecond + pause;
@@ -122,6 +126,9 @@ class Client {
       };
       try {
         HttpResponse response = fetch(request);
+        if (!is_transient(response.status))
+          patience_ -=
+              std::max(Seconds(), real(milliseconds_now() - start) * kMillisecond - upload - kSecond);
         if (!is_transient(response.status) || gives_up()) return response;
       } catch (const HttpError& error) {
         if (gives_up()) throw HttpError(msg::colon(origin_of(server_.url), error.message()));

@@ -14,7 +14,9 @@
 #include <utility>
 
 #include "base/files.hpp"
+#include "exec/machine/machine.hpp"
 #include "gui/i18n/words.hpp"
+#include "gui/views/diagnosis_dialog.hpp"
 #include "gui/views/export_dialog.hpp"
 #include "gui/widgets/theme.hpp"
 #include "report/commands/html.hpp"
@@ -250,6 +252,7 @@ void Window::show_title() {
 }
 
 void Window::open(const std::filesystem::path& path) {
+  if (show_diagnosis(this, path, document_.path(), user_catalogue())) return;
   Value value = is_directory(path) ? Value() : read_document(path);
   if (is_directory(path) || value.find("model_type") != nullptr)
     return document_.type("model", absolute(path).string());

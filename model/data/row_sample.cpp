@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "base/documents/csv.hpp"
+#include "base/inputs.hpp"
 #include "base/messages/common.hpp"
 #include "base/messages/data.hpp"
 #include "base/messages/documents.hpp"
@@ -187,6 +188,7 @@ RowSample sample_parquet(const std::string& path, RowUse use) {
 }  // namespace
 
 RowSample sample_rows(const std::filesystem::path& path, RowUse use) {
+  note_input(path);
   const std::string name = path.string();
   std::string magic(8, '\0');
   std::ifstream(path, std::ios::binary).read(magic.data(), std::ssize(magic));

@@ -13,7 +13,8 @@ namespace {
 using Comparisons = std::vector<const Comparison*>;
 using Samples = EnumMap<Measure, std::vector<double>>;
 
-// These are the rules of the reference data's own scorer.
+// These are the rules of the reference data's own scorer, except that a refused run is counted and not
+// scored.
 struct Averaging {
   bool by_median = false;
   double most_weight = 0;
@@ -45,6 +46,7 @@ Samples samples_of(const Comparisons& study) {
   Samples samples;
   std::map<std::string, Comparisons> sweeps;
   for (const Comparison* each : study) {
+    if (!each->predicted) continue;
     const RunFigures& measured = each->run.measured;
     const RunFigures predicted = each->predicted.value_or(RunFigures());
     const auto add = [&](Measure measure, const auto& forecast, const auto& seen) {

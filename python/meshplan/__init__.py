@@ -1,6 +1,7 @@
 """Plans distributed training: which layout, whether it fits, how long it takes and what it costs.
 
-A job is the path of a job file, or a dict of the same form. Results are the command line's JSON.
+A job is the path of a job file, or a dict of the same form. Keyword arguments are the command's flags.
+Results are the command line's JSON.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Union
 
-__all__ = ["InputError", "Job", "MeshplanError", "Result", "dry_run", "estimate", "export", "plan"]
+__all__ = ["InputError", "Job", "MeshplanError", "Result", "dry_run", "estimate", "explain", "export", "plan"]
 __version__ = version("meshplan")
 
 PROGRAM = Path(__file__).parent / "bin" / "meshplan"
@@ -72,22 +73,43 @@ def _call(command: str, job: Job, *options: str) -> Result:
     raise (InputError if done.returncode == _BAD_INPUT else MeshplanError)(message or f"status {done.returncode}")
 
 
-def _with_charts(command: str, job: Job) -> Result:
+def _flags(flags: Mapping[str, object]) -> list[str]:
+    """`seq_len=4096` is `--seq-len=4096`, True is a bare flag, and `set` maps dotted keys to values."""
+    words = []
+    for name, value in flags.items():
+        flag = "--" + name.replace("_", "-")
+        if isinstance(value, Mapping):
+            words += [f"{flag}={key}={json.dumps(each, default=_plain)}" for key, each in value.items()]
+        elif value is not None and value is not False:
+            words.append(flag if value is True else f"{flag}={value}")
+    return words
+
+
+def _with_charts(command: str, job: Job | None, flags: Mapping[str, object]) -> Result:
     with tempfile.TemporaryDirectory() as folder:
         fragment = Path(folder, "fragment.html")
-        result = _call(command, job, f"--fragment={fragment}")
+        result = _call(command, job or {}, f"--fragment={fragment}", *_flags(flags))
         result._html = fragment.read_text(encoding="utf-8")
     return result
 
 
-def plan(job: Job) -> Result:
+def plan(job: Job | None = None, **flags: object) -> Result:
     """Searches what the job leaves open. `result["plans"]` has the recommended one first, or none if nothing fits."""
-    return _with_charts("plan", job)
+    return _with_charts("plan", job, flags)
 
 
-def estimate(job: Job) -> Result:
+def estimate(job: Job | None = None, **flags: object) -> Result:
     """Predicts one layout, whether or not it fits."""
-    return _with_charts("estimate", job)
+    return _with_charts("estimate", job, flags)
+
+
+def explain(file: str | os.PathLike[str], *files: str | os.PathLike[str], **flags: object) -> Result:
+    """Says why a job died or ran slowly. The files are logs, traces and snapshots, and the job or its configs."""
+    result = _call("explain", file, *map(os.path.abspath, files), *_flags(flags))
+    causes = [f"{cause['cause']}: {cause['evidence']} {cause['fix']}" for cause in result["causes"]]
+    lines = [*result["findings"], *causes, result["undecided"] or "", *result["notes"]]
+    result._html = "".join(f"<p>{html.escape(line)}</p>" for line in lines if line)
+    return result
 
 
 def export(

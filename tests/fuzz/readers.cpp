@@ -8,10 +8,12 @@
 #include "planner/calibration/measurement_reader.hpp"
 #include "planner/calibration/measurements.hpp"
 #include "planner/capacity/cluster_space.hpp"
+#include "planner/diagnosis/diagnose.hpp"
 #include "planner/forecast/forecast.hpp"
 #include "planner/import/import.hpp"
 #include "planner/job/job_file.hpp"
 #include "planner/job/prices.hpp"
+#include "report/commands/diagnosis.hpp"
 #include "report/commands/export.hpp"
 #include "report/commands/json.hpp"
 
@@ -65,6 +67,8 @@ void read_with(Reader reader, const std::string& bytes) {
     case Reader::table:
       return static_cast<void>(read_prices(scalar(saved("prices.csv", bytes), {}), Catalogue().node_names()));
     case Reader::runs: return MeasurementReader(Catalogue(), std::nullopt).add_file(saved("runs.txt", bytes));
+    case Reader::evidence:
+      return static_cast<void>(to_html(diagnose({saved("evidence", bytes)}, Catalogue())));
     case Reader::import:
       if (is_json) return import_as("config.json", bytes);
       if (bytes.find("\n[") != std::string::npos) return import_as("config.toml", bytes);

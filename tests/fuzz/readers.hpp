@@ -8,9 +8,9 @@
 
 namespace meshplan {
 
-enum class Reader : std::uint8_t { job, config, profile, table, runs, import, data };
+enum class Reader : std::uint8_t { job, config, profile, table, runs, import, data, evidence };
 constexpr auto enum_names(Reader /*tag*/) {
-  return names("job", "config", "profile", "table", "runs", "import", "data");
+  return names("job", "config", "profile", "table", "runs", "import", "data", "evidence");
 }
 
 // Returns whether the bytes were taken. A refusal is InputError; anything else that happens is a bug.

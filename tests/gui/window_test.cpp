@@ -5,7 +5,9 @@
 #include <QSettings>
 
 #include "base/documents/fields.hpp"
+#include "base/files.hpp"
 #include "base/messages/forecast.hpp"
+#include "base/process.hpp"
 #include "gui/i18n/words.hpp"
 #include "report/format/labels.hpp"
 #include "tests/gui/driver.hpp"
@@ -42,6 +44,15 @@ TEST_F(WindowTest, ShowsTheCommandLinesFiguresAfterEdits) {
   const Value json = parse_json(printed(QApplication::clipboard()->text() + " --json"), "");
   EXPECT_EQ(Fields(json.find("plans")->items.at(0)).number("step_seconds", kPositive),
             prediction().time.step / kSecond);
+}
+
+TEST_F(WindowTest, OpensALogAndExplainsIt) {
+  const Scratch scratch;
+  write_file(scratch.file("train.log"), "NCCL INFO Channel 00 via NET/Socket/0");
+  window.open(scratch.file("train.log"));
+  const auto* shown = window.findChild<QPlainTextEdit*>("diagnosis");
+  ASSERT_NE(shown, nullptr);
+  EXPECT_THAT(shown->toPlainText().toStdString(), HasSubstr("TCP sockets"));
 }
 
 TEST_F(WindowTest, TheLatestEditWins) {

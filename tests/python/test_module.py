@@ -62,3 +62,14 @@ def test_a_dry_run_answers_or_raises_the_traceback(module, root, tmp_path):
     (tmp_path / "bad.py").write_text("1 / 0")
     with pytest.raises(module.MeshplanError, match="ZeroDivisionError"):
         module.dry_run(tmp_path / "bad.py", gpu="h100")
+
+
+def test_keyword_arguments_are_the_flags(module):
+    given = module.estimate(model="llama-3.2-1b", tokens="1B", node="p4d.24xlarge", nodes=1, set={"layout.tp": 2})
+    assert given == module.estimate(JOB | {"layout": {"tp": 2}})
+
+
+def test_explain(module, job_file):
+    result = module.explain(job_file("NCCL INFO Channel 00 via NET/Socket/0", "<b>.log"), job_file(JOB))
+    assert [cause["cause"] for cause in result["causes"]] == ["network"]
+    assert "&lt;b&gt;.log" in result._repr_html_()

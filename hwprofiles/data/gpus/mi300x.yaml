@@ -1,5 +1,6 @@
 format: 1
 title: MI300X
+device_names: [AMD Instinct MI300X]
 generation: cdna
 sm_count: 304
 memory_mib: 196592

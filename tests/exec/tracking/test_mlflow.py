@@ -1,3 +1,4 @@
+import contextlib
 import http.server
 import json
 import os
@@ -126,3 +127,20 @@ def test_it_authenticates_retries_and_prints_no_secret(meshplan, tmp_path, more,
     assert (done.returncode, seen) == (0, [header] * 3)
     assert "answered 403" in done.stderr
     assert header.split()[1] not in done.stdout + done.stderr
+
+
+def test_a_reply_that_trickles_in_does_not_hold_a_run(meshplan, tiny, tmp_path):
+    def trickle(listener):
+        with listener.accept()[0] as connection, contextlib.suppress(OSError):
+            connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 100000\r\n\r\n")
+            while True:
+                connection.sendall(b" " * 10)
+                time.sleep(0.2)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=trickle, args=(listener,), daemon=True).start()
+        env = {"MLFLOW_TRACKING_URI": f"http://127.0.0.1:{listener.getsockname()[1]}", "no_proxy": "*"}
+        env |= {"HOME": str(tmp_path), "XDG_STATE_HOME": str(tmp_path)}
+        done = meshplan.run("run", tiny, "--device=cpu", "--steps=1", env=env, cwd=tmp_path, timeout=60)
+    assert done.returncode == 0
+    assert "could not log to MLflow" in done.stderr

@@ -62,7 +62,8 @@ def test_the_warnings_travel_with_the_files(meshplan, tmp_path):
     ("flags", "reason"),
     [
         (
-            "--model=gemma-2-9b --set=training.attention=eager --set=layout.cp=2 --set=layout.strategy=zero3 --set=layout.cp_kind=ulysses",
+            "--model=gemma-2-9b --set=training.attention=eager --set=layout.cp=2 "
+            "--set=layout.strategy=zero3 --set=layout.cp_kind=ulysses",
             "Ulysses",
         ),
         ("--model=mistral-7b --set=layout.cp=2 --set=layout.strategy=fsdp", "sliding window"),
@@ -78,9 +79,11 @@ def test_what_the_tool_cannot_run_is_never_recommended(meshplan, flags, reason):
 
 ROLLOUT = "training.task=grpo training.rollout.engine=colocate training.rollout.completion_len=512"
 JOBS = [
-    "training.method=qlora training.lora.targets=[q,v,down] training.lora.dropout=0.1 training.samples=5000 training.epochs=2",
+    "training.method=qlora training.lora.targets=[q,v,down] training.lora.dropout=0.1 "
+    "training.samples=5000 training.epochs=2",
     "layout.strategy=zero3 layout.offload=optimizer training.tokens=1B training.fused_kernels=true",
-    "layout.strategy=fsdp stack.sync_each_batch=true layout.recompute=full training.steps=50 training.allocator=expandable",
+    "layout.strategy=fsdp stack.sync_each_batch=true layout.recompute=full "
+    "training.steps=50 training.allocator=expandable",
     "training.task=dpo training.method=lora training.lora.modules_to_save=[head] layout.recompute=full",
     "training.task=reward layout.strategy=zero2",
     f"{ROLLOUT} layout.strategy=fsdp training.reference=model training.rollout.gpu_memory_utilization=0.3",
