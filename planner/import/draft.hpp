@@ -11,6 +11,10 @@
 
 namespace meshplan::configs {
 
+inline bool holds(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
 // The spellings that a setting has in a config.
 using Names = std::initializer_list<std::string_view>;
 using Meanings = std::initializer_list<std::pair<std::string_view, std::string_view>>;

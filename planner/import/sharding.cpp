@@ -4,8 +4,8 @@
 
 #include "base/messages/common.hpp"
 #include "base/text.hpp"
+#include "planner/import/optimizer.hpp"
 #include "planner/import/shell_words.hpp"
-#include "planner/import/trainer.hpp"
 
 namespace meshplan::configs {
 namespace {

@@ -13,8 +13,6 @@
 namespace meshplan::configs {
 namespace {
 
-bool holds(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
 template <NamedEnum E>
 std::string listed(const EnumMap<E, bool>& chosen) {
   std::string text;
@@ -99,22 +97,6 @@ void read_nested(Source& source, std::string_view name, const std::function<void
   Source inner(*config, source.draft);
   read(inner);
   inner.list_unread();
-}
-
-void read_optimizer(Source& source, Names names) {
-  const Value* value = source.take(names, "training.optimizer");
-  if (value == nullptr) return;
-  const std::string name = fold(read_string(*value));
-  std::string ours =
-      std::string(holds(name, "paged") ? "paged-" : "") + (holds(name, "8bit") ? "adamw-8bit" : "adamw");
-  for (const char* other : {"lion", "adafactor", "sgd", "muon"}) ours = holds(name, other) ? other : ours;
-  if (ours == "sgd" && holds(source.choice({"optim_args"}), "momentum")) ours = "sgd-momentum";
-  if (holds(name, "4bit")) ours = "adamw-8bit";
-  const bool is_plain_adam =
-      holds(name, "adam") && !holds(name, "galore") && !holds(name, "apollo") && !holds(name, "4bit");
-  if (holds(ours, "adamw") && !is_plain_adam) source.approximate(names, msg::verbatim(ours));
-  source.draft.state("training.optimizer", ours, *value);
-  if (name == "adamwtorch") source.draft.assume("stack.optimizer_impl", "foreach");
 }
 
 void read_attention(Source& source, Names names) {

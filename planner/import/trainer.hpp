@@ -2,6 +2,7 @@
 #pragma once
 
 #include "planner/import/draft.hpp"
+#include "planner/import/optimizer.hpp"
 
 namespace meshplan::configs {
 
@@ -27,9 +28,6 @@ struct AdapterKeys {
 
 // `bits` are those of the frozen weights, or 0 where they are not quantised.
 void read_adapters(Source& source, const AdapterKeys& keys, Count bits);
-
-// Takes any spelling, such as adamw_torch_fused or paged_adamw_8bit.
-void read_optimizer(Source& source, Names names);
 
 void read_attention(Source& source, Names names);
 void read_dtype(Source& source, Names names);

@@ -84,8 +84,7 @@ void read_trl(Source& source, const std::string& command) {
   }
   source.take({"lora_task_type", "use_bnb_nested_quant"});
   // Its trainers take the loss in tiles, with or without Liger.
-  const std::string loss = source.choice({"loss_type"});
-  draft.assume_flag("training.fused_loss", loss != "nll" && loss != "dft");
+  draft.assume_flag("training.fused_loss", true);
   read_training_arguments(source, {.micro_batch = 8, .epochs = 3, .recomputes = true, .is_bf16 = true});
   if (source.has_any({"accelerate_config", "num_processes"})) read_accelerate_arguments(source);
 }

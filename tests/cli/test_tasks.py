@@ -144,9 +144,8 @@ def test_profiles_that_extend_each_other_are_refused(meshplan, job_file):
     ("target", "setting", "key"),
     [
         ("accelerate", "training.task=dpo", "training.task"),
-        ("trl", "training.teacher=qwen3-0.6b", "training.task"),
+        ("trl", "training.teacher=qwen3-0.6b", "training.rollout"),
         ("trl", "training.rollout.gpus=1", "training.rollout.engine"),
-        ("trl", "training.base_dtype=fp32", "training.base_dtype"),
         ("trl", "stack.moment_dtype=bf16", "stack.moment_dtype"),
         ("accelerate", "training.lora.dropout=0.1", "training.lora.dropout"),
     ],

@@ -23,7 +23,6 @@ fused_loss: false
 packs_projections: false
 peft: true
 quantises_whole: true  # quantizers/quantizer_bnb_4bit.py, and accelerate's utils/fsdp_utils.py
-fused_experts: true  # transformers 5, and PEFT from 0.19
 wide_adapters: true  # peft/tuners/tuners_utils.py, since 0.12
 wraps_as_accelerate: true  # accelerate 1.16, utils/fsdp_utils.py: fsdp2_prepare_model
 sync_each_batch: false  # Trainer accumulates under no_sync

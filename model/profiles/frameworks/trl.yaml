@@ -5,6 +5,7 @@ default_for_tasks: true
 autocast: true  # its configs turn bf16 on
 fused_loss: true
 fused_loss_kernel: tiled  # kernels/chunked_logprob.py and chunked_divergence.py
+fused_experts: true  # transformers 5, and PEFT from 0.19
 skips_kbit_upcast: true  # no trainer calls prepare_model_for_kbit_training
 narrows_qlora_adapters: true
 narrows_zero3_adapters: true

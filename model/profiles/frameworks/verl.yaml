@@ -17,6 +17,7 @@ autocast: true
 foreach_optimizer: true
 plain_loss_kernel: streaming  # utils/torch_functional.py: flash-attn's cross-entropy, with its backward in place
 fused_loss_kernel: tiled  # utils/experimental/torch_functional.py
+fused_experts: true  # transformers 5
 narrows_reference: true
 recomputes_log_probs: true
 engine_sleeps: true  # trainer/config/rollout/rollout.yaml: free_cache_engine

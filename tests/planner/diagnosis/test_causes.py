@@ -107,19 +107,14 @@ def test_the_first_cause_is_right_nine_times_in_ten_and_healthy_jobs_get_no_alar
     assert sum(wrong.values()) <= 0.1 * sum(fault != "as-forecast" for fault, _ in cases), wrong
 
 
-@pytest.mark.parametrize("loss", ["nll", "chunked_nll"])
-def test_a_failed_allocation_is_named_and_the_fix_is_in_the_trainers_words(meshplan, job_file, loss):
+def test_a_failed_allocation_is_named_and_the_fix_is_in_the_trainers_words(meshplan, job_file):
     config = "model_name_or_path: Qwen/Qwen3-8B\nmax_length: 4096\nper_device_train_batch_size: 16\n"
-    config += (
-        "gradient_accumulation_steps: 1\nbf16: true\ngradient_checkpointing: true\nloss_type: nll\nuse_peft: true\n"
-    )
+    config += "gradient_accumulation_steps: 1\nbf16: true\ngradient_checkpointing: true\nuse_peft: true\n"
     # 16 x 4096 x 151,936 values of 4 bytes are 37.09 GiB.
     files = [job_file(config, "sft.yaml"), job_file(message(37.09, 60), "slurm.out")]
     result = meshplan.json("explain", *files, "--node=p4de.24xlarge", "--gpus=8")
     cause = result["causes"][0]
-    assert any("ran with training.fused_loss=false" in note for note in result["notes"]) == (loss == "chunked_nll")
+    assert any("ran with training.fused_loss=false" in note for note in result["notes"])
     assert cause["cause"] == "logits"
     assert "one fp32 copy of the logits (16 x " in cause["evidence"]
-    assert any(
-        key in cause["fix"] for key in ("per_device_train_batch_size: ", "use_liger_kernel: true", "loss_type: ")
-    )
+    assert "per_device_train_batch_size: " in cause["fix"]

@@ -1,4 +1,5 @@
 #include "planner/search/plan.hpp"
+#include "planner/targets/tool_refusal.hpp"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -53,7 +54,7 @@ RC_GTEST_PROP(Search, EqualsBruteForce, ()) {
       ++layouts;
       const Prediction prediction = predict(scenario);
       Seconds& least = prediction.tight ? tight : safe;
-      if (prediction.fits())
+      if (prediction.fits() && !tool_refusal(job, scenario))
         least =
             std::min(least, prediction.time.step * (variant.weight * weight_of(layout, job.cluster->gpus)));
     });
