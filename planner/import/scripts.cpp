@@ -151,9 +151,10 @@ bool read_script(const Value& text, const ShellVariables& given, Draft& draft) {
   }
   if (runs.empty()) return is_ours;
   const Origin& first = runs.front().words.front().origin;
-  if (runs.size() > 1 && runs.front().undecided)
-    throw InputError(first, {.reason = msg::import_undecided_run,
-                             .hint = msg::sentence(why_unknown(*runs.front().undecided))});
+  const auto& undecided = runs.front().undecided;
+  if (runs.size() > 1 && undecided)
+    throw InputError(first,
+                     {.reason = msg::import_undecided_run, .hint = msg::sentence(why_unknown(*undecided))});
   if (runs.size() > 1)
     draft.not_understood.push_back(msg::import_many_runs(first.file, runs.size(), first.line));
   read_launch(runs.front(), launch_of(runs.front().words), draft);

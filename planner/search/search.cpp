@@ -357,7 +357,11 @@ std::vector<Search::Branch*> Search::leanest() {
 // A larger micro-batch never needs less memory, so each mesh is tried with its smallest that runs.
 std::vector<Search::Light> Search::lightest() {
   std::vector<Light> kept;
+  const auto is_among_lightest = [&](const Light& light) {
+    return kept.size() < kLightestKept || light.fullness < kept.back().fullness;
+  };
   const auto try_mesh = [&](Branch* branch, const Layout& mesh) {
+    if (branch->is_refused[mesh.strategy]) return;
     const Space& space = *branch->space;
     std::optional<Count> smallest;
     for (const Layout& blocks : space.blocks(mesh)) {
@@ -367,8 +371,7 @@ std::vector<Search::Light> Search::lightest() {
         const Scenario& scenario = space.scenario(layout);
         const MemoryUse least = layout_bound(scenario)->bound(scenario).memory;
         const Light light{branch, layout, fullness_breaking_ties(least, node_), !is_safe(least, node_)};
-        const bool is_light = kept.size() < kLightestKept || light.fullness < kept.back().fullness;
-        if (is_light && tool_refuses(*branch, scenario)) continue;
+        if (is_among_lightest(light) && tool_refuses(*branch, scenario)) continue;
         smallest = layout.micro_batch;
         kept.insert(std::ranges::upper_bound(kept, light.fullness, {}, &Light::fullness), light);
         if (kept.size() > kLightestKept) kept.pop_back();
@@ -378,7 +381,7 @@ std::vector<Search::Light> Search::lightest() {
   for (Branch* branch : leanest()) {
     for (const Layout& mesh : branch->meshes) {
       if (stop_.stop_requested()) throw Cancelled();
-      if (!branch->is_refused[mesh.strategy]) try_mesh(branch, mesh);
+      try_mesh(branch, mesh);
     }
   }
   return kept;

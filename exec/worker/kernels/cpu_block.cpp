@@ -25,9 +25,10 @@ struct CpuBlock {
   // std::exp would be a call for each lane. This is 2^n e^r with |r| <= ln(2) / 2, where Taylor's series to
   // the seventh power is exact in fp32.
   static float exp(float x) {
-    constexpr float kLimit = 87;              // Beyond it, 2^n is no normal float.
-    constexpr float kRounds = 12582912;       // Adding 1.5 x 2^23 leaves the nearest integer in the low bits.
-    constexpr float kLn2High = 0.693359375F;  // Its product with n is exact.
+    constexpr float kLimit = 87;         // Beyond it, 2^n is no normal float.
+    constexpr float kRounds = 12582912;  // Adding 1.5 x 2^23 leaves the nearest integer in the low bits.
+    // NOLINTNEXTLINE(modernize-use-std-numbers): it is cut short on purpose.
+    constexpr float kLn2High = 0.693359375F;    // Its product with n is exact.
     constexpr float kLn2Low = -2.12194440e-4F;  // This is the rest of ln(2).
     constexpr unsigned kMantissaBits = 23;
     const float low = x < -kLimit ? -kLimit : x;
