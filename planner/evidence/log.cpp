@@ -161,7 +161,7 @@ std::vector<LogReader::Rule> LogReader::fault_rules() {
        [](LogReader& log, const Match& match) {
          raise_to(log.evidence_.peak_reserved, match.number(0) * kGiB);
        }},
-      {R"(^(?:[\w.]+(?: \[[^\]]*\])?, )+(?:utilization\.gpu \[%\]|clocks\.current\.sm \[MHz\]|clocks_\w+_reasons\.)|^utilization\.gpu \[%\],)",
+      {R"((?:^|, )(?:utilization\.gpu \[%\]|clocks\.current\.sm \[MHz\]|clocks_\w+_reasons\.\w+)(?:,|$))",
        [](LogReader& log, const Match&) { log.table_.emplace(*log.line_); }}};
 }
 
@@ -303,6 +303,9 @@ void remove_codes(std::string& line) {
   if (line.find('\x1b') != std::string::npos || line.find('\0') != std::string::npos ||
       line.starts_with('\xEF'))
     RE2::GlobalReplace(&line, kCodes, "");
+  // A log that was copied from a web page has these.
+  static const RE2 kNoBreakSpace(R"(\xC2\xA0)", RE2::Latin1);
+  if (line.find('\xA0') != std::string::npos) RE2::GlobalReplace(&line, kNoBreakSpace, " ");
 }
 
 }  // namespace

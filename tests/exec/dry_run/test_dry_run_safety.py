@@ -90,5 +90,5 @@ def test_what_is_missing_is_refused_by_name(dry_run, code, name):
 
 
 def test_an_output_never_replaces_the_script(dry_run, tmp_path):
-    assert "is the script" in dry_run("kept = 1", options=["-o", "train.py"], status=2).stderr
+    assert "is one of the inputs" in dry_run("kept = 1", options=["-o", "train.py"], status=2).stderr
     assert (tmp_path / "train.py").read_text() == "kept = 1"

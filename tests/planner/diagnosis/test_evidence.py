@@ -94,6 +94,12 @@ def test_a_log_gives_the_time_of_a_step(explain, log, step):
     assert explain(log.encode())["measured"]["step_seconds"] == pytest.approx(step)
 
 
+def test_a_log_from_a_web_page_and_columns_in_any_order(explain):
+    table = "clocks.max.sm [MHz], clocks.current.sm [MHz], index\n1410 MHz, 700 MHz, 0\n"
+    causes = explain((OOM + table).replace(" ", "\xa0").encode())["causes"]
+    assert [each["cause"] for each in causes] == ["other-process", "throttling"]
+
+
 def test_standard_input_and_folders(meshplan, tmp_path):
     (tmp_path / "slurm.out").write_text(OOM)
     (tmp_path / "notes.txt").write_text("nothing")

@@ -54,9 +54,8 @@ RC_GTEST_PROP(Search, EqualsBruteForce, ()) {
       ++layouts;
       const Prediction prediction = predict(scenario);
       Seconds& least = prediction.tight ? tight : safe;
-      if (prediction.fits() && !tool_refusal(job, scenario))
-        least =
-            std::min(least, prediction.time.step * (variant.weight * weight_of(layout, job.cluster->gpus)));
+      const Seconds weighed = prediction.time.step * (variant.weight * weight_of(layout, job.cluster->gpus));
+      if (prediction.fits() && weighed < least && !tool_refusal(job, scenario)) least = weighed;
     });
   }
   Search& search = plan_search.search(job.framework, family);
