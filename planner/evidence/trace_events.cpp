@@ -1,6 +1,13 @@
 #include "planner/evidence/trace_events.hpp"
 
+// RapidJSON 1.1 adds to a null pointer when it first checks the room on its stack.
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((no_sanitize("pointer-overflow"))), apply_to = function)
+#endif
 #include <rapidjson/reader.h>
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
 
 #include <cmath>
 
