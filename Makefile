@@ -58,6 +58,8 @@ golden: planner
 # Fits every constant to the reference data, and writes the profiles.
 refit: build
 	build/bin/meshplan-refit "$${MESHPLAN_REFERENCE:?names the folder of the reference data}" .
+	$(MAKE) build
+	build/bin/meshplan-refit "$$MESHPLAN_REFERENCE" . --accelerators
 	python3 tools/refit/sample_runs.py "$$MESHPLAN_REFERENCE" .
 
 clean:

@@ -7,6 +7,7 @@
 #include "base/messages/common.hpp"
 #include "base/messages/documents.hpp"
 #include "hwprofiles/constants.hpp"
+#include "base/text.hpp"
 
 namespace meshplan {
 
@@ -24,6 +25,9 @@ constexpr ByteRate kCardEthernetPerNode = 25 * kGbitPerSecond;
 constexpr Bytes kBoardHostMemoryPerGpu = 200 * kGiB;
 constexpr Bytes kCardHostMemoryPerGpu = 96 * kGiB;
 constexpr Count kVcpusPerGpu = 12;  // AWS's p4d and g5.12xlarge have as many.
+
+// The largest pod has a tenth of this many chips.
+constexpr double kMostInDomain = 1e5;
 
 constexpr const char* kCpu = "cpu";
 
@@ -47,11 +51,12 @@ EnumMap<Protocol, Seconds> read_hops(const Value& list) {
 
 Fabric fabric_named(std::string_view name) {
   const Profile profile = ProfileRegistry(hardware_profiles(), "fabrics").get(scalar(std::string(name), {}));
-  const Fields fields(profile.document, {"title", "efficiency", "all_to_all_efficiency", "latency_us",
+  const Fields fields(profile.document, {"title", "shape", "efficiency", "all_to_all_efficiency", "latency_us",
                                          "most_gb_s", "ring_hop_us", "tree_hop_us"});
   Fabric fabric{.name = profile.name,
                 .title = fields.string("title"),
-                .efficiency = fields.number("efficiency", kShare),
+                .shape = fields.maybe_choice<DomainShape>("shape").value_or(DomainShape::switched),
+ .efficiency = fields.number("efficiency", kShare),
                 .all_to_all_efficiency = fields.maybe_number("all_to_all_efficiency", kShare).value_or(1),
                 .latency = fields.maybe_number("latency_us", kNotNegative).value_or(0) * kMicrosecond,
                 .ring_hop = read_hops(fields.at("ring_hop_us")),
@@ -64,26 +69,37 @@ void read_generation(const Value& name, Gpu& gpu) {
   const ProfileRegistry registry(hardware_profiles(), "generations");
   static const Value common = registry.get(scalar("common", {})).document;
   Profile profile = registry.get(name);
-  for (const Value& entry : common.items) {
-    if (Fields(profile.document).find(entry.key) == nullptr) profile.document.items.push_back(entry);
+  const auto inherit = [&](const Value& from) {
+    for (const Value& entry : from.items) {
+      if (profile.document.find(entry.key) == nullptr) profile.document.items.push_back(entry);
+    }
+  };
+  for (Value heir = profile.document; heir.find("extends") != nullptr;) {
+    heir = registry.get(*heir.find("extends")).document;
+    inherit(heir);
   }
+  inherit(common);
   constexpr auto kKeys =
       names("sustained", "straggler_spread", "fp8_efficiency", "fp32_efficiency", "half_speed_tile",
             "tile_ramp_bytes", "wave_loss", "memory_efficiency", "attention_efficiency", "attention_backward",
             "half_speed_keys", "head_size_exponent", "optimizer_efficiency", "host_copy_efficiency",
             "most_drag", "kernel_overhead_us", "low_latency_gb_s", "nvls_efficiency", "context_gib",
-            "communicator_gib", "process_gib", "compute_capability", "misaligned_efficiency", "guessed");
+            "communicator_gib", "process_gib", "compute_capability", "misaligned_efficiency", "guessed", "extends", "scales_blocks", "matrix_tile", "least_error", "grouped_efficiency");
   const Fields fields(profile.document, {kKeys.begin(), kKeys.end()});
   const auto share = [&](std::string_view key) { return fields.number(key, kShare); };
   const auto amount = [&](std::string_view key) { return fields.number(key, kNotNegative); };
   gpu.generation = {.name = profile.name,
                     .compute_capability = fields.maybe_count("compute_capability", kPositive).value_or(0),
-                    .sustained = share("sustained"),
+                    .scales_blocks = fields.maybe_flag("scales_blocks").value_or(false),
+.matrix_tile = fields.maybe_count("matrix_tile", kPositive).value_or(0),
+.least_error = fields.maybe_number("least_error", kNotNegative).value_or(0),
+.sustained = share("sustained"),
                     .straggler_spread = amount("straggler_spread"),
                     .fp8_efficiency = share("fp8_efficiency"),
                     .fp32_efficiency = share("fp32_efficiency"),
                     .misaligned_efficiency = share("misaligned_efficiency"),
-                    .half_speed_tile = amount("half_speed_tile"),
+                    .grouped_efficiency = fields.maybe_number("grouped_efficiency", kShare),
+.half_speed_tile = amount("half_speed_tile"),
                     .tile_ramp = amount("tile_ramp_bytes") * kByte,
                     .wave_loss = amount("wave_loss"),
                     .memory_efficiency = share("memory_efficiency"),
@@ -108,8 +124,29 @@ void read_generation(const Value& name, Gpu& gpu) {
 
 IntraNode pcie_of(const Gpu& gpu) { return {.rate = gpu.pcie_rate, .fabric = fabric_named("pcie")}; }
 
+TorusRules read_torus(const Value& section) {
+  const Fields fields(section, {"axes", "shapes", "cube", "wraps_at"});
+  constexpr Range kSideRange{1, 1024};
+  TorusRules rules{.axes = fields.count("axes", {1, std::tuple_size_v<Extents>}),
+                   .cube = fields.maybe_count("cube", kSideRange).value_or(0),
+                   .wraps_at = fields.maybe_count("wraps_at", kSideRange).value_or(0)};
+  if (rules.cube > 0 && rules.axes != std::tuple_size_v<Extents>)
+    fields.at("cube").refuse(msg::catalogue_not_extents, msg::remove_it);
+  for (const Value& shape : read_list(fields.at("shapes"))) {
+    const std::vector<std::string> lengths = split(read_string(shape), 'x');
+    if (std::ssize(lengths) != rules.axes) shape.refuse(msg::catalogue_not_extents, msg::catalogue_write_extents);
+    Extents& extents = rules.shapes.emplace_back(Extents{1, 1, 1});
+    std::ranges::transform(lengths, extents.begin(), [&](const std::string& text) {
+      Value length = shape;
+      length.text = text;
+      return read_count(length, kSideRange);
+    });
+  }
+  return rules;
+}
+
 IntraNode read_intra_node(const Value& section, IntraNode links, const Gpu& gpu) {
-  const Fields fields(section, {"kind", "gb_s", "island", "p2p"});
+  const Fields fields(section, {"kind", "gb_s", "island", "p2p", "domain", "torus"});
   const IntraNodeKind kind = fields.maybe_choice<IntraNodeKind>("kind").value_or(links.kind);
   if (kind != links.kind) {
     links = {.kind = kind, .rate = gpu.pcie_rate, .fabric = fabric_named(name_of(kind))};
@@ -119,6 +156,10 @@ IntraNode read_intra_node(const Value& section, IntraNode links, const Gpu& gpu)
   }
   if (const auto rate = fields.maybe_number("gb_s", kRateRange)) links.rate = *rate * kGBPerSecond;
   if (fields.has("island")) links.island = fields.count("island", {2, kGpusPerNodeRange.most});
+  if (fields.has("domain")) links.domain = fields.count("domain", {2, kMostInDomain});
+  if (const Value* torus = fields.find("torus")) links.torus = read_torus(*torus);
+  if (links.fabric.shape == DomainShape::torus && links.torus.shapes.empty())
+    section.refuse(msg::catalogue_torus_lacks_rules, msg::catalogue_add_torus);
   links.p2p = fields.maybe_flag("p2p").value_or(links.p2p);
   return links;
 }
@@ -130,6 +171,14 @@ Network network_of(NetworkKind kind, ByteRate rate, Count gpus) {
           .nics = plain ? 1 : gpus,
           .gpudirect = !plain,
           .fabric = fabric_named(name_of(kind))};
+}
+
+Host read_host(const Value& section) {
+  const Fields fields(section, {"gpus", "memory_gib", "vcpus", "network", "gbps"});
+  Host host{.gpus = fields.count("gpus", kGpusPerNodeRange), .vcpus = fields.maybe_count("vcpus", kPositive)};
+  if (const auto gib = fields.maybe_number("memory_gib", kGibRange)) host.memory = *gib * kGiB;
+  host.network = network_of(fields.choice<NetworkKind>("network"), fields.number("gbps", kRateRange) * kGbitPerSecond, host.gpus);
+  return host;
 }
 
 void read_constants(const Value& section, Node& node) {
@@ -160,7 +209,8 @@ Gpu read_gpu(const Profile& profile) {
   const Fields fields(
       profile.document,
       {"format", "title", "generation", "sm_count", "memory_mib", "memory_gb_s", "tflop_s", "gemm_efficiency",
-       "power_w", "pcie_gen", "board", "device_names", "timed_in_runs", "note", "guessed", "sources"});
+       "power_w", "pcie_gen", "board", "device_names", "timed_in_runs", "note", "guessed", "sources", "host_link_gb_s", "host", "devices", "frameworks"});
+  const std::optional<double> host_link = fields.maybe_number("host_link_gb_s", kRateRange);
   Gpu gpu{.name = reference_to(profile),
           .title = fields.maybe_string("title").value_or(profile.name),
           .timed_in_runs = fields.maybe_flag("timed_in_runs").value_or(false),
@@ -170,7 +220,10 @@ Gpu read_gpu(const Profile& profile) {
           .gemm_efficiency =
               fields.number("gemm_efficiency", {kShare.least, bounds_of(Constant::gemm_efficiency).most}),
           .power = fields.maybe_number("power_w", kPositive),
-          .pcie_rate = kPcie3 * std::exp2(real(fields.count("pcie_gen", {1, 8}) - 3)),
+          .pcie_rate = host_link ? *host_link * kGBPerSecond : kPcie3 * std::exp2(real(fields.count("pcie_gen", {1, 8}) - 3)),
+.has_own_host_link = host_link.has_value(),
+.devices = fields.maybe_count("devices", kGpusPerNodeRange).value_or(1),
+.frameworks = fields.strings("frameworks"),
           .device_names = fields.strings("device_names"),
           .note = fields.maybe_string("note").value_or(""),
           .guessed = fields.strings("guessed")};
@@ -182,6 +235,7 @@ Gpu read_gpu(const Profile& profile) {
   }
   read_generation(fields.at("generation"), gpu);
   gpu.is_cpu = gpu.generation.name == kCpu;
+  if (const Value* host = fields.find("host")) gpu.host = read_host(*host);
   if (const Value* board = fields.find("board")) gpu.board = read_intra_node(*board, pcie_of(gpu), gpu);
   return gpu;
 }
@@ -267,6 +321,12 @@ Node node_around(const Gpu& gpu, Count gpus) {
             .vcpus = kVcpusPerGpu * gpus,
             .guessed = {"network", "host_memory_gib", "vcpus"}};
   if (!on_board) node.guessed.emplace_back("intra_node");
+  if (const std::optional<Host>& host = gpu.host) {
+    const double share = real(gpus) / real(host->gpus);
+    node.network = network_of(host->network.kind, host->network.rate * share, gpus);
+    if (host->vcpus) node.vcpus = ceil_div(*host->vcpus * gpus, host->gpus);
+    if (host->memory) node.host_memory = *host->memory * share;
+  }
   return node;
 }
 

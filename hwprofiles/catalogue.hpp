@@ -12,7 +12,7 @@ namespace meshplan {
 
 inline constexpr Range kGpusPerNodeRange{1, 1024};
 inline constexpr Range kGibRange{0.001, 1e7};
-inline constexpr Range kRateRange{0.001, 1e7};
+inline constexpr Range kRateRange{0.001, 1e8};
 inline constexpr Range kPriceRange{0, 1e7};
 
 // The newest version of the profile format that this program reads.

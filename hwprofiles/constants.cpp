@@ -60,6 +60,7 @@ ConstantRow row_of(Node& node, Constant constant, const Access& access) {
     case Constant::network_most_gb_s: return {access(outside.most, kGBPerSecond), {0.05, 100, 0.7}};
     case Constant::all_to_all_efficiency: return {access(outside.all_to_all_efficiency), {0.1, 1, 0.3}};
     case Constant::most_drag: return {access(chip.most_drag), {0.01, 0.95, 0.3}};
+    case Constant::grouped_efficiency: return {access(chip.grouped_efficiency), {0.05, 1, 0.3}};
     case Constant::context_gib: return {access(chip.context, kGiB), {0.1, 8, 0.4}};
     case Constant::fragmentation_factor: return {access(node.fragmentation_factor), {0.05, 10, 0.6}};
   }

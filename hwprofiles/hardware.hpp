@@ -11,13 +11,19 @@
 
 namespace meshplan {
 
-enum class IntraNodeKind : std::uint8_t { nvswitch, nvlink, pcie };
-constexpr auto enum_names(IntraNodeKind /*tag*/) { return names("nvswitch", "nvlink", "pcie"); }
-
-enum class NetworkKind : std::uint8_t { infiniband, efa, roce, tcpx, tcpxo, ethernet };
-constexpr auto enum_names(NetworkKind /*tag*/) {
-  return names("infiniband", "efa", "roce", "tcpx", "tcpxo", "ethernet");
+enum class IntraNodeKind : std::uint8_t { nvswitch, nvlink, pcie, ici, neuronlink, neuronswitch, roce_mesh, ipu_link };
+constexpr auto enum_names(IntraNodeKind /*tag*/) {
+  return names("nvswitch", "nvlink", "pcie", "ici", "neuronlink", "neuronswitch", "roce-mesh", "ipu-link");
 }
+
+enum class NetworkKind : std::uint8_t { infiniband, efa, roce, tcpx, tcpxo, ethernet, dcn, swarmx };
+constexpr auto enum_names(NetworkKind /*tag*/) {
+  return names("infiniband", "efa", "roce", "tcpx", "tcpxo", "ethernet", "dcn", "swarmx");
+}
+
+// How a domain's chips are wired: to a switch, each to every other, each to its neighbours, or to the host's bus.
+enum class DomainShape : std::uint8_t { switched, mesh, torus, bus };
+constexpr auto enum_names(DomainShape /*tag*/) { return names("switch", "mesh", "torus", "bus"); }
 
 // NCCL's protocols go from the lowest latency to the highest bandwidth.
 enum class Protocol : std::uint8_t { ll, ll128, simple };
@@ -27,6 +33,7 @@ constexpr auto enum_names(Protocol /*tag*/) { return names("LL", "LL128", "Simpl
 struct Fabric {
   std::string name;
   std::string title;
+  DomainShape shape = DomainShape::switched;
   double efficiency = 1;
   double all_to_all_efficiency = 1;  // It multiplies `efficiency` when every rank sends to every other.
   Seconds latency;                   // The transport adds this to NCCL's own hop.
@@ -35,10 +42,23 @@ struct Fabric {
   EnumMap<Protocol, Seconds> tree_hop;
 };
 
+// The chips along each axis of a torus. An axis that it lacks has one.
+using Extents = std::array<Count, 3>;
+
+// The shapes in which a torus comes, and which of their axes wrap around.
+struct TorusRules {
+  Count axes = 2;
+  std::vector<Extents> shapes;
+  Count cube = 0;      // It also comes in any number of cubes with this side, and then every axis wraps.
+  Count wraps_at = 0;  // An axis of this length wraps.
+};
+
 struct IntraNode {
   IntraNodeKind kind = IntraNodeKind::pcie;
   ByteRate rate;                // Each GPU has this in one direction.
   std::optional<Count> island;  // The links join this many GPUs, if not all of the node's.
+  std::optional<Count> domain;  // They join up to this many, if they reach past the node.
+  TorusRules torus;
   bool p2p = false;             // PCIe traffic between GPUs bypasses host memory.
   Fabric fabric;
 };
@@ -56,11 +76,15 @@ struct Network {
 struct Generation {
   std::string name;
   Count compute_capability = 0;  // It is 80 for sm_80, and 0 for a part that is not NVIDIA's.
+  bool scales_blocks = false;    // Its fp8 products take a scale for each block of elements.
+  Count matrix_tile = 0;         // A systolic array pads a product's widths to multiples of this.
+  double least_error = 0;        // So little is known that a step's median error, in logarithms, is at least this.
   double sustained = 1;  // After minutes at its power limit, a GPU keeps this share of a benchmark's rate.
   double straggler_spread = 0;       // Speed has this standard deviation among GPUs of one kind.
   double fp8_efficiency = 1;         // It multiplies the share of peak that 16-bit products reach.
   double fp32_efficiency = 1;        // Without tensor cores, products reach this share of peak.
   double misaligned_efficiency = 1;  // The kernels that take any width run at this share of the rate.
+  std::optional<double> grouped_efficiency;  // Experts' products, whose sizes no compiler knows, run at this share.
   double half_speed_tile = 0;        // A tile with this many FLOPs for each operand byte runs at half speed.
   Bytes tile_ramp;                   // A tile's prologue and epilogue cost as much as this much more of k.
   double wave_loss = 0;              // This share of the idle SMs in a last, partial wave is really lost.
@@ -83,6 +107,15 @@ struct Generation {
 // The figures that no source confirmed, by their keys in the profile.
 using Guesses = std::vector<std::string>;
 
+// The machine that a part comes in, where there is only one.
+struct Host {
+  Count gpus = 1;
+  std::optional<Bytes> memory;
+  std::optional<Count> vcpus;
+  Network network;
+};
+
+// A GPU, or any other accelerator's chip.
 struct Gpu {
   std::string name;  // For a user's profile, it is the absolute path.
   std::string title;
@@ -96,11 +129,17 @@ struct Gpu {
   std::optional<double> power;        // It is the part's own limit, in watts.
   std::optional<double> power_limit;  // The job sets this lower one.
   ByteRate pcie_rate;
+  bool has_own_host_link = false;  // Then that has `pcie_rate`, and the host's memory keeps up with it.
+  std::optional<Host> host;
+  Count devices = 1;                    // Launch configs count this many for each chip.
+  std::vector<std::string> frameworks;  // A part that is no GPU runs only these. The usual one is first.
   std::optional<IntraNode> board;  // An SXM or OAM part sits on this switch or mesh.
   Generation generation;
   std::vector<std::string> device_names;  // nvidia-smi calls it by these.
   std::string note;
   Guesses guessed;
+
+  [[nodiscard]] bool needs_own_software() const { return !frameworks.empty(); }
 };
 
 // The figures of a node that measurements may move, by the names that profiles give them.
@@ -133,6 +172,7 @@ enum class Constant : std::uint8_t {
   network_most_gb_s,
   all_to_all_efficiency,
   most_drag,
+  grouped_efficiency,
   context_gib,
   fragmentation_factor,
 };
@@ -143,7 +183,7 @@ constexpr auto enum_names(Constant /*tag*/) {
                "optimizer_efficiency", "kernel_overhead_us", "host_slowdown", "host_copy_efficiency",
                "intra_node_efficiency", "intra_node_latency_us", "nvls_efficiency", "pcie_most_gb_s",
                "network_efficiency", "network_latency_us", "network_most_gb_s", "all_to_all_efficiency",
-               "most_drag", "context_gib", "fragmentation_factor");
+               "most_drag", "grouped_efficiency", "context_gib", "fragmentation_factor");
 }
 
 struct Price {
@@ -175,6 +215,7 @@ struct Node {
 struct Cluster {
   Node node;
   Count gpus = 1;
+  std::optional<Count> slices;  // It is the number of racks or slices, where the job gives one.
 
   [[nodiscard]] Count nodes() const { return ceil_div(gpus, node.gpus); }
   [[nodiscard]] Count gpus_in_use_per_node() const { return std::min(gpus, node.gpus); }

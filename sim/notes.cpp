@@ -7,6 +7,7 @@
 #include "model/training/rules.hpp"
 #include "sim/cost/kernels.hpp"
 #include "sim/task_notes.hpp"
+#include "hwprofiles/topology.hpp"
 
 namespace meshplan {
 namespace {
@@ -15,9 +16,10 @@ namespace {
 bool matters(const std::string& key, const Scenario& scenario) {
   const Cluster& cluster = *scenario.cluster;
   if (key.starts_with("price")) return false;
-  if (key.starts_with("network")) return cluster.nodes() > 1;
+  if (key.starts_with("network")) return slices_of(cluster) > 1;
+  if (key == "tflop_s.fp32") return linear_dtype(scenario.workload.recipe.precision) == Dtype::fp32;
   if (key.starts_with("intra_node")) return cluster.gpus_in_use_per_node() > 1;
-  if (key == "host_memory_gib" || key == "vcpus") return scenario.workload.layout.offload != Offload::none;
+  if (key == "host_memory_gib" || key == "vcpus") return scenario.workload.offload() != Offload::none;
   if (key == "attention_efficiency") return scenario.workload.stack.attention != AttentionKind::eager;
   return true;
 }
@@ -29,6 +31,10 @@ Message guesses_that_matter(Guesses guessed, const Scenario& scenario) {
 
 void note_hardware(Messages& notes, const Scenario& scenario) {
   const Node& node = scenario.cluster->node;
+  if (const Framework& framework = *scenario.workload.framework; !runs_on(framework, node.gpu)) {
+    notes.push_back(node.gpu.needs_own_software() ? msg::note_part_needs_software(framework.name, node.gpu.title, joined(node.gpu.frameworks, msg::list_or))
+                                                  : msg::note_software_needs_part(framework.name, node.gpu.title));
+  }
   for (const auto& note : {node.gpu.note, node.note}) {
     if (!note.empty()) notes.push_back(msg::verbatim(note));
   }
@@ -126,7 +132,8 @@ Messages unmeasured_in(const Scenario& scenario) {
   Messages gaps;
   if (!node.gpu.timed_in_runs && !calibrated[Constant::sustained] && !calibrated[Constant::gemm_efficiency])
     gaps.push_back(msg::unmeasured_gpu(node.gpu.title));
-  if (scenario.cluster->nodes() > 1 && !node.network.gpudirect && !calibrated[Constant::network_efficiency] &&
+  if (!runs_on(*workload.framework, node.gpu)) gaps.push_back(msg::unmeasured_pairing(workload.framework->name));
+  if (slices_of(*scenario.cluster) > 1 && !node.network.gpudirect && !calibrated[Constant::network_efficiency] &&
       !calibrated[Constant::network_most_gb_s])
     gaps.push_back(msg::unmeasured_network);
   if (!workload.framework->timed_in_runs && !calibrated[Constant::host_slowdown])
@@ -136,6 +143,7 @@ Messages unmeasured_in(const Scenario& scenario) {
   if (const auto* attention = workload.model().find<Attention>();
       attention != nullptr && (attention->selection || attention->compressed))
     gaps.push_back(msg::unmeasured_sparse_attention);
+  if (workload.schedule().splits_backward) gaps.push_back(msg::unmeasured_split_backward);
   if (workload.recipe.audio_seconds > 0) gaps.push_back(msg::unmeasured_audio_tower);
   if (workload.recipe.images > 0) gaps.push_back(msg::unmeasured_vision_tower);
   if (workload.recipe.relaxed.of_gradients() || workload.recipe.relaxed.async_pipeline)
@@ -147,6 +155,8 @@ Messages notes_on(const Scenario& scenario) {
   Messages notes;
   if (const auto refusal = framework_refusal(scenario.workload))
     notes.push_back(msg::note_framework_would_refuse(*refusal));
+  if (const Workload& workload = scenario.workload; workload.schedule().splits_backward && workload.stack.retains_graph && traits_of(workload.layout.recompute).checkpoints_layers)
+    notes.push_back(msg::note_split_recomputes_again);
   note_architecture(notes, scenario.workload);
   note_attention_and_experts(notes, scenario.workload, scenario.cluster->node.gpu);
   note_task(notes, scenario);

@@ -165,8 +165,8 @@ TimeParts Simulation::rollout_time() const {
 
 MemoryUse Simulation::with_waste(MemoryUse use, Reservation asked) const {
   const Node& node = scenario_.cluster->node;
-  // A CPU has no caching allocator, and a job whose state alone is too large needs no finer answer.
-  if (node.gpu.is_cpu || use.persistent > node.gpu.memory) return use;
+  // A CPU and a compiler have no caching allocator, and a job whose state alone is too large needs no finer answer.
+  if (node.gpu.is_cpu || scenario_.workload.stack.whole_graph || use.persistent > node.gpu.memory) return use;
   const Allocator kind =
       asked == Reservation::expandable ? Allocator::expandable : scenario_.workload.stack.allocator;
   const auto waste = [&](Bytes room) {

@@ -61,3 +61,5 @@ import_other_engine: "%1 chooses another engine of LLaMA-Factory, and is read as
 import_device_map: "%1 spreads one process over %2 GPUs, and is planned for one GPU"
 import_offload_alone: "Activations are offloaded without recomputation, and are planned as kept on the GPU."
 import_partial_nodes: "%1 GPUs on %2 nodes are planned on as few nodes as hold them"
+import_not_a_layout: "is not a layout of E, t, m and L that can be read"
+import_give_stage_layers: "Remove it, and give layout.stage_layers."

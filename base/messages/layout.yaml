@@ -70,3 +70,4 @@ pp_must_divide_micro_batches: "%1 needs pp to divide the micro-batches of an int
 needs_full_recomputation: "applies only to full recomputation"
 set_full_recomputation: "Set layout.recompute to full, or remove it."
 more_than_layers: "is more than the model's layers"
+not_chunks_of_schedule: "is not the number of chunks that %1 gives a stage"

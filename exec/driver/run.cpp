@@ -65,6 +65,8 @@ void default_to_here(Value& document, const std::optional<Launch>& launch) {
 // A prediction for other hardware says nothing about a run on this.
 void move_here(Value& document, const Job& given, const std::optional<Launch>& launch, Messages& notes) {
   const Cluster& cluster = *given.cluster;
+  if (const Gpu& gpu = cluster.node.gpu; gpu.needs_own_software())
+    given.refuse({"cluster", msg::quoted(gpu.title), msg::worker_lacks_part, msg::worker_estimate_part});
   if (launch && launch->ranks != cluster.gpus) {
     given.refuse({"cluster", "", msg::ranks_differ_from_job(cluster.gpus, launch->launcher, launch->ranks),
                   msg::ranks_leave_size_out});

@@ -21,7 +21,7 @@ TimePart wait_part(const Transfer& transfer) {
 
 // All transfers of state share one stream, as they share communicators. Each of the four pairs has its own.
 constexpr int kStateStream = -1;
-int pair_stream(Purpose purpose, Pass pass) { return 2 * static_cast<int>(purpose) + static_cast<int>(pass); }
+int pair_stream(Purpose purpose, Direction direction) { return 2 * static_cast<int>(purpose) + static_cast<int>(direction); }
 
 }  // namespace
 
@@ -54,6 +54,7 @@ StepResult Trainer::step(Count index, const std::function<void(const std::deque<
 }
 
 void Trainer::perform(const Compute& compute) {
+  if (compute.gradients == Gradients::weight) return weight_gradients(compute);
   const bool is_forward = compute.pass == Pass::forward;
   const bool starts = compute.block == (is_forward ? 0 : head_);
   Tensor input = starts ? Tensor() : take({compute.pass, compute.block, compute.micro_batch});
@@ -93,7 +94,17 @@ Tensor Trainer::backward(const Compute& compute, Tensor dy) {
     block.forward(std::move(saved.input), saved.tape);
   }
   rank_.stopwatch.switch_to(TimePart::backward);
-  return block.backward(std::move(dy), saved.tape);
+  saved.tape.splits_backward = compute.gradients == Gradients::input;
+  Tensor dx = block.backward(std::move(dy), saved.tape);
+  if (saved.tape.splits_backward)
+    put_off_[{compute.block, compute.micro_batch}] = std::move(saved.tape.weight_gradients);
+  return dx;
+}
+
+void Trainer::weight_gradients(const Compute& compute) {
+  rank_.stopwatch.switch_to(TimePart::backward);
+  auto entry = put_off_.extract({compute.block, compute.micro_batch});
+  for (std::function<void()>& gradient : entry.mapped()) std::exchange(gradient, {})();
 }
 
 void Trainer::perform(const Start& start) {
@@ -104,7 +115,8 @@ void Trainer::perform(const Start& start) {
     return;
   }
   const Entry entry = entry_of(transfer.subject);
-  const Pass pass = std::get<Pass>(entry);
+  const P2PMessage& message = rank_.request.program.messages[transfer.subject];
+  const Direction direction = rank_.workload.pipeline().direction_into(message.pass, message.chunk).value_or(Direction::next);
   Tensor tensor;
   if (transfer.purpose == Purpose::send) {
     tensor = take(entry).contiguous();
@@ -114,9 +126,9 @@ void Trainer::perform(const Start& start) {
     in_transit_[entry] = tensor = at::empty({elements / hidden, hidden}, rank_.activations());
   }
   const Communicator pair =
-      (transfer.purpose == Purpose::send ? rank_.groups.outgoing : rank_.groups.incoming)[pass];
+      (transfer.purpose == Purpose::send ? rank_.groups.outgoing : rank_.groups.incoming)[direction];
   pending_[start.transfer] =
-      side_stream(pair_stream(transfer.purpose, pass)).submit([pair, tensor] { pair.send_recv(tensor); });
+      side_stream(pair_stream(transfer.purpose, direction)).submit([pair, tensor] { pair.send_recv(tensor); });
 }
 
 void Trainer::perform(const Wait& wait) {

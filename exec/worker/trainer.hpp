@@ -39,6 +39,7 @@ class Trainer {
 
   Tensor forward(const Compute& compute, Tensor x);
   Tensor backward(const Compute& compute, Tensor dy);
+  void weight_gradients(const Compute& compute);
   Tensor take(const Entry& entry);
   [[nodiscard]] Entry entry_of(int message) const;
   [[nodiscard]] bool reruns(int block) const;
@@ -62,6 +63,7 @@ class Trainer {
   Tensor norm_;
   std::map<Entry, Tensor> in_transit_;
   std::map<std::pair<int, int>, SavedForward> saved_;  // The key is a block and a micro-batch.
+  std::map<std::pair<int, int>, std::vector<std::function<void()>>> put_off_;  // These wait for a second half.
   std::map<int, Pending> pending_;                     // The key is a transfer.
 };
 

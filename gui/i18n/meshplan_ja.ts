@@ -118,6 +118,29 @@
 </context>
 <context>
     <name>Planner</name>
+    <message><source>worker_estimate_part</source><translation>`estimate` か `plan` を使ってください。</translation></message>
+    <message><source>caption_rack</source><translation>ラック %1</translation></message>
+    <message><source>caption_slice</source><translation>スライス %1</translation></message>
+    <message><source>worker_lacks_part</source><translation>には別のソフトウェアが必要です。ワーカーは NVIDIA の GPU と CPU で動きます</translation></message>
+    <message><source>note_cheaper_accelerator</source><translation>%1 なら費用は約 %2、時間は %3 ですが、ジョブを %4 に移す必要があります。この予測は不確かで、価格は %5 時点のものです。--gpu-types %6 で計画できます。</translation></message>
+    <message><source>help_cluster_slices</source><translation>TPU のスライス数または NVL72 のラック数。既定はチップが収まる最小の数</translation></message>
+    <message><source>unmeasured_pairing</source><translation>このチップでの %1</translation></message>
+    <message><source>note_software_needs_part</source><translation>%1 は他のアクセラレータ向けのモデルで、%2 向けではありません。予測は動くものとして設定を使います。</translation></message>
+    <message><source>note_part_needs_software</source><translation>%1 が %2 で動くことは確認されていません。%3 が必要です。予測は動くものとして設定を使います。</translation></message>
+    <message><source>slice_use_chips</source><translation>近いサイズ (チップ数): %1。</translation></message>
+    <message><source>slice_has_no_shape</source><translation>は %1 のスライスにないサイズです</translation></message>
+    <message><source>slices_too_few</source><translation>は %1 チップには足りません。1 つに入るのは最大 %2 です</translation></message>
+    <message><source>slices_give_size</source><translation>全スライスの合計チップ数を cluster.gpus に指定してください。</translation></message>
+    <message><source>slices_outnumber_nodes</source><translation>はノード数 %1 を超えています</translation></message>
+    <message><source>slices_need_domain</source><translation>はスライスやラックの数ですが、%1 にはありません</translation></message>
+    <message><source>racks_of_size</source><translation>%2 基のラック %1 台</translation></message>
+    <message><source>slices_of_shape</source><translation>%2 のスライス %1 個</translation></message>
+    <message><source>part_weight_gradient</source><translation>重みの勾配</translation></message>
+    <message><source>part_input_gradient</source><translation>入力の勾配</translation></message>
+    <message><source>note_split_recomputes_again</source><translation>PyTorch は重みの勾配のためにチェックポイントした層をもう一度再計算しますが、予測には含まれません。逆伝播の分割は再計算なしの場合にだけ有効です。</translation></message>
+    <message><source>unmeasured_split_backward</source><translation>分割した逆伝播</translation></message>
+    <message><source>trait_uneven_stages</source><translation>%1〜%2 層のチャンク</translation></message>
+    <message><source>not_chunks_of_schedule</source><translation>は %1 が 1 ステージに割り当てるチャンク数ではありません</translation></message>
     <!-- base/messages/calibration.yaml -->
     <message><source>calibration_needs_node</source><translation>指定が必要です。測定値からは、どのマシンを出発点にするか分かりません</translation></message>
     <message><source>calibration_see_nodes</source><translation>`meshplan list nodes` を参照してください。</translation></message>

@@ -43,7 +43,7 @@ void GradientFlow::before(const Compute& backward) {
 void GradientFlow::after(const Compute& backward) {
   const int block = backward.block;
   const double borrowed = out_.work.block(out_.blocks() - 1).borrowed;
-  if (borrowed > 0 && backward.write != GradientWrite::in_place) {
+  if (borrowed > 0 && backward.write != GradientWrite::in_place && out_.workload.layout.pp == 1) {
     // A tied head's gradient waits in autograd for the embedding's.
     const Buffer tied{BufferKind::tied_gradient, 0, borrowed * out_.rules.storage().gradient};
     if (block == out_.blocks() - 1) out_.add(Allocate{tied});
@@ -183,7 +183,7 @@ void GradientFlow::reduce_into_shard(int index, const Compute& backward) {
     }
   }
   if (backward.micro_batch % accumulation_ == first_reduced_ && !out_.rules.keeps_gradient_shards() &&
-      out_.workload.layout.offload == Offload::none) {
+      out_.workload.offload() == Offload::none) {
     hold({BufferKind::gradient_shard, index,
           out_.rules.owned(bucket.group, bucket.shard.trainable) * out_.rules.storage().accumulated});
   }

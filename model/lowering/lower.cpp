@@ -40,7 +40,7 @@ class StageLowering {
           forward(action.micro_batch, chunks[action.chunk][phase], out_.work.phases[phase]);
         }
       } else {
-        backward(action.micro_batch, chunks[action.chunk].back());
+        backward(action, chunks[action.chunk].back());
       }
       messages_.after();
       if (pipeline_.schedule->flushes || action.pass == Pass::forward) continue;
@@ -59,7 +59,7 @@ class StageLowering {
   }
 
   void run(const Compute& compute, Chunk chunk, const PhaseWork& phase) {
-    if (out_.workload.stack.hook > Seconds())
+    if (out_.workload.stack.hook > Seconds() && compute.gradients != Gradients::weight)
       out_.add(hooks(out_.workload.stack, out_.work.block(compute.block)));
     weights_.before(compute.pass, compute.block, chunk, phase);
     out_.add(compute);
@@ -81,10 +81,17 @@ class StageLowering {
     }
   }
 
-  void backward(int micro_batch, Chunk chunk) {
+  // Whatever becomes of the parameters' gradients follows the half that makes those of the weights.
+  void backward(const ScheduleAction& action, Chunk chunk) {
+    const int micro_batch = action.micro_batch;
     const GradientWrite write = out_.rules.gradient_write(micro_batch % pipeline_.accumulation() == 0);
+    if (action.gradients == Gradients::input) {
+      for (int block = chunk.end - 1; block >= chunk.first; --block)
+        run({Pass::backward, GradientWrite::in_place, block, micro_batch, Gradients::input}, chunk, out_.work.trained());
+      return;
+    }
     for (int block = chunk.end - 1; block >= chunk.first; --block) {
-      const Compute compute{Pass::backward, write, block, micro_batch};
+      const Compute compute{Pass::backward, write, block, micro_batch, action.gradients};
       gradients_.before(compute);
       run(compute, chunk, out_.work.trained());
       // FSDP1 joins a unit's gradients into one tensor while its weights are still gathered.

@@ -7,7 +7,9 @@ namespace meshplan {
 SendRecvPlan::SendRecvPlan(const Pipeline& pipeline, const std::vector<StageOrder>& orders)
     : steps(pipeline.stages), inboxes(pipeline.stages) {
   // Backward has twice the products of forward. The ticks only order the messages, so that is close enough.
-  constexpr EnumMap<Pass, Count> kTicks{{1, 2}};
+  const auto ticks = [](const ScheduleAction& action) {
+    return action.pass == Pass::backward && action.gradients == Gradients::both ? 2 : 1;
+  };
   struct Hop {
     Step* from;
     Step* to;
@@ -19,10 +21,11 @@ SendRecvPlan::SendRecvPlan(const Pipeline& pipeline, const std::vector<StageOrde
   std::vector<std::pair<Step*, Count>> latest(pipeline.micro_batches);
   for (Count stage = 0; stage < pipeline.stages; ++stage) steps[stage].reserve(orders[stage].size());
   walk(pipeline, orders, [&](Count stage, const ScheduleAction& action) {
+    const Count free = steps[stage].empty() ? 0 : steps[stage].back().finish;
+    Step& step = steps[stage].emplace_back(Step{free, free + ticks(action)});
+    if (action.gradients == Gradients::weight) return;
     const auto [from, from_stage] = latest[action.micro_batch];
-    const Count start =
-        std::max(from != nullptr ? from->finish : 0, steps[stage].empty() ? 0 : steps[stage].back().finish);
-    Step& step = steps[stage].emplace_back(Step{start, start + kTicks[action.pass]});
+    if (from != nullptr && from->finish > free) step = {from->finish, from->finish + ticks(action)};
     if (from != nullptr && from_stage != stage) hops.push_back({from, &step, from_stage, stage, action});
     latest[action.micro_batch] = {&step, stage};
   });
@@ -32,6 +35,7 @@ SendRecvPlan::SendRecvPlan(const Pipeline& pipeline, const std::vector<StageOrde
     hop.from->output = hop.to->input = message;
     inboxes[hop.to_stage].push_back(message);
     messages.push_back(hop.action);
+    directions.push_back(pipeline.direction_into(hop.action.pass, hop.action.chunk).value_or(Direction::next));
     sent_at.push_back(hop.from->finish);
   }
 }
@@ -41,7 +45,7 @@ MessageFlow::MessageFlow(const StageWriter& out, const SendRecvPlan& plan, Count
   if (plan.messages.empty()) return;
   for (const Pass pass : all_of<Pass>()) {
     bytes_[pass] = stream_bytes(out.workload, pass);
-    comms_[pass] = send_comms(out.workload, pass);
+    for (const Direction direction : all_of<Direction>()) comms_[pass][direction] = send_comms(out.workload, pass, direction);
   }
 }
 
@@ -69,7 +73,7 @@ void MessageFlow::after() {
   // A device may run NCCL's calls one at a time, so both ends have to launch their messages in one order.
   for (; next_ < inbox_.size() && inbox_[next_] < *output; ++next_)
     receiving_.push_back(post(Purpose::receive, inbox_[next_], {}));
-  sending_.push_back(post(Purpose::send, *output, comms_[plan_.messages[*output].pass]));
+  sending_.push_back(post(Purpose::send, *output, comms_[plan_.messages[*output].pass][plan_.directions[*output]]));
 }
 
 void MessageFlow::end_backward() {

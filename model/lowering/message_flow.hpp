@@ -25,6 +25,7 @@ struct SendRecvPlan {
 
   std::vector<std::vector<Step>> steps;  // There is one for each action of each stage.
   std::vector<P2PMessage> messages;
+  std::vector<Direction> directions;
   std::vector<Count> sent_at;
   std::vector<std::vector<int>> inboxes;
 };
@@ -53,7 +54,7 @@ class MessageFlow {
   const std::vector<int>& inbox_;
   const SendRecvPlan::Step* step_;
   EnumMap<Pass, Bytes> bytes_;
-  EnumMap<Pass, CommSequence> comms_;
+  EnumMap<Pass, EnumMap<Direction, CommSequence>> comms_;
   std::size_t next_ = 0;
   std::deque<Posted> receiving_;
   std::deque<Posted> sending_;

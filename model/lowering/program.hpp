@@ -75,6 +75,7 @@ struct Compute {
   GradientWrite write = GradientWrite::fresh;
   int block = 0;
   int micro_batch = 0;
+  Gradients gradients = Gradients::both;
 };
 
 // A transfer may be started again once it has been waited for.

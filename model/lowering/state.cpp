@@ -69,7 +69,7 @@ bool StateRules::keeps_whole_gradients() const {
 }
 
 bool StateRules::keeps_gradient_shards() const {
-  return sharding_.reduces_each_micro_batch() && workload_.layout.offload == Offload::none &&
+  return sharding_.reduces_each_micro_batch() && workload_.offload() == Offload::none &&
          workload_.stack.gradients != GradientStore::fresh;
 }
 
@@ -86,7 +86,7 @@ GradientWrite StateRules::gradient_write(bool first_micro_batch) const {
 }
 
 PersistentMemory StateRules::persistent(const ParameterShards& shards, Count weight_versions) const {
-  const Offload offload = workload_.layout.offload;
+  const Offload offload = workload_.offload();
   PersistentMemory persistent;
   MemoryParts& device = persistent.device;
   double staged = 0;
@@ -137,7 +137,7 @@ PersistentMemory StateRules::persistent(const ParameterShards& shards, Count wei
 Bytes StateRules::on_host(double elements, Bytes weights) const {
   const Stack& stack = workload_.stack;
   // The host updates a copy of its own, unless the weights already live there.
-  const Bytes copy = workload_.layout.offload == Offload::all ? storage_.master : storage_.precise();
+  const Bytes copy = workload_.offload() == Offload::all ? storage_.master : storage_.precise();
   const Bytes state = elements * (copy + storage_.moments);
   const Bytes gradients = elements * host_gradient();
   if (stack.pinning != Pinning::flat)
@@ -163,7 +163,7 @@ Bytes StateRules::least_persistent(const ParameterShard& shard) const {
 }
 
 Update StateRules::update(const ParameterShards& shards) const {
-  Update update{.on_host = workload_.layout.offload != Offload::none};
+  Update update{.on_host = workload_.offload() != Offload::none};
   const Recipe& recipe = workload_.recipe;
   const double width = real(recipe.method == Method::full ? workload_.model().hidden : recipe.lora.rank);
   for (const ParameterGroup group : all_of<ParameterGroup>()) {

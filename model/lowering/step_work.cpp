@@ -30,7 +30,7 @@ Overhead compression(const StateRules& rules, const ParameterShard& shard) {
 CommSequence gather_comms(const StateRules& rules, ParameterGroup group, const ParameterShard& shard) {
   const Workload& workload = rules.workload();
   CommSequence comms;
-  if (workload.layout.offload == Offload::all) {
+  if (workload.offload() == Offload::all) {
     comms.add({Collective::send, Axis::to_device, rules.weight_bytes(shard) / rules.ranks(group)});
   }
   if (rules.sharding().optimizer && rules.ranks(group) > 1) {
@@ -62,7 +62,7 @@ CommSequence reduce_comms(const StateRules& rules, ParameterGroup group, const P
   if (group == ParameterGroup::dense && workload.mesh().size(Axis::replica) > 1) {
     comms.add({Collective::all_reduce, Axis::replica, mine * reduced});
   }
-  if (workload.layout.offload != Offload::none) {
+  if (workload.offload() != Offload::none) {
     comms.add({Collective::send, Axis::to_host, mine * rules.host_gradient()});
   }
   return comms;
@@ -74,13 +74,13 @@ CommSequence tie_comms(const StateRules& rules, ParameterGroup group, const Para
 }
 
 CommSequence upload_comms(const StateRules& rules, const Update& update) {
-  if (rules.workload().layout.offload != Offload::optimizer) return {};
+  if (rules.workload().offload() != Offload::optimizer) return {};
   return CommSequence().add({Collective::send, Axis::to_device, update.elements * rules.storage().weight});
 }
 
-CommSequence send_comms(const Workload& workload, Pass pass) {
+CommSequence send_comms(const Workload& workload, Pass pass, Direction direction) {
   const Layout& layout = workload.layout;
-  const Axis axis = pass == Pass::forward ? Axis::next_stage : Axis::previous_stage;
+  const Axis axis = direction == Direction::next ? Axis::next_stage : Axis::previous_stage;
   const Bytes bytes = stream_bytes(workload, pass);
   if (!workload.stack.scatters_messages || layout.tp == 1 || layout.sequence_parallel) {
     return CommSequence().add({Collective::send, axis, bytes});

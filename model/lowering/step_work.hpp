@@ -44,6 +44,6 @@ CommSequence tie_comms(const StateRules& rules, ParameterGroup group, const Para
 CommSequence upload_comms(const StateRules& rules, const Update& update);
 
 // What one stage sends to another for a micro-batch.
-CommSequence send_comms(const Workload& workload, Pass pass);
+CommSequence send_comms(const Workload& workload, Pass pass, Direction direction);
 
 }  // namespace meshplan

@@ -17,7 +17,7 @@ BlockLayout block_layout(const Workload& workload) {
           .expert_tp = layout.expert_tp,
           .table_ranks = layout.tables == TableSharding::replicated ? 1 : workload.gpus,
           .sequence_parallel = layout.sequence_parallel && layout.tp > 1,
-          .copies_tied_table = layout.pp > 1 && std::ranges::any_of(workload.task->modules, is_tied),
+          .copies_tied_table = has_ends_apart(layout) && std::ranges::any_of(workload.task->modules, is_tied),
           .cp_kind = layout.cp_kind,
           .recompute = layout.recompute,
           .tables = layout.tables};

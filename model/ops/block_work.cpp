@@ -53,6 +53,22 @@ MemoryParts backward_peak(const Operations& operations, const std::vector<Recomp
   return peak;
 }
 
+// A weight's gradient is the product of its layer's input and its output's gradient. Autograd keeps the
+// inputs by keeping the whole graph.
+Bytes between_halves(const Operations& operations, const OpContext& context, Bytes activations) {
+  const bool keeps_graph = context.stack.retains_graph;
+  Bytes bytes = keeps_graph ? activations : Bytes();
+  for (const Operation& operation : operations) {
+    if (operation.kind != OperationKind::linear) continue;
+    for (const StreamOp& op : operation.backward) {
+      const auto* gemm = std::get_if<Gemm>(&op);
+      if (gemm == nullptr || !gemm->of_weights) continue;
+      bytes += (gemm->m + (keeps_graph ? 0 : gemm->n)) * gemm->k * gemm->batch * context.storage.activation;
+    }
+  }
+  return bytes;
+}
+
 Footprint footprint_of(const Operations& operations, const std::vector<RecomputeDecision>& decisions,
                        const OpContext& context, Bytes checkpoint) {
   Footprint footprint;
@@ -66,7 +82,9 @@ Footprint footprint_of(const Operations& operations, const std::vector<Recompute
     footprint.kept[part_of(operation, MemoryPart::activations)] += decisions[i].kept;
     const Bytes scratch = operation.forward_scratch + std::max(Bytes(), decisions[i].restored);
     footprint.forward_peak = larger(footprint.forward_peak, with_scratch(footprint.kept, operation, scratch));
+    footprint.largest_gradient = std::max(footprint.largest_gradient, gradient_bytes(operation, context.storage));
   }
+  footprint.between_halves = between_halves(operations, context, footprint.kept[MemoryPart::activations]);
   for (const GradientWrite write : all_of<GradientWrite>()) {
     footprint.backward_peak[write] = backward_peak(operations, decisions, context, write);
   }
@@ -104,6 +122,16 @@ void hold_unsaved(Operations& operations) {
   }
 }
 
+// No backward reads the result of a layer's last product, so a compiler neither keeps it nor makes it again.
+void skip_unread_result(const Operations& operations, Recompute policy, std::vector<RecomputeDecision>& decisions) {
+  for (std::size_t i = operations.size(); i-- > 0;) {
+    if (operations[i].kind != OperationKind::linear) continue;
+    decisions[i].reruns = false;
+    if (policy == Recompute::selective) decisions[i] = {{}, operations[i].saved, false};
+    return;
+  }
+}
+
 // A checkpoint leaves during its layer's forward, and the next one comes back during its backward.
 void copy_beside(StreamOps& ops, Axis axis, Bytes bytes) {
   prepend(ops, {CommOp{Collective::send, axis, bytes}});
@@ -133,7 +161,8 @@ BlockWork work_of(const Block& block, const OpContext& context, PhaseKind phase,
   const bool may_recompute = is_layer && has_backward && block.can_recompute();
   const Recompute policy = may_recompute ? context.layout.recompute : Recompute::none;
   std::vector<RecomputeDecision> decisions = recompute_decisions(
-      operations, policy, may_recompute ? context.stack.recompute_modules : EnumMap<Submodule, bool>());
+      operations, policy, may_recompute ? context.stack.recompute_modules : EnumMap<Submodule, bool>(), context.stack.keeps_every_product);
+  if (context.stack.whole_graph) skip_unread_result(operations, policy, decisions);
   BlockWork work;
   // Room for the usual rows saves growing the lists, which a search would notice.
   work.parameters.reserve(2 * operations.size());

@@ -32,6 +32,8 @@ struct Footprint {
   MemoryParts forward_peak;
   MemoryParts evaluation_peak;  // It is relative to what is allocated besides activations and logits.
   EnumMap<GradientWrite, MemoryParts> backward_peak;
+  Bytes between_halves;    // This stays, instead of `kept`, from the input's gradient to the weights'.
+  Bytes largest_gradient;  // It is that of one operation's parameters.
   std::vector<OperationMemory> operations;  // The first is the checkpoint.
 };
 

@@ -42,7 +42,7 @@ constexpr double kRoutedCopies = 2;
 constexpr Bytes kWeightedPiece{1 << 28};
 
 // Where a network runs: on the whole stream, or as a stack of experts on the tokens routed to each.
-struct Placement {
+struct MlpPlacement {
   double tokens = 0;
   Count shards = 1;
   Count experts = 0;
@@ -64,7 +64,7 @@ Operation activation(const OpContext& context, const Mlp& mlp, Bytes tensor, Cou
 }
 
 void add_mlp_layers(Operations& operations, const OpContext& context, const Mlp& mlp,
-                    const Placement& placement) {
+                    const MlpPlacement& placement) {
   const bool takes_adapters =
       placement.experts == 0 || adapts_experts(context.lora, context.stack, *context.model);
   const auto adapted = [&](LoraTarget target) { return takes_adapters && context.lora.targets[target]; };

@@ -109,7 +109,7 @@ class LinearBuilder {
     const bool is_padded = linear_.full_precision &&
                            (context_.stack.pads_vocabulary || (context_.stack.compiles && context_.fused));
     const bool misaligned = !is_padded && !(is_aligned(inputs_, dtype_) && is_aligned(outputs_, dtype_));
-    return {m, n, k, dtype_, result, real(stack_), loops(), {}, misaligned};
+    return {m, n, k, dtype_, result, real(stack_), loops(), {}, misaligned, linear_.experts > 0};
   }
 
   void both_ways(Pointwise kernels) {
@@ -159,7 +159,11 @@ class LinearBuilder {
     const Gemm forward = gemm(tokens, outputs_, inputs_, storage.activation);
     const Gemm input_gradient = gemm(tokens, inputs_, outputs_, storage.activation);
     StreamOps weight_gradient;
-    if (context_.trains_weights) weight_gradient.emplace_back(gemm(outputs_, inputs_, tokens, written));
+    if (context_.trains_weights) {
+      Gemm product = gemm(outputs_, inputs_, tokens, written);
+      product.of_weights = true;
+      weight_gradient.emplace_back(product);
+    }
     if (communicates(Split::rows)) {
       add_gathering(forward, input_gradient, weight_gradient);
     } else if (communicates(Split::columns) && pipelined()) {

@@ -72,6 +72,10 @@ void defer_to_backward(Operation& projection, const OpContext& context, double t
   projection.backward.insert(projection.backward.begin(), projection.forward.begin(),
                              projection.forward.end());
   projection.forward.clear();
+  // The logits are gone after their chunk, so the matrix's gradient cannot wait.
+  for (StreamOp& op : projection.backward) {
+    if (auto* product = std::get_if<Gemm>(&op)) product->of_weights = false;
+  }
   projection.forward_scratch = {};
   projection.saved = tokens * real(context.hidden) * context.storage.activation;
   projection.backward_scratch += chunk - projection.output;

@@ -24,6 +24,8 @@ struct Gemm {
   Count launches = 1;            // It is above 1 where the batch is a loop.
   std::optional<Bytes> traffic;  // Each product moves this, if its operands are not plain matrices.
   bool misaligned = false;       // A matrix's rows are no multiple of 16 bytes, which the fast kernels need.
+  bool grouped = false;          // The batch is of experts, whose rows the router decides.
+  bool of_weights = false;       // It is a weight's gradient, which nothing else in backward waits for.
 
   [[nodiscard]] Flops flops() const { return Flops(kFlopsPerMultiplyAdd * m * n * k * batch); }
 };

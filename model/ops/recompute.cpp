@@ -3,14 +3,14 @@
 namespace meshplan {
 namespace {
 
-std::vector<RecomputeDecision> decisions_of_policy(const Operations& operations, Recompute policy) {
+std::vector<RecomputeDecision> decisions_of_policy(const Operations& operations, Recompute policy, bool keeps_every_product) {
   std::vector<RecomputeDecision> decisions;
   decisions.reserve(operations.size());
   bool keep_product = false;
   for (const Operation& operation : operations) {
     const bool is_attention = operation.kind == OperationKind::attention;
     const bool is_linear = operation.kind == OperationKind::linear;
-    if (is_linear) keep_product = !keep_product;
+    if (is_linear) keep_product = keeps_every_product || !keep_product;
     if (policy == Recompute::none || (policy == Recompute::attention && !is_attention)) {
       decisions.push_back({operation.saved, {}, false});
     } else if (policy == Recompute::attention) {
@@ -45,8 +45,8 @@ void recompute_module(const Operations& operations, Submodule module,
 }  // namespace
 
 std::vector<RecomputeDecision> recompute_decisions(const Operations& operations, Recompute policy,
-                                                   const EnumMap<Submodule, bool>& modules) {
-  std::vector<RecomputeDecision> decisions = decisions_of_policy(operations, policy);
+                                                   const EnumMap<Submodule, bool>& modules, bool keeps_every_product) {
+  std::vector<RecomputeDecision> decisions = decisions_of_policy(operations, policy, keeps_every_product);
   for (const Submodule module : all_of<Submodule>()) {
     if (modules[module] && !traits_of(policy).checkpoints_layers)
       recompute_module(operations, module, decisions);

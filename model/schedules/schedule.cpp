@@ -15,7 +15,7 @@ Count count_in_flight(const Pipeline& pipeline, Count stage) {
   Count held = 0;
   Count most = 0;
   for (const ScheduleAction& action : pipeline.schedule->order(pipeline, stage)) {
-    held += action.pass == Pass::forward ? 1 : -1;
+    if (action.gradients != Gradients::weight) held += action.pass == Pass::forward ? 1 : -1;
     most = std::max(most, held);
   }
   return most;
@@ -33,11 +33,11 @@ Count extrapolate_in_flight(const Pipeline& pipeline, Count stage) {
 
 }  // namespace
 
-Count Pipeline::stage_of(Count chunk) const {
-  for (Count i = 0; i < chunks(); ++i) {
-    if (chunk_at(i % stages, i / stages) == chunk) return i % stages;
-  }
-  throw std::logic_error(fmt::format("no stage holds chunk {}", chunk));
+std::optional<Direction> Pipeline::direction_from(Pass pass, Count chunk) const {
+  const bool is_forward = pass == Pass::forward;
+  const Count to = is_forward ? chunk + 1 : chunk - 1;
+  if (to < 0 || to == chunks() || stage_of(to) == stage_of(chunk)) return std::nullopt;
+  return is_forward != goes_back(chunk / stages) ? Direction::next : Direction::previous;
 }
 
 std::vector<StageOrder> Pipeline::orders() const {
@@ -83,6 +83,35 @@ StageOrder alternate_after(Count warm_up, const Pipeline& pipeline, Count stage)
     }
   }
   return order;
+}
+
+Count warm_up_of_last_stage(const Pipeline& pipeline) {
+  const Count longest_round = std::min(pipeline.micro_batches, pipeline.with_periods(1).micro_batches);
+  return (pipeline.virtual_stages - 1) * longest_round + 1;
+}
+
+void OrderWriter::input_gradient(Count index) {
+  waiting_.emplace_back(index, inputs_.at(index));
+  add(Pass::backward, index, inputs_.at(index)++, Gradients::input);
+}
+
+void OrderWriter::weight_gradient(std::optional<Count> index) {
+  const auto oldest =
+      std::ranges::find_if(waiting_, [&](const auto& each) { return each.first == index.value_or(each.first); });
+  if (oldest == waiting_.end()) return;
+  add(Pass::backward, oldest->first, oldest->second, Gradients::weight);
+  waiting_.erase(oldest);
+}
+
+StageOrder OrderWriter::finish() {
+  while (!waiting_.empty()) weight_gradient();
+  return std::move(order_);
+}
+
+void OrderWriter::add(Pass pass, Count index, Count micro_batch, Gradients gradients) {
+  if (micro_batch >= pipeline_.micro_batches) return;
+  order_.push_back(
+      {pass, static_cast<int>(pipeline_.chunk_at(stage_, index)), static_cast<int>(micro_batch), gradients});
 }
 
 void throw_stuck(Count stage, const ScheduleAction& action) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/training/rules.hpp"
+#include <algorithm>
 
 namespace meshplan {
 
@@ -29,6 +30,19 @@ void for_each_chunk_end(const Workload& workload, const Architecture& model, aut
                                : slots / count + (!is_last && i >= count - 1 - slots % count ? 1 : 0);
     close(end);
   }
+}
+
+// The layers of each chunk, as `layout.stage_layers` lists them.
+inline std::vector<Count> layers_of_chunks(const Workload& workload) {
+  const Architecture& model = workload.model();
+  const Count head = std::ssize(model.blocks) - 1;
+  std::vector<Count> layers;
+  Count first = model.tower_blocks + 1;
+  for_each_chunk_end(workload, model, [&](Count end) {
+    layers.push_back(std::min(end, head) - first);
+    first += layers.back();
+  });
+  return layers;
 }
 
 }  // namespace meshplan

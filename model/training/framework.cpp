@@ -81,7 +81,7 @@ std::shared_ptr<const Framework> read_framework(const Value& name) {
                              "default_for_pretraining",
                              "searches",
                              "recomputes_by_layers",
-                             "kernels_from",
+                             "takes_stage_layers", "copies_kv_heads", "runs_on_gpus", "kernels_from",
                              "kernels_for"});
   const Fields fields(profile.document, keys);
   Framework framework{.name = profile.file.empty() ? profile.name : profile.file.string(),
@@ -94,7 +94,10 @@ std::shared_ptr<const Framework> read_framework(const Value& name) {
                       .default_for_pretraining = fields.maybe_flag("default_for_pretraining").value_or(false),
                       .searches = fields.choices<SearchedSwitch>("searches"),
                       .recomputes_by_layers = fields.maybe_flag("recomputes_by_layers").value_or(false),
-                      .kernels_from = fields.maybe_string("kernels_from").value_or(""),
+                      .takes_stage_layers = fields.maybe_flag("takes_stage_layers").value_or(false),
+ .copies_kv_heads = fields.maybe_flag("copies_kv_heads").value_or(false),
+ .runs_on_gpus = fields.maybe_flag("runs_on_gpus").value_or(true),
+ .kernels_from = fields.maybe_string("kernels_from").value_or(""),
                       .kernels_for = fields.strings("kernels_for"),
                       .schedules = fields.choices<Schedule>("schedules"),
                       .recompute = fields.choices<Recompute>("recompute"),

@@ -56,6 +56,9 @@ struct Framework {
 
   Switches searches;
   bool recomputes_by_layers = false;     // It can recompute some of a stage's layers.
+  bool takes_stage_layers = false;       // It can be told the layers of each chunk.
+  bool copies_kv_heads = false;          // It lets tp exceed the number of key and value heads.
+  bool runs_on_gpus = true;              // Otherwise it runs only on the parts that name it.
   std::string kernels_from;              // Its fused kernels and loss need this package, if any.
   std::vector<std::string> kernels_for;  // That has them only for these model types, if any are listed.
 

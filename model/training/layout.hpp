@@ -86,4 +86,9 @@ inline const PipelineSchedule& schedule_of(const Layout& layout) {
   return layout.pp > 1 ? *kSchedules[layout.schedule] : kOneFOneB;
 }
 
+// Whether the embedding and the head are on different stages.
+inline bool has_ends_apart(const Layout& layout) {
+  return layout.pp > 1 && schedule_of(layout).placement == Placement::loop;
+}
+
 }  // namespace meshplan

@@ -131,9 +131,11 @@ Verdict check_experts(const Workload& workload) {
 Verdict check_pipeline(const Workload& workload) {
   const Layout& layout = workload.layout;
   const Count blocks = most_chunks(workload.model());
-  if (layout.virtual_stages > 1 && !schedule_of(layout).interleaves) {
-    return Problem{"layout.virtual_stages", layout.virtual_stages, msg::needs_interleaving,
-                   msg::use_interleaving};
+  if (const PipelineSchedule& schedule = schedule_of(layout); !schedule.takes(layout.virtual_stages)) {
+    const Count usual = schedule.usual_virtual_stages;
+    return Problem{"layout.virtual_stages", layout.virtual_stages,
+                   usual > 1 ? msg::not_chunks_of_schedule(layout.schedule) : msg::needs_interleaving(),
+                   usual > 1 ? msg::use(usual) : msg::use_interleaving()};
   }
   if (layout.chunks() <= blocks) return std::nullopt;
   const bool too_deep = layout.pp > blocks;
@@ -255,7 +257,8 @@ Refusal does_not_divide(const Workload& workload) {
   const Architecture& model = workload.model();
   const auto* experts = model.find<Experts>();
   const Count seq_len = workload.recipe.seq_len;
-  if (model.splits.kv_heads % layout.tp != 0) return msg::tp_must_divide_kv_heads(framework.name);
+  const Count kv_heads = model.splits.kv_heads;
+  if (kv_heads % layout.tp != 0 && !(framework.copies_kv_heads && layout.tp % kv_heads == 0)) return msg::tp_must_divide_kv_heads(framework.name);
   if (model.splits.widths % layout.tp != 0) return msg::tp_must_divide_mlp(framework.name);
   if (experts != nullptr && experts->expert.width % layout.expert_tp != 0) {
     return msg::expert_tp_must_divide_width(framework.name);
@@ -275,7 +278,7 @@ Refusal does_not_divide(const Workload& workload) {
       !cuts_evenly(model, layout.chunks())) {
     return msg::stages_must_divide_layers(framework.name);
   }
-  if (layout.virtual_stages > 1 && workload.micro_batches() % layout.pp != 0) {
+  if (layout.virtual_stages > 1 && has_ends_apart(layout) && workload.micro_batches() % layout.pp != 0) {
     return msg::pp_must_divide_micro_batches(framework.name);
   }
   return std::nullopt;

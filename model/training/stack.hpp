@@ -115,6 +115,11 @@ struct Stack {
   bool reentrant = false;            // Checkpoints are PyTorch's reentrant ones.
   bool offload_activations = false;  // The inputs that checkpoints keep wait in host memory.
   EnumMap<Submodule, bool> recompute_modules;
+  bool keeps_every_product = false;  // Selective recomputation keeps them all, and not every other one.
+  // A compiler sees the whole step. It plans memory with no caching allocator, and reruns only what is read.
+  bool whole_graph = false;
+  // The host holds the weights and updates them. The device has the activations of one sample at a time.
+  bool streams_weights = false;
   bool pads_vocabulary = false;  // The head's product is aligned, whatever the vocabulary.
   bool launch_blocking = false;
   double pointwise_efficiency = 1;  // This is a share of the GPU's streaming rate.
@@ -170,6 +175,7 @@ struct Stack {
   bool scatters_messages = false;   // Each tp rank sends its share of a pipeline message.
   bool pair_communicators = false;  // Each direction to each neighbouring stage has a communicator.
   bool holds_messages = false;      // A stage keeps a receive buffer for every micro-batch.
+  bool retains_graph = false;       // A split backward keeps all that forward saved for its second half.
   // Where a collective's buffers are reused only once the device has caught up, the allocator cannot get this
   // share of them back when it must.
   double recorded_share = 0;
@@ -308,6 +314,10 @@ void visit_switches(Row row) {
   row(&Stack::pads_vocabulary, Switch{"pads_vocabulary", framework});
   row(&Stack::pair_communicators, Switch{"pair_communicators", framework});
   row(&Stack::holds_messages, Switch{"holds_messages", framework});
+  row(&Stack::retains_graph, Switch{"retains_graph", framework});
+  row(&Stack::keeps_every_product, Switch{"keeps_every_product", framework});
+  row(&Stack::whole_graph, Switch{"whole_graph", framework});
+  row(&Stack::streams_weights, Switch{"streams_weights", framework});
   row(&Stack::keeps_narrow, Switch{"keeps_narrow", data_parallel});
   row(&Stack::reduces_whole, Switch{"reduces_whole", data_parallel});
   row(&Stack::keeps_pair_logits, Switch{"keeps_pair_logits", framework});

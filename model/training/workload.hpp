@@ -24,6 +24,7 @@ struct Workload {
   [[nodiscard]] Count micro_batches() const {
     return recipe.global_batch / (mesh().dp() * layout.micro_batch);
   }
+  [[nodiscard]] Offload offload() const { return stack.streams_weights ? Offload::all : layout.offload; }
   [[nodiscard]] const PipelineSchedule& schedule() const {
     return recipe.relaxed.async_pipeline ? kPipeDream : schedule_of(layout);
   }

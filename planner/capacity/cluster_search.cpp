@@ -12,6 +12,7 @@
 #include "planner/forecast/whole_run.hpp"
 #include "planner/job/job_edit.hpp"
 #include "planner/search/rollout_search.hpp"
+#include "hwprofiles/topology.hpp"
 
 namespace meshplan {
 namespace {
@@ -90,7 +91,8 @@ ClusterSearch::ClusterSearch(const ClusterSpace& space, const Goal& goal, Progre
   const FrameworkCandidates frameworks(space.job());
   list_candidates(space, frameworks);
   if (frameworks.eligible.size() == 1) return;
-  if (const std::optional<ClusterPlan> found = best(goal))
+  const std::optional<ClusterPlan> found = best(goal);
+  if (found && runs_on(*found->found.scenario.workload.framework, space.job().cluster->node.gpu))
     list_candidates(space, frameworks.only(found->found.scenario.workload.framework, space.job()));
 }
 
@@ -148,6 +150,7 @@ void ClusterSearch::add_candidates(std::size_t kind, const std::vector<Count>& s
   Cluster share = *job.cluster;
   for (const Count gpus : widths) {
     share.gpus = gpus;
+    if (check_slices(share)) continue;
     Candidate candidate{kind, gpus, sizes.empty() || shown.contains(gpus),
                         kinds_[kind].frameworks.least_step(job, share)};
     for (const Count cluster : cluster_gpus) {
@@ -270,6 +273,15 @@ std::optional<ClusterPlan> ClusterSearch::best(const Goal& goal) {
   });
   const ClusterPlan* found = best_so_far(goal);
   return found != nullptr ? std::optional(*found) : std::nullopt;
+}
+
+std::optional<ClusterPlan> ClusterSearch::best_within(const Goal& goal) {
+  search([&](const Candidate&, const Packing&, UsdRate rate) {
+    return std::min({time_to_beat(best_so_far(goal), goal, rate), goal.deadline.value_or(kForever),
+                     goal.budget ? time_for(*goal.budget, rate) : kForever});
+  });
+  const ClusterPlan* found = best_so_far(goal);
+  return found != nullptr && overshoot(*found, goal) <= 1 ? std::optional(*found) : std::nullopt;
 }
 
 std::vector<ClusterPlan> ClusterSearch::frontier() const {

@@ -57,6 +57,9 @@ class ClusterSearch {
   // The best of every cluster, or if none meets the goal, the one that overshoots least.
   std::optional<ClusterPlan> best(const Goal& goal);
 
+  // The best that meets the goal. It spends nothing on those that cannot.
+  std::optional<ClusterPlan> best_within(const Goal& goal);
+
   // The clusters planned so far that no other beats on both time and cost, cheapest first.
   [[nodiscard]] std::vector<ClusterPlan> frontier() const;
 

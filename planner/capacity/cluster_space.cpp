@@ -14,6 +14,7 @@
 #include "planner/job/job_edit.hpp"
 #include "planner/job/job_file.hpp"
 #include "planner/job/prices.hpp"
+#include "hwprofiles/topology.hpp"
 
 namespace meshplan {
 namespace {
@@ -112,6 +113,7 @@ bool has_gpu_type(const Node& node, const std::string& type) {
     start += piece;
     if (fold(start) == fold(type)) return true;
   }
+  if (fold(node.gpu.generation.name) == fold(type) && node.gpu.needs_own_software()) return true;
   return fold(node.gpu.title) == fold(type);
 }
 
@@ -160,6 +162,8 @@ std::vector<NamedNode> read_candidates(const Value& document, const Catalogue& c
     if (std::ranges::none_of(candidates, is_same)) candidates.push_back({reference, std::move(each)});
   }
   if (candidates.empty()) return candidates;
+  // The first kind stands for the job, and a GPU's frameworks are the usual ones.
+  std::ranges::stable_partition(candidates, [](const NamedNode& each) { return !each.node.gpu.needs_own_software(); });
   filter(candidates, entry(document, "providers"), is_of_provider, &Node::provider);
   filter(candidates, entry(document, "gpu_types"), has_gpu_type,
          [](const Node& each) { return each.gpu.name; });
@@ -167,12 +171,39 @@ std::vector<NamedNode> read_candidates(const Value& document, const Catalogue& c
     const Count count = read_count(*gpus, kGpuRange);
     const Value* nodes = entry(document, "nodes");
     std::erase_if(candidates, [&](const NamedNode& each) {
-      return (count > each.node.gpus && count % each.node.gpus != 0) ||
+      return (count > each.node.gpus && count % each.node.gpus != 0) || (each.node.gpu.needs_own_software() && check_slices({each.node, count})) ||
              (nodes != nullptr && read_count(*nodes, kGpuRange) != ceil_div(count, each.node.gpus));
     });
     if (candidates.empty()) gpus->refuse(msg::gpus_fill_no_node, msg::gpus_fill_no_node_hint);
   }
   return candidates;
+}
+
+// What the job gives may rule out a node that nobody asked for, as a number of nodes that makes no slice does.
+std::optional<Job> read_kind(Value document, const NamedNode& candidate, const Catalogue& catalogue,
+                             const std::vector<Job>& kinds) {
+  const bool is_optional = searches_catalogue(document) && candidate.node.intra_node.fabric.shape == DomainShape::torus && !kinds.empty();
+  document.set("cluster.node", candidate.reference);
+  try {
+    return read_job(std::move(document), catalogue, kinds.empty() ? std::nullopt : std::optional(kinds[0].model));
+  } catch (const InputError&) {
+    if (!is_optional) throw;
+    return std::nullopt;
+  }
+}
+
+// A catalogue's other accelerators are searched only where the job names their type or their framework.
+void set_aside_unasked(ClusterSpace& space, const Value& document) {
+  const auto framework = space.job().framework;
+  const auto is_asked = [&](const Job& job) {
+    const Gpu& gpu = job.cluster->node.gpu;
+    if (framework && !framework->runs_on_gpus) return runs_on(*framework, gpu);
+    return !gpu.needs_own_software() || has_any(document, {"gpu_types", "slices"});
+  };
+  if (std::ranges::none_of(space.kinds, is_asked)) return;
+  const auto others = std::ranges::stable_partition(space.kinds, is_asked);
+  if (!framework) std::ranges::copy_if(others, std::back_inserter(space.unasked), is_priced);
+  space.kinds.erase(others.begin(), others.end());
 }
 
 // The job on each candidate. The prices are read once, since they may name any of them.
@@ -188,10 +219,9 @@ std::vector<Job> read_kinds(Value document, const std::vector<NamedNode>& candid
   drop(document, "prices");
   std::vector<Job> kinds;
   for (const NamedNode& each : candidates) {
-    Value one = document;
-    one.set("cluster.node", each.reference);
-    Job job =
-        read_job(std::move(one), catalogue, kinds.empty() ? std::nullopt : std::optional(kinds[0].model));
+    std::optional<Job> read = read_kind(document, each, catalogue, kinds);
+    if (!read) continue;
+    Job& job = *read;
     const OwnPrice& own = prices[fold(short_name(each.node))];
     const std::optional<UsdRate>& rate = job.spot ? own.spot : own.on_demand;
     if (rate && entry(document, "usd_per_node_hour") == nullptr)
@@ -226,6 +256,7 @@ ClusterSpace read_cluster_space(Value document, const Catalogue& catalogue) {
     if (space.kinds.empty()) limit->refuse(msg::max_nodes_below_size, msg::max_nodes_hint);
   }
 
+  if (searches_catalogue(document)) set_aside_unasked(space, document);
   if (searches_catalogue(document) && space.has_prices()) {
     for (const Job& job : space.kinds) {
       if (!is_priced(job)) space.unpriced.push_back(short_name(job.cluster->node));
@@ -237,9 +268,11 @@ ClusterSpace read_cluster_space(Value document, const Catalogue& catalogue) {
                         return job.cluster->gpus;
                       })->recipe.global_batch;
   const bool has_objective = document.nearest("goal.minimize").path == "goal.minimize";
-  for (Job& job : space.kinds) {
-    job.recipe.global_batch = batch;
-    if (space.has_several_clusters() && !has_objective) job.goal.minimize = Minimize::cost;
+  for (std::vector<Job>* jobs : {&space.kinds, &space.unasked}) {
+    for (Job& job : *jobs) {
+      job.recipe.global_batch = batch;
+      if (space.has_several_clusters() && !has_objective) job.goal.minimize = Minimize::cost;
+    }
   }
   check_goal(space);
   return space;
@@ -266,7 +299,8 @@ ClusterSpace read_sizes(Value document, const Catalogue& catalogue) {
 
 Job on_largest_cluster(const ClusterSpace& space) {
   const auto gpus = [&](const Job& job) {
-    return space.sizes.empty() ? job.cluster->gpus : space.sizes.back() * job.cluster->node.gpus;
+    const std::vector<Count> sizes = shown_sizes(job, space.sizes, std::ssize(space.sizes));
+    return sizes.empty() ? job.cluster->gpus : sizes.back() * job.cluster->node.gpus;
   };
   const Job& job = *std::ranges::max_element(space.kinds, {}, [&](const Job& each) {
     return each.cluster->node.gpu.memory.value() * real(gpus(each));
@@ -277,6 +311,8 @@ Job on_largest_cluster(const ClusterSpace& space) {
 Job resized(const Job& job, Count gpus) {
   Job other = job;
   other.cluster = std::make_shared<Cluster>(Cluster{job.cluster->node, gpus});
+  if (job.cluster->slices && gpus == job.cluster->gpus) other.cluster = job.cluster;
+  if (job.cluster->slices && gpus != job.cluster->gpus) apply_edits(other.document, {{"cluster.slices", kOpen}});
   apply_edits(other.document, {{"cluster.gpus", gpus}});
   // Left to its default, the size of an unnamed node would follow the count.
   if (job.cluster->node.name.empty())
@@ -286,7 +322,12 @@ Job resized(const Job& job, Count gpus) {
 
 std::vector<Count> shown_sizes(const Job& job, const std::vector<Count>& sizes, Count few) {
   std::vector<Count> shown = sizes;
-  if (std::ssize(sizes) <= few) return shown;
+  Cluster cluster{job.cluster->node};
+  std::erase_if(shown, [&](Count size) {
+    cluster.gpus = size * cluster.node.gpus;
+    return check_slices(cluster).has_value();
+  });
+  if (std::ssize(shown) <= few) return shown;
   std::erase_if(shown, [&](Count size) {
     return size != sizes.front() && size != sizes.back() &&
            !std::has_single_bit(static_cast<std::uint64_t>(size)) &&

@@ -13,6 +13,7 @@ struct ClusterSpace {
   std::vector<Job> kinds;             // The job on each kind of node. All have one batch and one goal.
   std::vector<Count> sizes;           // These are rising numbers of nodes, or none if the job gives its size.
   std::vector<std::string> unpriced;  // These nodes of the catalogue were left out for want of a price.
+  std::vector<Job> unasked;           // So were these, which need other software than a GPU's.
 
   [[nodiscard]] const Job& job() const { return kinds.front(); }
   [[nodiscard]] bool has_prices() const { return std::ranges::any_of(kinds, is_priced); }
@@ -34,7 +35,7 @@ Job on_largest_cluster(const ClusterSpace& space);
 // The job on so many GPUs of its kind of node, with its batch unchanged.
 Job resized(const Job& job, Count gpus);
 
-// The sizes that are shown: all of a few, or else the ends, the powers of two, and those whose GPUs divide
+// The real sizes that are shown: all of a few, or else the ends, the powers of two, and those whose GPUs divide
 // the batch.
 std::vector<Count> shown_sizes(const Job& job, const std::vector<Count>& sizes, Count few);
 

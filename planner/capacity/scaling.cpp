@@ -6,6 +6,7 @@
 
 #include "planner/search/plan_search.hpp"
 #include "planner/search/rollout_search.hpp"
+#include "planner/job/job_edit.hpp"
 
 namespace meshplan {
 namespace {
@@ -115,6 +116,8 @@ Scaling scale(const ClusterSpace& space, const Progress& progress) {
   std::vector<ScalePoint>& points = result.points;
   for (const Count nodes : shown_sizes(job, space.sizes, kMostShown))
     points.push_back({resized(job, nodes * job.cluster->node.gpus)});
+  // Reading the job on a size that is not real says which are.
+  if (points.empty()) edited(job, {{"cluster.nodes", space.sizes.back()}});
   const FrameworkCandidates candidates = one_framework(points, progress.stop);
   in_parallel(std::ssize(points), progress, [&](Count i) {
     const Job tuned =
@@ -140,7 +143,7 @@ Scaling scale(const ClusterSpace& space, const Progress& progress) {
   });
   result.pays_until = pays_until(points, *first);
   progress.check();
-  if (first->nodes() == 1) result.network = network_needs(*first, candidates);
+  if (first->nodes() == 1 && !job.cluster->node.intra_node.domain) result.network = network_needs(*first, candidates);
   result.unpinned = without_pins(points);
   return result;
 }

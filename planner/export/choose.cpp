@@ -55,6 +55,7 @@ Framework narrowed(Framework framework, const Pairing& pairing, const TemplateCo
   for (const SearchedSwitch which : all_of<SearchedSwitch>())
     framework.searches[which] = framework.searches[which] && honours(edit_of(which).key);
   framework.recomputes_by_layers = framework.recomputes_by_layers && honours("layout.recompute_layers");
+  framework.takes_stage_layers = framework.takes_stage_layers && honours("layout.stage_layers");
   return framework;
 }
 

@@ -50,11 +50,11 @@ Message describe_traits(const Workload& workload) {
   if (layout.sequence_parallel && layout.tp > 1) traits.emplace_back(msg::trait_sequence_parallel);
   if (layout.cp > 1)
     traits.push_back(layout.cp_kind == ContextKind::ring ? Argument(msg::trait_context_ring) : "Ulysses");
-  if (layout.virtual_stages > 1) {
-    traits.emplace_back(msg::trait_interleaved(layout.virtual_stages));
-  } else if (layout.pp > 1) {
-    traits.emplace_back(schedule_of(layout).title);
-  }
+  const PipelineSchedule& schedule = schedule_of(layout);
+  if (layout.pp > 1 && (layout.virtual_stages == 1 || schedule.splits_backward)) traits.emplace_back(schedule.title);
+  if (layout.virtual_stages > 1 && schedule.interleaves) traits.emplace_back(msg::trait_interleaved(layout.virtual_stages));
+  if (const std::vector<Count>& layers = workload.stage_layers; !layers.empty())
+    traits.emplace_back(msg::trait_uneven_stages(std::ranges::min(layers), std::ranges::max(layers)));
   traits.emplace_back(msg::trait_micro_batch(layout.micro_batch));
   const Count passes = workload.micro_batches();
   traits.emplace_back(passes > 1 ? msg::trait_accumulation(passes) : msg::trait_no_accumulation());

@@ -1,5 +1,7 @@
 // Megatron-LM, torchtitan and NeMo AutoModel.
 #include <algorithm>
+#include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "base/messages/common.hpp"
 #include "base/text.hpp"
@@ -8,9 +10,13 @@
 #include "planner/import/tools.hpp"
 #include "planner/import/trainer.hpp"
 #include "planner/targets/target.hpp"
+#include "base/messages/import.hpp"
 
 namespace meshplan::configs {
 namespace {
+
+// No model has a tenth as many layers as this has characters.
+constexpr std::size_t kLongestLayout = 10000;
 
 // Megatron widens an MLP fourfold. A gated one has three matrices for two, so it gets two thirds of that,
 // rounded down to a multiple.
@@ -75,6 +81,30 @@ void read_megatron_shape(Source& source) {
   }
 }
 
+// Megatron writes a pipeline's chunks like "Et*3|(tt|)*29,m|L", where each t is a layer.
+void read_stage_layout(Source& source) {
+  const Value* given = source.take({"pipeline-model-parallel-layout"}, "layout.stage_layers");
+  if (given == nullptr) return;
+  std::string layout = read_string(*given);
+  std::erase(layout, ',');
+  static const RE2 kRepeated(R"(([^()]*?)(?:\(([^()]*)\)|(\w))\*(\d{1,4})(.*))");
+  std::string before;
+  std::string group;
+  std::string letter;
+  std::string after;
+  for (int times = 0; layout.size() < kLongestLayout && RE2::FullMatch(layout, kRepeated, &before, &group, &letter, &times, &after);) {
+    layout = before;
+    for (int i = 0; i < times; ++i) layout.append(group).append(letter);
+    layout += after;
+  }
+  if (layout.find_first_not_of("EtmL|") != std::string::npos)
+    given->refuse(msg::import_not_a_layout, msg::import_give_stage_layers);
+  std::vector<Count> layers(1);
+  for (const char c : layout) c == '|' ? layers.emplace_back() : layers.back() += c == 't' ? 1 : 0;
+  source.draft.state("layout.stage_layers", fmt::format("{}", fmt::join(layers, ",")), *given);
+  source.draft.assume("layout.virtual_stages", ceil_div(std::ssize(layers), source.draft.count("layout.pp", 1)));
+}
+
 void read_megatron_layout(Source& source) {
   Draft& draft = source.draft;
   source.count("layout.tp", {"tensor-model-parallel-size"});
@@ -90,6 +120,7 @@ void read_megatron_layout(Source& source) {
   source.count("layout.virtual_stages",
                {"num-virtual-stages-per-pipeline-rank", "virtual-pipeline-model-parallel-size"});
   source.count("chunk_layers", {"num-layers-per-virtual-pipeline-stage"});
+  read_stage_layout(source);
   source.count("layers", {"num-layers"});
   source.count("layout.micro_batch", {"micro-batch-size"});
   source.when("layout.strategy", "fsdp", {"use-torch-fsdp2", "use-megatron-fsdp", "use-custom-fsdp"}) ||
@@ -144,7 +175,7 @@ void read_local_batch(Source& source, std::string_view local, std::string_view m
 void read_schedule(Source& source, std::string_view name, std::string_view layers) {
   if (source.draft.count("layout.pp", 1) == 1) return;
   source.word("layout.schedule", {name},
-              {{"1F1B", "1f1b"}, {"GPipe", "gpipe"}, {"Interleaved1F1B", "interleaved"}});
+              {{"1F1B", "1f1b"}, {"GPipe", "gpipe"}, {"Interleaved1F1B", "interleaved"}, {"InterleavedZeroBubble", "zero-bubble"}, {"ZBVZeroBubble", "zbv"}, {"DualPipeV", "dualpipev"}});
   source.count("chunk_layers", {layers});
 }
 

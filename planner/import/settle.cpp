@@ -68,8 +68,10 @@ void settle_layout(Draft& draft) {
   if (stages > 1 && slots > 0 && layers_of(draft) > 0)
     draft.assume("layout.virtual_stages", ceil_div(layers_of(draft), slots));
   if (stages == 1) draft.entries.erase("layout.virtual_stages");
-  if (stages > 1 && draft.text("layout.schedule") != "interleaved")
-    draft.assume("layout.virtual_stages", "1");
+  const std::string schedule = draft.text("layout.schedule");
+  // PyTorch's schedules for several chunks give a stage two by default.
+  if (stages > 1 && schedule != "interleaved")
+    draft.assume("layout.virtual_stages", schedule == "zero-bubble" || schedule == "zbv" || schedule == "dualpipev" ? "2" : "1");
 }
 
 void settle_precision(Draft& draft) {

@@ -10,6 +10,7 @@
 #include "model/arch/limits.hpp"
 #include "planner/job/key_row.hpp"
 #include "planner/job/prices.hpp"
+#include "hwprofiles/topology.hpp"
 
 namespace meshplan {
 namespace {
@@ -39,10 +40,10 @@ void refuse_choices(const Fields& fields) {
 Node read_node(const Fields& fields, const Catalogue& catalogue) {
   fields.exclusive("node", "gpu");
   if (fields.has("gpu")) {
-    const Count usual =
-        std::min(kUsualGpusPerNode, fields.maybe_count("gpus", kGpuRange).value_or(kUsualGpusPerNode));
-    Node node = node_around(catalogue.gpu(fields.at("gpu")),
-                            fields.maybe_count("gpus_per_node", kGpusPerNodeRange).value_or(usual));
+    const Gpu gpu = catalogue.gpu(fields.at("gpu"));
+    const Count full = gpu.host ? gpu.host->gpus : kUsualGpusPerNode;
+    const Count usual = std::min(full, fields.maybe_count("gpus", kGpuRange).value_or(full));
+    Node node = node_around(gpu, fields.maybe_count("gpus_per_node", kGpusPerNodeRange).value_or(usual));
     // These are the job's own defaults, and show in the result.
     std::erase(node.guessed, "network");
     std::erase(node.guessed, "host_memory_gib");
@@ -72,10 +73,18 @@ Count read_gpus(const Fields& fields, Count per_node) {
     if (gpus && ceil_div(*gpus, per_node) * per_node != in_nodes) fields.exclusive("nodes", "gpus");
     gpus = gpus.value_or(in_nodes);
   }
-  if (gpus && *gpus > per_node && *gpus % per_node != 0) {
-    fields.at("gpus").refuse(msg::job_partial_nodes(per_node), msg::use(nearest_multiples(per_node, *gpus)));
-  }
   return gpus.value_or(per_node);
+}
+
+void check_size(const Fields& fields, const Cluster& cluster) {
+  if (const std::optional<Problem> problem = check_slices(cluster)) {
+    if (problem->key == "cluster.slices") fields.at("slices").refuse(problem->reason, problem->hint);
+    if (fields.has("gpus")) fields.at("gpus").refuse(problem->reason, problem->hint);
+    throw InputError(fields.map().nearest("nodes").origin, *problem);
+  }
+  const Count per_node = cluster.node.gpus;
+  if (cluster.gpus > per_node && cluster.gpus % per_node != 0)
+    fields.at("gpus").refuse(msg::job_partial_nodes(per_node), msg::use(nearest_multiples(per_node, cluster.gpus)));
 }
 
 // A resolved job repeats the profile's figures. Only one that differs replaces a figure and its guess or
@@ -191,7 +200,8 @@ void read_cluster(const Fields& fields, Job& job) {
   read_memory(fields, node);
   read_power_limit(fields, node.gpu);
   read_price(fields, node, job.catalogue);
-  job.cluster = std::make_shared<Cluster>(Cluster{std::move(node), gpus});
+  job.cluster = std::make_shared<Cluster>(Cluster{std::move(node), gpus, fields.maybe_count("slices", kGpuRange)});
+  check_size(fields, *job.cluster);
 }
 
 JobEdits write_cluster(const Job& job) {
@@ -209,6 +219,7 @@ JobEdits write_cluster(const Job& job) {
   }
   add("nodes", job.cluster->nodes());
   add("gpus", job.cluster->gpus);
+  if (const std::optional<Count> slices = job.cluster->slices) add("slices", *slices);
   const Network& network = node.network;
   add("network.kind", network.kind);
   add_in("network.gbps_per_node", network.rate, kGbitPerSecond);

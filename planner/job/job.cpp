@@ -7,6 +7,7 @@
 #include "model/training/micro_batches.hpp"
 #include "sim/cost/kernels.hpp"
 #include "sim/cost/rollout.hpp"
+#include "hwprofiles/topology.hpp"
 
 namespace meshplan {
 namespace {
@@ -44,6 +45,8 @@ void Job::refuse(const Problem& problem) const {
 
 std::shared_ptr<const Framework> home_framework(const Job& job) {
   if (job.framework) return job.framework;
+  if (job.cluster && job.cluster->node.gpu.needs_own_software())
+    return read_framework(scalar(job.cluster->node.gpu.frameworks.front(), {}));
   return default_framework(job.model.architecture->is_transformer(), job.recipe.task);
 }
 
@@ -89,13 +92,14 @@ Layout plain_layout(const LayoutChoices& choices, const Cluster& cluster) {
       .offload = choices.offload.value_or(Offload::none),
       .tables = choices.tables.value_or(TableSharding::replicated),
       .recompute_layers = choices.recompute_layers};
-  const bool interleaves = choices.schedule && kSchedules[*choices.schedule]->interleaves && layout.pp > 1;
-  layout.virtual_stages = choices.virtual_stages.value_or(interleaves ? 2 : 1);
+  const bool names_schedule = choices.schedule && layout.pp > 1;
+  layout.virtual_stages =
+      choices.virtual_stages.value_or(names_schedule ? kSchedules[*choices.schedule]->usual_virtual_stages : 1);
   layout.schedule = choices.schedule.value_or(usual_schedule(layout.virtual_stages));
   if (layout.strategy == Strategy::hsdp && !choices.shard_group) {
-    // Shard within a node.
+    // Shard within a node, a rack or a slice.
     const Count copies = std::max<Count>(1, cluster.gpus / (layout.tp * layout.pp));
-    layout.shard_group = std::gcd(copies, std::max<Count>(1, cluster.node.gpus / layout.tp));
+    layout.shard_group = std::gcd(copies, std::max<Count>(1, std::max(cluster.node.gpus, gpus_per_slice(cluster)) / layout.tp));
   }
   return layout;
 }

@@ -82,6 +82,7 @@ JobEdits resolved_job(Job job, const Workload& workload) {
   job.framework = workload.framework;
   job.recipe = workload.recipe;
   job.layout.strategy = workload.layout.strategy;
+  job.layout.stage_layers = workload.stage_layers;
   const Job blank;
   JobEdits written;
   for (const JobKey& key : job_keys()) {

@@ -236,6 +236,7 @@ constexpr auto kRows = std::to_array<JobKey>({
          .flag = {"--gpu", 5, "Instead of --node: a name from `list gpus`, or a profile's path"},
          .choices = of<&Catalogue::gpu_names>, .names_file = true, .replaces = {"node"}}),
     key("cluster.gpus_per_node", msg::help_cluster_gpus_per_node, number),
+    key("cluster.slices", msg::help_cluster_slices, number),
     key("cluster.network.kind", msg::help_cluster_network_kind, choice,
         {.label = &msg::label_cluster_network_kind, .choices = spellings<NetworkKind>}),
     key("cluster.network.gbps_per_node", msg::help_cluster_network_gbps_per_node, number,

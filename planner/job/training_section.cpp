@@ -110,8 +110,13 @@ JobEdits write_global_batch(const Job& job) { return {{"training.global_batch", 
 
 void read_stage_layers(const Fields& fields, Job& job) {
   if (!fields.has("stage_layers")) return;
-  for (const Value& layers : read_list(fields.at("stage_layers")))
-    job.layout.stage_layers.push_back(read_count(layers, or_zero(kLayerRange)));
+  for (Value layers : read_list(fields.at("stage_layers"))) {
+    // A variable or a flag has them in one text.
+    for (const std::string& each : split(read_string(layers), ',')) {
+      layers.text = each;
+      job.layout.stage_layers.push_back(read_count(layers, or_zero(kLayerRange)));
+    }
+  }
 }
 
 JobEdits write_stage_layers(const Job& job) {

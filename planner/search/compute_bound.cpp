@@ -125,8 +125,8 @@ BlockBound ComputeBound::split(const Scenario& scenario, ByteRate network_rate, 
   layout.pp = 1;
   layout.micro_batch = scenario.workload.recipe.global_batch;
   layout.recompute = Recompute::none;
-  // Inside one node, the links that a group gets depend on how many of its GPUs are in use.
-  const auto key = std::tuple(std::min(cluster.gpus, cluster.node.gpus + 1), network_rate.value(),
+  // Inside one node or slice, the links that a group gets depend on how many of its GPUs are in use.
+  const auto key = std::tuple(cluster.node.intra_node.domain ? cluster.gpus : std::min(cluster.gpus, cluster.node.gpus + 1), network_rate.value(),
                               cluster.node.network.kind);
   const BlockInputs inputs = BlockInputs::least(workload);
   std::unique_lock lock(splits_->mutex);
@@ -162,10 +162,10 @@ Seconds ComputeBound::step(const Job& job, const Cluster& cluster) const {
 }
 
 MeshBound::MeshBound(const Scenario& mesh, const ComputeBound& compute, ByteRate network_rate,
-                     bool may_interleave, const EnumMap<Offload, bool>& offloads)
+                     BubbleRemedies remedies, const EnumMap<Offload, bool>& offloads)
     : batch_(real(mesh.workload.recipe.global_batch)),
       gpus_(real(mesh.workload.gpus)),
-      may_interleave_(may_interleave),
+      remedies_(remedies),
       flushes_(mesh.workload.schedule().flushes),
       overlap_(mesh.workload.stack.overlap) {
   const Workload& workload = mesh.workload;
@@ -209,7 +209,8 @@ Seconds MeshBound::step(const Layout& layout, Seconds work, Seconds host) const 
   const double stages = real(layout.pp);
   const Seconds launching = host * (count / stages);
   if (each_micro_batch_) return std::max({passes, launching, count * busiest_link_});
-  const bool stays_full = !flushes_ || (may_interleave_ && std::fmod(count, stages) == 0);
+  const bool may_split = layout.recompute == Recompute::none ? remedies_.splits_backward : remedies_.splits_with_recomputation;
+  const bool stays_full = !flushes_ || (may_split && layout.pp > 1) || (remedies_.interleaves && std::fmod(count, stages) == 0);
   // However a plain pipeline of p stages is cut, m micro-batches take 1 / (1 - (1 - 1/m)^p) times the whole
   // model's pass, and not m/p.
   const double stretch =

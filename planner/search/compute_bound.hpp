@@ -53,10 +53,17 @@ class ComputeBound {
   std::shared_ptr<Splits> splits_ = std::make_shared<Splits>();
 };
 
+// What the layouts on a mesh may do about a pipeline's bubble.
+struct BubbleRemedies {
+  bool interleaves = false;
+  bool splits_backward = false;
+  bool splits_with_recomputation = false;
+};
+
 // It bounds the layouts on one mesh.
 class MeshBound {
  public:
-  MeshBound(const Scenario& mesh, const ComputeBound& compute, ByteRate network_rate, bool may_interleave,
+  MeshBound(const Scenario& mesh, const ComputeBound& compute, ByteRate network_rate, BubbleRemedies remedies,
             const EnumMap<Offload, bool>& offloads);
 
   // Whether a GPU has room for its state.
@@ -67,9 +74,10 @@ class MeshBound {
     return may_accumulate_ || real(layout.micro_batch) * gpus_ >= batch_ * real(layout.gpus_per_replica());
   }
 
-  // Each further chunk that a stage holds sends the messages once more.
+  // Each further chunk that a stage holds sends the messages once more, though in a V one of them goes the
+  // other way.
   [[nodiscard]] Seconds messages(const Layout& layout) const {
-    return messages_ * real(layout.virtual_stages);
+    return messages_ * real(has_ends_apart(layout) ? layout.virtual_stages : 1);
   }
 
   // It holds for any micro-batch.
@@ -84,7 +92,7 @@ class MeshBound {
  private:
   double batch_;
   double gpus_;
-  bool may_interleave_;
+  BubbleRemedies remedies_;
   bool flushes_;
   bool may_fit_ = true;
   bool may_accumulate_ = true;

@@ -7,6 +7,7 @@
 #include "model/arch/divisors.hpp"
 #include "model/training/rules.hpp"
 #include "sim/cost/rollout.hpp"
+#include "model/training/chunk_ends.hpp"
 
 namespace meshplan {
 namespace {
@@ -61,7 +62,26 @@ bool Space::may(const Layout& layout, Parallelism kind) const {
 
 bool Space::may_interleave(const Layout& mesh) const {
   if (pins_.virtual_stages) return *pins_.virtual_stages > 1;
+  if (pins_.schedule && kSchedules[*pins_.schedule]->placement == Placement::v) return mesh.pp > 1;
   return mesh.pp > 1 && framework_->schedules[usual_schedule(2)] && cuts_evenly(model_, mesh.pp);
+}
+
+// A split backward leaves the inputs of a layer's products for later, which undoes most of what recomputation
+// saves. So the two are tried together only where the job asks for the schedule.
+bool Space::tries(Schedule schedule, const Layout& layout) const {
+  if (schedule == usual_schedule(layout.virtual_stages)) return true;
+  return layout.pp > 1 && framework_->schedules[schedule] && kSchedules[schedule]->splits_backward &&
+         kSchedules[schedule]->takes(layout.virtual_stages) && layout.recompute == Recompute::none &&
+         job_.recipe.method == Method::full && !job_.recipe.relaxed.async_pipeline;
+}
+
+BubbleRemedies Space::bubble_remedies(const Layout& mesh) const {
+  const auto splits = [&](Schedule schedule) {
+    return kSchedules[schedule]->splits_backward &&
+           (pins_.schedule ? schedule == pins_.schedule : framework_->schedules[schedule]);
+  };
+  const bool may_split = std::ranges::any_of(all_of<Schedule>(), splits);
+  return {may_interleave(mesh), may_split, may_split && pins_.schedule.has_value()};
 }
 
 void Space::split_dense(Layouts& layouts) const {
@@ -154,11 +174,14 @@ void Space::split_pipeline(Layouts& layouts) const {
   const Count most = may_interleave(layouts.front()) ? most_chunks(model_) / layouts.front().pp : 1;
   expand(layouts, &Layout::virtual_stages, pins_.virtual_stages, std::views::iota(Count{1}, most + 1),
          [&](const Layout& layout) {
-           return layout.virtual_stages == 1 ? !pins_.schedule || !kSchedules[*pins_.schedule]->interleaves
-                                             : cuts_evenly(model_, layout.chunks());
+           if (!pins_.schedule) return layout.virtual_stages == 1 || cuts_evenly(model_, layout.chunks());
+           const PipelineSchedule& schedule = *kSchedules[*pins_.schedule];
+           if (layout.virtual_stages == 1 || !schedule.interleaves)
+             return layout.virtual_stages == schedule.usual_virtual_stages;
+           return cuts_evenly(model_, layout.chunks());
          });
-  for (Layout& layout : layouts)
-    layout.schedule = pins_.schedule.value_or(usual_schedule(layout.virtual_stages));
+  expand(layouts, &Layout::schedule, pins_.schedule, all_of<Schedule>(),
+         [&](const Layout& layout) { return tries(layout.schedule, layout); });
 }
 
 void Space::add_offload(Layouts& layouts) const {
@@ -188,7 +211,14 @@ Layouts Space::placements(const Layout& blocks) const {
 const Scenario& Space::scenario(const Layout& layout) const {
   std::optional<Scenario>& kept = scenarios_[layout.strategy];
   Scenario& scenario = kept ? *kept : kept.emplace(scenario_of(job_, framework_, layout));
-  scenario.workload.layout = layout;
+  Workload& workload = scenario.workload;
+  workload.layout = layout;
+  if (!pins_.stage_layers.empty() || !framework_->takes_stage_layers) return scenario;
+  // A framework that would refuse layers that do not divide is told where to cut.
+  workload.stage_layers.clear();
+  if (workload.stack.stage_split == StageSplit::even && !cuts_evenly(model_, layout.chunks()) &&
+      layout.chunks() <= most_chunks(model_))
+    workload.stage_layers = layers_of_chunks(workload);
   return scenario;
 }
 
@@ -204,7 +234,7 @@ bool Space::any_runs(const Layout& blocks) const {
              : std::ranges::any_of(placements(blocks), [&](const Layout& layout) { return runs(layout); });
 }
 
-// No rule ties the sequence's settings, the batch's and the memory's to each other, so their counts multiply.
+// No rule ties the sequence's settings, the batch's and offload to each other, so their counts multiply.
 Count Space::count(const Layout& mesh) const {
   Layouts sequences{mesh};
   split_sequence(sequences);
@@ -213,9 +243,14 @@ Count Space::count(const Layout& mesh) const {
   std::erase_if(sequences, [&, least = sequences.front().micro_batch](const Layout& layout) {
     return layout.micro_batch != least;
   });
-  Layouts memories{mesh};
-  add_recomputation(memories);
-  add_offload(memories);
+  Layouts offloads{mesh};
+  add_offload(offloads);
+  std::erase_if(offloads, [&](const Layout& layout) {
+    return layout.offload != Offload::none && job_.recipe.relaxed.of_gradients();
+  });
+  Layouts policies{mesh};
+  add_recomputation(policies);
+  const Count plain = std::ranges::count(policies, Recompute::none, &Layout::recompute);
   Count valid = 0;
   Count batches = 0;
   for (Layout layout : sequences) {
@@ -225,12 +260,12 @@ Count Space::count(const Layout& mesh) const {
     Layouts others{layout};
     split_batch(others);
     split_pipeline(others);
-    batches = std::ranges::count_if(others, [&](const Layout& each) { return runs(each); });
+    for (const Layout& each : others) {
+      const bool needs_plain = !pins_.schedule && schedule_of(each).splits_backward;
+      if (runs(each)) batches += needs_plain ? plain : std::ssize(policies);
+    }
   }
-  std::erase_if(memories, [&](const Layout& layout) {
-    return layout.offload != Offload::none && job_.recipe.relaxed.of_gradients();
-  });
-  return valid * batches * std::ssize(memories);
+  return valid * batches * std::ssize(offloads);
 }
 
 void enumerate(const Job& job, const std::shared_ptr<const Framework>& framework, Family family,

@@ -5,6 +5,7 @@
 
 #include "planner/job/family.hpp"
 #include "planner/job/job.hpp"
+#include "planner/search/compute_bound.hpp"
 
 namespace meshplan {
 
@@ -28,7 +29,7 @@ class Space {
   // The third chooses the chunks, the schedule and offload.
   [[nodiscard]] Layouts placements(const Layout& blocks) const;
 
-  [[nodiscard]] bool may_interleave(const Layout& mesh) const;
+  [[nodiscard]] BubbleRemedies bubble_remedies(const Layout& mesh) const;
 
   // A leaf counts only if it passes the rules and the framework runs it.
   [[nodiscard]] bool runs(const Layout& layout) const;
@@ -40,6 +41,8 @@ class Space {
 
  private:
   [[nodiscard]] bool may(const Layout& layout, Parallelism kind) const;
+  [[nodiscard]] bool may_interleave(const Layout& mesh) const;
+  [[nodiscard]] bool tries(Schedule schedule, const Layout& layout) const;
 
   void split_dense(Layouts& layouts) const;
   void split_experts(Layouts& layouts) const;

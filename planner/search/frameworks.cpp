@@ -46,6 +46,19 @@ bool lacks_recipe(const Job& job, const FrameworkPtr& framework) {
   return tool_refusal(job, {workload_of(job, framework, {}), job.cluster}).has_value();
 }
 
+// A part that is no GPU has frameworks of its own. The job's choices may narrow them.
+std::vector<FrameworkPtr> frameworks_of_part(const Job& job) {
+  std::vector<FrameworkPtr> own;
+  for (const std::string& name : job.cluster->node.gpu.frameworks) own.push_back(read_framework(scalar(name, {})));
+  const auto is_lacking = [&](const FrameworkPtr& each) { return !keeps_choices(job, *each); };
+  if (std::ranges::all_of(own, is_lacking)) return {own.front()};
+  std::erase_if(own, is_lacking);
+  if (job.recipe.task != TaskKind::pretrain) own.resize(1);
+  return own;
+}
+
+bool has_own_frameworks(const Job& job) { return !job.framework && job.cluster->node.gpu.needs_own_software(); }
+
 bool may_cost_time(SearchedSwitch which, const Stack& stack) {
   switch (which) {
     case SearchedSwitch::fused_loss: return stack.fused_loss_kernel != LossKernel::streaming;
@@ -120,7 +133,9 @@ Job job_of(const Job& job, const Variant& variant) {
 FrameworkCandidates::FrameworkCandidates(const Job& job) {
   const FrameworkPtr home = home_framework(job);
   const bool is_usable = job.framework || keeps_choices(job, *home);
-  if (!job.framework && (job.recipe.task == TaskKind::pretrain || !is_usable)) {
+  if (has_own_frameworks(job)) {
+    eligible = frameworks_of_part(job);
+  } else if (!job.framework && (job.recipe.task == TaskKind::pretrain || !is_usable)) {
     eligible = others_than(*home, job);
     std::erase_if(eligible, [&](const FrameworkPtr& each) {
       return !keeps_choices(job, *each) || lacks_recipe(job, each);
@@ -136,7 +151,9 @@ FrameworkCandidates::FrameworkCandidates(const Job& job) {
 FrameworkCandidates FrameworkCandidates::on(const Job& job) const {
   FrameworkCandidates other = *this;
   other.variants.clear();
-  for (const FrameworkPtr& framework : eligible)
+  const auto runs = [&](const FrameworkPtr& each) { return runs_on(*each, job.cluster->node.gpu); };
+  if (has_own_frameworks(job) && !std::ranges::all_of(eligible, runs)) other.eligible = frameworks_of_part(job);
+  for (const FrameworkPtr& framework : other.eligible)
     other.variants[framework->name] = variants_of(job, framework, *cache);
   return other;
 }
@@ -162,7 +179,7 @@ std::vector<FrameworkPtr> others_than(const Framework& framework, const Job& job
     const bool has_trainer =
         is_plain(job.recipe.task) ||
         (other->tasks[job.recipe.task] && (!other->extends.empty() || other->default_for_pretraining));
-    return !other->offered_for[job.recipe.method] || !has_trainer || other->name == framework.name ||
+    return !other->offered_for[job.recipe.method] || !has_trainer || other->name == framework.name || !runs_on(*other, job.cluster->node.gpu) ||
            !job.model.architecture->is_transformer();
   });
   return others;

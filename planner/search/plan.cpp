@@ -125,7 +125,7 @@ Plan plan(const Job& given, const FrameworkCandidates& candidates, Extras extras
     result.options = find_options(given, best, stop);
   }
   if (job.cluster->nodes() > 1 && extras >= Extras::one_node) {
-    result.on_one_node = safe_forecast(edited(job, {{"cluster.nodes", 1},
+    result.on_one_node = safe_forecast(edited(job, {{"cluster.nodes", 1}, {"cluster.slices", kOpen},
                                                     {"training.framework", framework->name},
                                                     {"training.global_batch", job.recipe.global_batch}}),
                                        stop);

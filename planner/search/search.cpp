@@ -6,6 +6,7 @@
 #include "base/progress.hpp"
 #include "model/training/micro_batches.hpp"
 #include "planner/targets/tool_refusal.hpp"
+#include "planner/search/stage_balance.hpp"
 
 namespace meshplan {
 namespace {
@@ -22,6 +23,9 @@ constexpr std::size_t kMostLayoutBounds = 2000;
 constexpr std::size_t kMostSimulationsKept = 4;
 // Recomputation is one pass of at least three: backward is no shorter than forward.
 constexpr double kLeastWithoutRecomputation = 2.0 / 3;
+// No measured run has a split backward, and its second pass costs the host time that is not modelled. So it
+// must make a plan this many times as fast. It is a judgement.
+constexpr double kWorthSplitting = 1.03;
 // The expandable allocator is asked for only where it adds this much to the chance of a fit.
 constexpr double kWorthAnAllocator = 0.01;
 
@@ -46,7 +50,7 @@ double weight_of(const Layout& layout, Count gpus) {
   for (const bool is_used :
        {layout.offload != Offload::none, layout.cp > 1, layout.tp > 1, layout.pp > 1, shards_alone})
     weight *= is_used ? kWorthComplexity : 1;
-  return weight;
+  return weight * (schedule_of(layout).splits_backward ? kWorthSplitting : 1);
 }
 
 SearchEffort& SearchEffort::operator+=(const SearchEffort& other) {
@@ -98,7 +102,7 @@ bool Search::tool_refuses(Branch& branch, const Scenario& scenario) {
   if (branch.is_refused[strategy]) return true;
   if (!tool_refusal(job_, scenario)) return false;
   Scenario plain = scenario;
-  plain.workload.layout = {.strategy = strategy, .shard_group = strategy == Strategy::hsdp ? 1 : 0};
+  plain.workload.layout = {.strategy = strategy, .shard_group = strategy == Strategy::hsdp ? 1 : 0, .micro_batch = node_.gpu.devices, .recompute = Recompute::full};
   branch.is_refused[strategy] = tool_refusal(job_, plain).has_value();
   return true;
 }
@@ -143,7 +147,7 @@ void Search::open(int branch) {
   const ComputeBound& compute = *own.variant->compute;
   for (const Layout& mesh : own.meshes) {
     const Scenario& scenario = own.space->scenario(mesh);
-    const MeshBound least(scenario, compute, network_rate_, own.space->may_interleave(mesh),
+    const MeshBound least(scenario, compute, network_rate_, own.space->bubble_remedies(mesh),
                           open_offloads(job_, *framework_, mesh.strategy));
     if (!least.may_fit()) continue;
     meshes_.push_back({&own, &mesh, least, scenario.rollout ? scenario.rollout->generation : Seconds()});
@@ -320,6 +324,10 @@ void Search::spare_layers(SearchResult& found) {
 }
 
 SearchResult Search::finished(SearchResult found) {
+  if (!found.tight && framework_->takes_stage_layers && job_.layout.stage_layers.empty()) {
+    if (const auto balanced = balance_stages(found.scenario, layout_bound(found.scenario), found.step))
+      found = {balanced->scenario, balanced->memory, false, balanced->step, found.score * (balanced->step / found.step)};
+  }
   if (!found.tight && least_share(found.scenario.workload.layout) < 1) spare_layers(found);
   return found;
 }

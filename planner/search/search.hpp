@@ -53,13 +53,13 @@ class Search {
   // The best fit that is not safe. It is sought only as far as it would beat the safe one.
   const std::optional<SearchResult>& best_tight(SearchLimits limits = {});
 
-  // A result with no more recomputation than it needs.
+  // A result with its stages balanced, and no more recomputation than it needs.
   [[nodiscard]] SearchResult finished(SearchResult found);
 
   // A result with the usual allocator, where that does as well. Its step stays the same.
   [[nodiscard]] SearchResult with_usual_allocator(SearchResult found);
 
-  // finished() makes no step shorter than this.
+  // Sparing layers makes no step shorter than this.
   [[nodiscard]] Seconds least_finished(const SearchResult& found) const {
     return found.step * least_share(found.scenario.workload.layout);
   }

@@ -9,6 +9,7 @@
 #include "model/profiles.hpp"
 #include "planner/job/switches.hpp"
 #include "planner/targets/lora_modules.hpp"
+#include "model/training/chunk_ends.hpp"
 
 namespace meshplan {
 namespace {
@@ -66,6 +67,8 @@ Values layout_values(const Workload& workload) {
           {"cp_kind", word(layout.cp_kind)},
           {"schedule", word(layout.schedule)},
           {"virtual_stages", layout.virtual_stages},
+          {"splits_backward", schedule_of(layout).splits_backward},
+          {"has_stage_layers", !workload.stage_layers.empty()},
           {"micro_batch", layout.micro_batch},
           {"accumulation", workload.recipe.global_batch / (dp * layout.micro_batch)},
           {"recompute", word(layout.recompute)},
@@ -264,6 +267,9 @@ Values cluster_values(const Cluster& cluster) {
           {"whole_nodes", used == node.gpus},
           {"vcpus", std::max(used, node.vcpus * used / node.gpus)},
           {"cpu", node.gpu.is_cpu},
+          {"own_software", Word{node.gpu.needs_own_software() ? node.gpu.frameworks.front() : ""}},
+          {"devices_per_chip", node.gpu.devices},
+          {"slices", slices_of(cluster)},
           {"has_flash_attn", node.gpu.generation.attention_efficiency[AttentionKind::flash2].has_value()},
           {"gpu", Text{node.gpu.name}},
           {"node", Text{node.name}},
@@ -290,6 +296,11 @@ TemplateContext layout_context(const Job& job, const Scenario& scenario) {
 TemplateContext plan_context(const Job& job, const Scenario& scenario) {
   TemplateContext context = layout_context(job, scenario);
   context.add(source_values(job.model));
+  const std::vector<Count> layers = scenario.workload.layout.pp > 1 ? layers_of_chunks(scenario.workload) : std::vector<Count>();
+  const Layout& layout = scenario.workload.layout;
+  const double devices = real(layout.tp * layout.cp * scenario.cluster->node.gpu.devices);
+  context.add({{"per_device_batch", Word{fmt::format("{:#}", real(layout.micro_batch) / devices)}}, {"stage_layer_list", Word{fmt::format("{}", fmt::join(layers, ","))}},
+               {"stage_layout", Word{fmt::format("Et*{}L", fmt::join(layers, "|t*"))}}});
   context.values["teacher"] = job.teacher ? source_values(*job.teacher).at("pretrained") : Text();
   return context;
 }

@@ -62,7 +62,8 @@ void add_column(chart::Drawing& drawing, chart::Point top, const EnumMap<TimePar
 Message action_label(const Action& action, const StageProgram& stage) {
   const auto* compute = std::get_if<Compute>(&action);
   if (compute == nullptr) return msg::verbatim(describe(action, stage));
-  return msg::span_pass(compute->pass == Pass::forward ? msg::part_forward : msg::part_backward,
+  static constexpr EnumMap<Gradients, const MessageKindOf<0>*> kBackward{{&msg::part_backward, &msg::part_input_gradient, &msg::part_weight_gradient}};
+  return msg::span_pass(compute->pass == Pass::forward ? msg::part_forward : *kBackward[compute->gradients],
                         compute->block, compute->micro_batch);
 }
 

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "planner/forecast/explain.hpp"
 #include "planner/job/prices.hpp"
+#include "hwprofiles/topology.hpp"
 
 namespace meshplan {
 namespace {
@@ -120,7 +121,9 @@ Message describe_cluster(const Cluster& cluster) {
   const Node& node = cluster.node;
   const Count nodes = cluster.nodes();
   Message gpus = msg::space(cluster.gpus, node.gpu.title);
-  if (nodes > 1) {
+  const Count slices = slices_of(cluster);
+  if (node.intra_node.domain && (slices > 1 || torus_of(cluster))) gpus = msg::comma(gpus, describe_slices(cluster));
+  if (slices > 1) {
     gpus = msg::comma(
         gpus, fmt::format("{:g} Gb/s {}", node.network.rate / kGbitPerSecond, node.network.fabric.title));
   } else if (cluster.gpus > 1) {

@@ -79,6 +79,8 @@ MemoryParts least_peak(const StateRules& rules, const ParameterShards& shards, M
 void BlockTotals::add(const BlockTotals& other, double times) {
   time += other.time * times;
   host += other.host * times;
+  weights_time += other.weights_time * times;
+  weights_host += other.weights_host * times;
   compute += other.compute * times;
   busy += other.busy * times;
   kept += other.kept * times;
@@ -103,7 +105,7 @@ LayoutBound::LayoutBound(const Scenario& scenario, ByteRate network_rate,
     runs_.push_back({end,
                      {{{forward.duration, backward.duration}},
                       {{forward.host + hooked, trains ? backward.host + hooked : Seconds()}},
-                      forward.compute + backward.compute,
+                      backward.weights_device, backward.weights_host, forward.compute + backward.compute,
                       forward.busy + backward.busy,
                       block.footprint.kept.total(),
                       block.shards}});
@@ -142,6 +144,7 @@ Bound LayoutBound::bound(const Scenario& scenario) const {
   FirstStage first{.first_block = work_->block(workload.task->trains_first ? trained.first : 0).shards,
                    .embedding = work_->block(trained.first).shards};
   Seconds passes;
+  Seconds later_passes;  // These need not end before the first stage's do.
   Seconds host;
   Seconds update;
   Seconds with_update;
@@ -155,11 +158,16 @@ Bound LayoutBound::bound(const Scenario& scenario) const {
       lightest = std::min(lightest, stage.kept - earlier);
     }
     if (index == 0) first.all = stage;
-    // The first micro-batch has to come down to this stage, and the last has to go back.
+    // The first micro-batch has to come down to this stage. The last has to go back, which weight gradients
+    // may cover.
+    const bool splits = pipeline.schedule->splits_backward;
     Seconds ramp;
     for_each_run({trained.first, chunks[pipeline.chunk_at(index, 0)].back().first},
-                 [&](const BlockTotals& each, double count) { ramp += count * each.time.total(); });
-    passes = std::max(passes, ramp + micro_batches * stage.time.total() +
+                 [&](const BlockTotals& each, double count) {
+                   ramp += count * (splits ? each.time[Pass::forward] : each.time.total());
+                 });
+    Seconds& own = splits && index > 0 ? later_passes : passes;
+    own = std::max(own, ramp + micro_batches * stage.time.total() +
                                   (micro_batches - 1) * costs.gradient_copies(stage.shards));
     host = std::max(
         host, micro_batches * (stage.host.total() + costs.on_host(micro_batch_overhead(workload.stack))));
@@ -169,7 +177,7 @@ Bound LayoutBound::bound(const Scenario& scenario) const {
 
     MemoryParts held;
     held[MemoryPart::activations] = lightest * real(pipeline.in_flight(index));
-    if (index == pipeline.stages - 1)
+    if (index == pipeline.stage_of(pipeline.chunks() - 1))
       held[MemoryPart::activations] +=
           work_->block(trained.end - 1).footprint.backward_peak[GradientWrite::in_place].total();
     if (rules.sharding().weights && !rules.sharding().reshards && pipeline.virtual_stages == 1)
@@ -188,9 +196,10 @@ Bound LayoutBound::bound(const Scenario& scenario) const {
     const auto [before, after] = exposed_ends(costs, first);
     passes += before + after;
     // Under overlap a slow host hides all but the last bucket.
+    if (!pipeline.schedule->splits_backward)
     host += pipeline.stages == 1 && workload.stack.overlap ? costs.reduce(first.embedding).longest() : after;
   }
-  bound.step = costs.step(std::max(passes, host), update);
+  bound.step = costs.step(std::max({passes, later_passes, host}), update);
   return bound;
 }
 

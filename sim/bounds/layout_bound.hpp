@@ -17,6 +17,8 @@ struct Bound {
 struct BlockTotals {
   EnumMap<Pass, Seconds> time;
   EnumMap<Pass, Seconds> host;
+  Seconds weights_time;  // The weights' gradients take these parts of backward.
+  Seconds weights_host;
   Seconds compute;
   EnumMap<Link, Seconds> busy;
   Bytes kept;

@@ -9,6 +9,11 @@ namespace {
 // the length, so that is still a bound.
 constexpr Count kPeriodsPlayed = 4;
 
+struct MessageCost {
+  Seconds send;   // A message holds its queue for this long.
+  Seconds extra;  // It then takes this long to arrive.
+};
+
 struct ChunkCost {
   BlockTotals blocks;
   Seconds gradient_copies;
@@ -16,11 +21,11 @@ struct ChunkCost {
   Traffic reduce;
   Seconds gathering;
   Seconds reducing;
+  EnumMap<Pass, std::optional<Direction>> sends;
 };
 
 struct StageCost {
-  EnumMap<Pass, Seconds> send;   // A message holds its queue for this long.
-  EnumMap<Pass, Seconds> extra;  // It then takes this long to arrive.
+  EnumMap<Pass, EnumMap<Direction, MessageCost>> messages;
   Seconds tail;                  // At least this follows the last backward.
   Seconds tie;
   Seconds busiest_link;
@@ -36,8 +41,10 @@ class PipelineBound {
     const Chunks chunks = split_into_chunks(workload, blocks.work());
     chunks_.reserve(pipeline_.chunks());
     for (Count chunk = 0; chunk < pipeline_.chunks(); ++chunk) add_chunk(blocks.totals(chunks[chunk]));
-    const EnumMap<Pass, CommSequence> comms{
-        {send_comms(workload, Pass::forward), send_comms(workload, Pass::backward)}};
+    Comms comms;
+    for (const Pass pass : all_of<Pass>()) {
+      for (const Direction direction : all_of<Direction>()) comms[pass][direction] = send_comms(workload, pass, direction);
+    }
     for (Count stage = 0; stage < pipeline_.stages; ++stage) add_stage(stage, comms);
     const BlockWork& embedding = blocks.work().block(blocks.work().trained().first);
     if (stack_.overlap) stages_.front().tail = costs_.reduce(embedding.shards).longest();
@@ -61,12 +68,14 @@ class PipelineBound {
   }
 
  private:
+  using Comms = EnumMap<Pass, EnumMap<Direction, CommSequence>>;
+
   struct Clock {
     Seconds now;
     Seconds host;
     Seconds gathered;
     Seconds reduced;
-    EnumMap<Pass, Seconds> queue;
+    EnumMap<Direction, Seconds> queue;
     Seconds older_sends;
     std::optional<Seconds> last_send;
   };
@@ -84,24 +93,32 @@ class PipelineBound {
         {totals, costs_.gradient_copies(totals.shards), gather, reduce, gather.longest(), reduce.longest()});
   }
 
-  void add_stage(Count index, const EnumMap<Pass, CommSequence>& comms) {
+  void add_stage(Count index, const Comms& comms) {
     const double micro_batches = real(pipeline_.micro_batches);
     StageCost stage;
     EnumMap<Link, Seconds> busy;
     ParameterShards shards;
-    EnumMap<Pass, double> messages;
+    EnumMap<Pass, EnumMap<Direction, double>> messages;
     for (Count held = 0; held < pipeline_.virtual_stages; ++held) {
-      const Count chunk = pipeline_.chunk_at(index, held);
-      busy += chunks_[chunk].blocks.busy * micro_batches + chunks_[chunk].gather.busy +
-              chunks_[chunk].reduce.busy;
-      shards += chunks_[chunk].blocks.shards;
-      for (const Pass pass : all_of<Pass>()) messages[pass] += chunk == ends_[pass] ? 0 : micro_batches;
+      const Count number = pipeline_.chunk_at(index, held);
+      ChunkCost& chunk = chunks_[number];
+      busy += chunk.blocks.busy * micro_batches + chunk.gather.busy + chunk.reduce.busy;
+      shards += chunk.blocks.shards;
+      for (const Pass pass : all_of<Pass>()) {
+        const std::optional<Direction> direction = pipeline_.direction_from(pass, number);
+        chunk.sends[pass] = direction;
+        if (direction) messages[pass][*direction] += micro_batches;
+      }
     }
     for (const Pass pass : all_of<Pass>()) {
-      for (const CommOp& comm : comms[pass]) {
-        const CommCost cost = costs_.interconnect.cost(comm, index);
-        (comm.collective == Collective::send ? stage.send : stage.extra)[pass] = cost.duration;
-        busy += cost.busy * messages[pass];
+      for (const Direction direction : all_of<Direction>()) {
+        if (messages[pass][direction] == 0) continue;
+        MessageCost& message = stage.messages[pass][direction];
+        for (const CommOp& comm : comms[pass][direction]) {
+          const CommCost cost = costs_.interconnect.cost(comm, index);
+          (comm.collective == Collective::send ? message.send : message.extra) = cost.duration;
+          busy += cost.busy * messages[pass][direction];
+        }
       }
     }
     stage.busiest_link = std::ranges::max(busy.values);
@@ -113,16 +130,21 @@ class PipelineBound {
   void run(Clock& clock, const ScheduleAction& action, Count micro_batches) const {
     const ChunkCost& chunk = chunks_[action.chunk];
     const bool forward = action.pass == Pass::forward;
-    Seconds work = chunk.blocks.time[action.pass];
-    if (!forward && (action.micro_batch > 0 || first_backward_copies_)) work += chunk.gradient_copies;
+    const bool writes_gradients = !forward && action.gradients != Gradients::input;
+    const auto share = [&](Seconds whole, Seconds of_weights) {
+      if (action.gradients == Gradients::both) return whole;
+      return action.gradients == Gradients::weight ? of_weights : whole - of_weights;
+    };
+    Seconds work = share(chunk.blocks.time[action.pass], chunk.blocks.weights_time);
+    if (writes_gradients && (action.micro_batch > 0 || first_backward_copies_)) work += chunk.gradient_copies;
     if (forward && action.micro_batch == 0) {
       // Sharded weights are asked for only now, and whole ones have been coming since the step began.
       clock.gathered = (costs_.rules.sharding().weights ? clock.now : clock.gathered) + chunk.gathering;
       work = std::max(work, clock.gathered - clock.now);
     }
-    if (!forward && action.micro_batch == micro_batches - 1)
+    if (writes_gradients && action.micro_batch == micro_batches - 1)
       clock.reduced = (stack_.overlap ? std::max(clock.reduced, clock.now) : clock.reduced) + chunk.reducing;
-    clock.host += chunk.blocks.host[action.pass] + (forward ? micro_batch_overhead_ : Seconds());
+    clock.host += share(chunk.blocks.host[action.pass], chunk.blocks.weights_host) + (forward ? micro_batch_overhead_ : Seconds());
     clock.now = std::max(clock.now + work, clock.host);
   }
 
@@ -133,18 +155,20 @@ class PipelineBound {
     walk(pipeline, pipeline.orders(), [&](Count stage, const ScheduleAction& action) {
       Clock& clock = clocks[stage];
       Seconds& arrival = arrivals[action.micro_batch];
-      const bool receives =
-          action.chunk != ends_[action.pass == Pass::forward ? Pass::backward : Pass::forward];
-      clock.now =
-          std::max({clock.now, arrival, overlap ? clock.older_sends : clock.last_send.value_or(Seconds())});
+      const bool passes_on = action.gradients != Gradients::weight;
+      clock.now = std::max({clock.now, passes_on ? arrival : Seconds(),
+                            overlap ? clock.older_sends : clock.last_send.value_or(Seconds())});
       clock.older_sends = clock.last_send.value_or(Seconds());
-      if (!overlap && (clock.last_send || receives)) clock.host = clock.now;
+      if (!overlap && (clock.last_send || (passes_on && pipeline.direction_into(action.pass, action.chunk))))
+        clock.host = clock.now;
       run(clock, action, pipeline.micro_batches);
       clock.last_send.reset();
-      if (action.chunk == ends_[action.pass]) return;
-      Seconds& queue = clock.queue[action.pass];
-      queue = std::max(queue, clock.now) + stages_[stage].send[action.pass];
-      clock.last_send = arrival = queue + stages_[stage].extra[action.pass];
+      const std::optional<Direction> direction = chunks_[action.chunk].sends[action.pass];
+      if (!passes_on || !direction) return;
+      const MessageCost& message = stages_[stage].messages[action.pass][*direction];
+      Seconds& queue = clock.queue[*direction];
+      queue = std::max(queue, clock.now) + message.send;
+      clock.last_send = arrival = queue + message.extra;
     });
     Seconds end;
     for (Count stage = 0; stage < pipeline.stages; ++stage) {
@@ -159,7 +183,6 @@ class PipelineBound {
   const Stack& stack_;
   Pipeline pipeline_;
   StepCosts costs_;
-  EnumMap<Pass, Count> ends_{{pipeline_.chunks() - 1, 0}};  // Each pass ends at this chunk.
   bool first_backward_copies_ = costs_.first_backward_copies();
   Seconds micro_batch_overhead_ = costs_.on_host(micro_batch_overhead(stack_));
   std::vector<ChunkCost> chunks_;

@@ -67,7 +67,7 @@ Estimate ring(Collective collective, Bytes bytes, const Route& route, Protocol p
                      (rounds * (ranks - 1) - crossings) * route.inside_fabric->ring_hop[protocol] +
                      crossings * (route.outside_fabric->ring_hop[protocol] + route.outside_fabric->latency);
   if (route.per_node > 1) {
-    const Bytes own = route.on_nvlink ? bytes / (ranks * kOwnChunkSpeed) : Bytes();
+    const Bytes own = route.has_own_links() ? bytes / (ranks * kOwnChunkSpeed) : Bytes();
     estimate.inside = (sent + own) / inside_rate(route, protocol, gpu);
   }
   if (route.nodes > 1) estimate.outside = sent / outside_rate(route, protocol, gpu);
@@ -110,7 +110,7 @@ Estimate send(Bytes bytes, const Route& route) {
 // Every rank sends a piece straight to every other.
 Estimate all_to_all(Bytes bytes, const Route& route) {
   const Bytes piece = bytes / real(route.ranks);
-  const double near = real(route.per_node - 1) + (route.on_nvlink ? 1 / kOwnChunkSpeed : 0);
+  const double near = real(route.per_node - 1) + (route.has_own_links() ? 1 / kOwnChunkSpeed : 0);
   const double far = real(route.ranks - route.per_node);
   return {one_hop(route) + real(route.ranks) * route.inside_fabric->ring_hop[Protocol::ll],
           near * piece / (route.inside * kPayload[Protocol::ll128]),
@@ -129,6 +129,23 @@ Estimate dispatch(Bytes bytes, Count fan_out, const Route& route) {
   return {one_hop(route), near * tokens / route.inside, far * real(route.per_node) * tokens / route.outside};
 }
 
+// A collective uses every axis that its group spans at once. Between slices, each chip sends only its own shard.
+Estimate on_torus(Collective collective, Bytes bytes, const Route& route) {
+  const TorusPlace& place = route.torus;
+  const Seconds hops = real(place.hops) * route.inside_fabric->ring_hop[Protocol::simple] +
+                       std::ceil(std::log2(real(route.nodes))) * route.outside_fabric->latency;
+  if (collective == Collective::send) {
+    return {hops, route.per_node > 1 ? bytes / (route.inside * std::min(1.0, place.links)) : Seconds(), send(bytes, route).outside};
+  }
+  if (collective == Collective::all_to_all) {
+    const Bytes near = bytes * (real(route.per_node) / real(route.ranks));
+    return {hops, route.per_node > 1 ? near * place.all_to_all / route.inside : Seconds(), all_to_all(bytes, route).outside};
+  }
+  return {(collective == Collective::all_reduce ? 2 : 1) * hops,
+          route.per_node > 1 ? bytes * bus_factor(collective, route.per_node) / (route.inside * place.links) : Seconds(),
+          route.nodes > 1 ? bytes * bus_factor(collective, route.nodes) / route.outside : Seconds(), Algorithm::ring};
+}
+
 Estimate fastest(Collective collective, Bytes bytes, const Route& route, const Gpu& gpu) {
   if (collective == Collective::send) return send(bytes, route);
   if (collective == Collective::all_to_all) return all_to_all(bytes, route);
@@ -138,11 +155,11 @@ Estimate fastest(Collective collective, Bytes bytes, const Route& route, const G
   };
   const bool reduces = collective == Collective::all_reduce;
   for (const Protocol protocol : all_of<Protocol>()) {
-    if (protocol == Protocol::ll128 && !route.on_nvlink) continue;
+    if (protocol == Protocol::ll128 && !route.has_own_links()) continue;
     if (protocol != Protocol::simple) consider(ring(collective, bytes, route, protocol, gpu));
     if (reduces && route.nodes > 1) consider(tree(bytes, route, protocol, gpu));
   }
-  if (reduces && route.on_switch && route.per_node >= kFewestForNvls && gpu.generation.nvls_efficiency)
+  if (reduces && route.shape() == DomainShape::switched && route.per_node >= kFewestForNvls && gpu.generation.nvls_efficiency)
     consider(nvls(bytes, route, *gpu.generation.nvls_efficiency));
   return best;
 }
@@ -152,11 +169,15 @@ Estimate fastest(Collective collective, Bytes bytes, const Route& route, const G
 CommCost collective_cost(Collective collective, Bytes bytes, const Route& route, const Gpu& gpu,
                          Count fan_out) {
   if (route.ranks == 1) return {};
-  const Estimate estimate =
-      fan_out > 1 ? dispatch(bytes, fan_out, route) : fastest(collective, bytes, route, gpu);
+  const bool is_torus = route.shape() == DomainShape::torus;
+  const Estimate estimate = [&] {
+    if (is_torus) return on_torus(collective, bytes, route);
+    return fan_out > 1 ? dispatch(bytes, fan_out, route) : fastest(collective, bytes, route, gpu);
+  }();
   CommCost cost{.duration = estimate.duration() + route.inside_fabric->latency,
                 .algorithm = estimate.algorithm};
-  cost.busy[Link::intra_node] = estimate.inside;
+  // Groups on different axes of a torus have links of their own.
+  cost.busy[Link::intra_node] = estimate.inside * (is_torus ? route.torus.share : 1);
   cost.busy[Link::network] = estimate.outside;
   const Bytes moved = bytes * (collective == Collective::all_reduce ? 2 : 1);
   const double memory_share = kMemoryTrafficPerByte * (moved / gpu.memory_rate) / cost.duration;
@@ -166,7 +187,7 @@ CommCost collective_cost(Collective collective, Bytes bytes, const Route& route,
 
 ByteRate network_rate(const Cluster& cluster) {
   const Node& node = cluster.node;
-  if (!node.network.measured_all_reduce || cluster.nodes() == 1) return nominal_network_rate(node);
+  if (!node.network.measured_all_reduce || slices_of(cluster) == 1) return nominal_network_rate(node);
   const ByteRate measured = *node.network.measured_all_reduce;
   const Seconds wanted = kMeasuredSize * bus_factor(Collective::all_reduce, cluster.gpus) / measured;
   // Two nodes show twice their network's rate, and latency hides some of it, so the rate lies in this range.

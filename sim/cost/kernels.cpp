@@ -54,6 +54,11 @@ FlopRate large_gemm_rate(const Gpu& gpu, Dtype dtype) {
   return peak * (gpu.gemm_efficiency * gpu.generation.sustained * fp8);
 }
 
+double padded(double width, const Gpu& gpu) {
+  const double tile = real(gpu.generation.matrix_tile);
+  return tile > 0 ? std::ceil(width / tile) * tile : width;
+}
+
 // The SMs' worth of time that `blocks` of equal work take.
 double occupied_sms(double blocks, const Gpu& gpu) {
   const double waves = blocks / real(gpu.sm_count);
@@ -79,7 +84,7 @@ Seconds kernel_time(const Gemm& gemm, const Gpu& gpu) {
   const Bytes operand = size_of(gemm.dtype);
   double area = std::numeric_limits<double>::infinity();
   for (const Tile& tile : kTiles) {
-    const double tiles = std::ceil(gemm.m / tile.rows) * std::ceil(gemm.n / tile.columns) * batch;
+    const double tiles = std::ceil(gemm.m / tile.rows) * std::ceil(padded(gemm.n, gpu) / tile.columns) * batch;
     // A result with too few tiles is split along k instead.
     const double splits =
         std::clamp(std::floor(real(gpu.sm_count) / tiles), 1.0, std::ceil(gemm.k / kSplitDepth));
@@ -88,8 +93,8 @@ Seconds kernel_time(const Gemm& gemm, const Gpu& gpu) {
   }
   // A multiply-add is 2 FLOPs. The rate of a large GEMM already counts the speed of the largest tile.
   const Seconds compute =
-      Flops(2 * area * kTiles.front().speed(gpu) * (gemm.k + gpu.generation.tile_ramp / operand)) /
-      (large_gemm_rate(gpu, gemm.dtype) * (gemm.misaligned ? gpu.generation.misaligned_efficiency : 1));
+      Flops(2 * area * kTiles.front().speed(gpu) * (padded(gemm.k, gpu) + gpu.generation.tile_ramp / operand)) /
+      (large_gemm_rate(gpu, gemm.dtype) * (gemm.misaligned ? gpu.generation.misaligned_efficiency : 1) * (gemm.grouped ? gpu.generation.grouped_efficiency.value_or(1) : 1));
   const Bytes traffic =
       batch * gemm.traffic.value_or((gemm.m + gemm.n) * gemm.k * operand + gemm.m * gemm.n * gemm.result);
   return real(gemm.launches) *
@@ -102,6 +107,7 @@ Seconds kernel_time(const FlashAttention& attention, const Gpu& gpu) {
   double efficiency = gpu.generation.attention_efficiency[kind].value_or(1);
   efficiency *=
       attention.keys / (attention.keys + gpu.generation.half_speed_keys) * blocks / occupied_sms(blocks, gpu);
+  efficiency *= real(attention.head_dim) / padded(real(attention.head_dim), gpu);
   // The first version gained nothing from wide heads: it kept less of them in shared memory.
   if (kind != AttentionKind::flash1) {
     efficiency *= std::pow(std::min(1.0, real(attention.head_dim) / kFullRateHeadDim),

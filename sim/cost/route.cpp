@@ -22,22 +22,24 @@ ByteRate pcie_rate(const Cluster& cluster, ByteRate link) {
 }
 
 // `reach` is how many GPUs of a node lie between the group's first and last, both included.
-void route_inside(Route& route, const Cluster& cluster, Count reach) {
-  const Node& node = cluster.node;
-  const IntraNode& links = node.intra_node;
-  const Count island = links.island.value_or(node.gpus);
-  if (links.kind == IntraNodeKind::pcie || reach > island) {
-    route.inside = pcie_rate(cluster, links.kind == IntraNodeKind::pcie ? links.rate : node.gpu.pcie_rate);
-    route.inside_fabric = &node.pcie;
-    return;
+void route_inside(Route& route, const Cluster& cluster, Count reach, Count stride) {
+  const Domain domain = domain_holding(cluster, reach);
+  route.inside_fabric = domain.fabric;
+  route.inside = domain.rate * domain.fabric->efficiency;
+  switch (route.shape()) {
+    case DomainShape::switched: break;
+    case DomainShape::bus: route.inside = pcie_rate(cluster, domain.rate); break;
+    case DomainShape::mesh:
+      // Each link goes to a particular peer, and a smaller group uses only its own.
+      if (route.per_node > 1) route.inside = route.inside * (real(route.per_node - 1) / real(domain.gpus - 1));
+      break;
+    case DomainShape::torus:
+      // It is the rate of one link, of which a chip has two for each axis.
+      route.inside = route.inside / (2 * real(cluster.node.intra_node.torus.axes));
+      route.torus = place_on(torus_of(cluster).value_or(Torus()), {route.per_node, stride});
+      if (route.torus.links == 0) route.torus = {.links = 1, .all_to_all = 1, .share = 1, .hops = route.per_node - 1};
+      break;
   }
-  route.on_nvlink = true;
-  route.on_switch = links.kind == IntraNodeKind::nvswitch;
-  route.inside_fabric = &links.fabric;
-  route.inside = links.rate * links.fabric.efficiency;
-  // Without a switch, a GPU's links are wired to particular peers, and a smaller group uses only its own.
-  if (!route.on_switch && route.per_node > 1)
-    route.inside = route.inside * (real(route.per_node - 1) / real(island - 1));
 }
 
 void route_outside(Route& route, const Cluster& cluster, ByteRate network_rate, Count senders) {
@@ -50,14 +52,14 @@ void route_outside(Route& route, const Cluster& cluster, ByteRate network_rate, 
 }
 
 Route route_between(const Cluster& cluster, Group pipeline, Count from, Count to, ByteRate network_rate) {
-  const Count node_gpus = cluster.gpus_in_use_per_node();
+  const Count node_gpus = gpus_per_slice(cluster);
   const Count first = std::min(from, to) * pipeline.stride;
   const Count last = (std::max(from, to) + 1) * pipeline.stride - 1;
   const bool crosses = first / node_gpus != last / node_gpus;
   Route route{.ranks = 2, .nodes = crosses ? 2 : 1, .per_node = crosses ? 1 : 2};
   const Count island = cluster.node.intra_node.island.value_or(node_gpus);
-  route_inside(route, cluster, first / island == last / island ? 2 : node_gpus);
-  route_outside(route, cluster, network_rate, std::min(node_gpus, pipeline.stride));
+  route_inside(route, cluster, first / island == last / island ? 2 : node_gpus, pipeline.stride);
+  route_outside(route, cluster, network_rate, std::min(cluster.gpus_in_use_per_node(), pipeline.stride));
   return route;
 }
 
@@ -69,16 +71,16 @@ ByteRate nominal_network_rate(const Node& node) {
 }
 
 Route route_of(const Cluster& cluster, Group group, ByteRate network_rate) {
-  const Count node_gpus = cluster.gpus_in_use_per_node();
+  const Count node_gpus = gpus_per_slice(cluster);
   const Count span = group.size * group.stride;
   Route route{.ranks = group.size, .per_node = group.size};
-  if (cluster.nodes() > 1 && node_gpus % span != 0 && group.size > 1) {
+  if (cluster.gpus > node_gpus && node_gpus % span != 0 && group.size > 1) {
     // The group is wider than a node, or some group of its axis straddles two.
     route.nodes = std::max<Count>(2, ceil_div(group.size, ceil_div(node_gpus, group.stride)));
     route.per_node = ceil_div(group.size, route.nodes);
   }
-  route_inside(route, cluster, (route.per_node - 1) * group.stride + 1);
-  route_outside(route, cluster, network_rate, node_gpus);
+  route_inside(route, cluster, (route.per_node - 1) * group.stride + 1, group.stride);
+  route_outside(route, cluster, network_rate, cluster.gpus_in_use_per_node());
   return route;
 }
 
@@ -107,8 +109,9 @@ Cluster spread_over(Node node, Count ranks, Count nodes) {
 }
 
 ByteRate host_copy_rate(const Cluster& cluster) {
-  return std::min(cluster.node.gpu.pcie_rate * cluster.node.gpu.generation.host_copy_efficiency,
-                  kHostMemoryRate / real(cluster.gpus_in_use_per_node()));
+  const Gpu& gpu = cluster.node.gpu;
+  const ByteRate link = gpu.pcie_rate * gpu.generation.host_copy_efficiency;
+  return gpu.has_own_host_link ? link : std::min(link, kHostMemoryRate / real(cluster.gpus_in_use_per_node()));
 }
 
 }  // namespace meshplan

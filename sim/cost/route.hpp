@@ -2,22 +2,23 @@
 // its axis run. Nothing else in sim/cost knows how ranks map to nodes.
 #pragma once
 
-#include "hwprofiles/hardware.hpp"
-#include "model/training/mesh.hpp"
+#include "sim/cost/torus.hpp"
 
 namespace meshplan {
 
 struct Route {
   Count ranks = 1;
-  Count nodes = 1;
+  Count nodes = 1;  // Where links reach past a node, these two count racks or slices.
   Count per_node = 1;
-  ByteRate inside;   // Each rank sends to the others in its node at this rate.
+  ByteRate inside;   // Each rank sends to the others in its node at this rate. On a torus, one link has it.
   ByteRate outside;  // The group's ranks in one node share this rate.
   ByteRate one_nic;  // No single rank sends faster to another node.
   const Fabric* inside_fabric = nullptr;
   const Fabric* outside_fabric = nullptr;
-  bool on_nvlink = false;
-  bool on_switch = false;
+  TorusPlace torus;
+
+  [[nodiscard]] DomainShape shape() const { return inside_fabric->shape; }
+  [[nodiscard]] bool has_own_links() const { return shape() != DomainShape::bus; }
 };
 
 // What a node's network really carries, from its line rate.

@@ -8,17 +8,15 @@
 #include "model/training/task_rules.hpp"
 
 namespace meshplan {
-namespace {
 
-// Blackwell's tensor cores are the first to scale by blocks.
-constexpr Count kFirstWithMxfp8 = 100;
-
-}  // namespace
+bool runs_on(const Framework& framework, const Gpu& gpu) {
+  return gpu.needs_own_software() ? std::ranges::count(gpu.frameworks, framework.name) > 0 : framework.runs_on_gpus;
+}
 
 std::optional<Problem> check(const Scenario& scenario) {
   const Gpu& gpu = scenario.cluster->node.gpu;
   const auto runs = [&](Precision precision) {
-    if (precision == Precision::mxfp8 && gpu.generation.compute_capability < kFirstWithMxfp8) return false;
+    if (precision == Precision::mxfp8 && !gpu.generation.scales_blocks) return false;
     return gpu.peak[working_dtype(precision)] && gpu.peak[linear_dtype(precision)];
   };
   const Precision precision = scenario.workload.recipe.precision;

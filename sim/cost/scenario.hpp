@@ -27,6 +27,8 @@ struct Scenario {
   std::shared_ptr<const RolloutCost> rollout;  // It is null where the step generates nothing.
 };
 
+bool runs_on(const Framework& framework, const Gpu& gpu);
+
 // Why it cannot run: the workload's own rules, and what the GPU lacks.
 std::optional<Problem> check(const Scenario& scenario);
 

@@ -27,6 +27,6 @@ struct StepRange {
 };
 
 // Most measured runs fall inside it.
-StepRange range_of(const TimeParts& parts, JobKind kind);
+StepRange range_of(const TimeParts& parts, JobKind kind, double least_error = 0);
 
 }  // namespace meshplan

@@ -16,10 +16,16 @@ void add_segments(PassCost& pass, const StreamOps& ops, TimePart part, const Sce
                   const Interconnect& interconnect, double pace) {
   const Node& node = scenario.cluster->node;
   const auto run = [&](const auto& kernel, Segment& segment) {
-    segment.device += pace * kernel_time(kernel, node.gpu);
     const Seconds launching = real(kernel.launches) * kernel_launch(scenario);
+    const Seconds device = pace * kernel_time(kernel, node.gpu);
+    const Seconds blocked = scenario.workload.stack.launch_blocking ? launching : Seconds();
+    segment.device = segment.device + device + blocked;
     segment.host += launching;
-    if (scenario.workload.stack.launch_blocking) segment.device += launching;
+    if constexpr (requires { kernel.of_weights; }) {
+      if (!kernel.of_weights) return;
+      segment.weights_device += device + blocked;
+      segment.weights_host += launching;
+    }
   };
   pass.segments.reserve(pass.segments.size() + 1 + 2 * std::ranges::count_if(ops, [](const StreamOp& op) {
                                                      return std::holds_alternative<CommOp>(op);
@@ -29,6 +35,8 @@ void add_segments(PassCost& pass, const StreamOps& ops, TimePart part, const Sce
     open.then = then;
     pass.compute += open.device;
     pass.host += open.host;
+    pass.weights_device += open.weights_device;
+    pass.weights_host += open.weights_host;
     pass.segments.push_back(open);
     open = {.part = part};
   };
@@ -132,6 +140,17 @@ ModelCosts price(const Scenario& scenario, const ModelWork& work, const Intercon
     for (PassCost& pass : cost.values) time_undisturbed(pass);
   }
   return costs;
+}
+
+PassCost input_half(PassCost backward) {
+  for (Segment& segment : backward.segments) {
+    segment.device = std::max(Seconds(), segment.device - segment.weights_device);
+    segment.host -= segment.weights_host;
+  }
+  backward.compute -= backward.weights_device;
+  backward.host -= backward.weights_host;
+  time_undisturbed(backward);
+  return backward;
 }
 
 void run_segments(Device& device, const PassCost& pass) {

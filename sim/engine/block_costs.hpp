@@ -13,6 +13,8 @@ struct Segment {
 
   Seconds device;
   Seconds host;
+  Seconds weights_device;  // The weights' gradients take these parts of the two.
+  Seconds weights_host;
   TimePart part = TimePart::forward;
   Then then = Then::nothing;
   Axis axis = Axis::tensor;
@@ -23,6 +25,8 @@ struct PassCost {
   std::vector<Segment> segments;
   Seconds compute;  // Its kernels alone take this.
   Seconds host;
+  Seconds weights_device;  // The weights' gradients take these parts of the two.
+  Seconds weights_host;
   EnumMap<Link, Seconds> busy;
 
   // The rest hold with no other transfer in flight, and the host at least `lead_needed` ahead.
@@ -38,6 +42,9 @@ using BlockCost = EnumMap<Pass, PassCost>;
 using ModelCosts = std::vector<BlockCost>;
 
 ModelCosts price(const Scenario& scenario, const ModelWork& work, const Interconnect& interconnect);
+
+// What is left of a backward pass without the weights' gradients. Collectives that ran under those now wait.
+PassCost input_half(PassCost backward);
 
 // How much longer kernels take, for waiting on the slowest GPU.
 double pace_of(const Recipe& recipe, const Cluster& cluster);

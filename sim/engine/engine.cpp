@@ -15,6 +15,9 @@ class Engine {
   Engine(const StepProgram& program, const ModelWork& work, const ModelCosts& blocks, const StepCosts& costs,
          Detail detail)
       : work_(work), blocks_(blocks), costs_(costs), detail_(detail), sent_(program.messages.size()) {
+    if (costs.scenario.workload.schedule().splits_backward) {
+      for (const BlockCost& block : blocks) input_halves_.push_back(input_half(block[Pass::backward]));
+    }
     ranks_.reserve(program.stages.size());
     for (const StageProgram& stage : program.stages) {
       ranks_.push_back({&stage, std::ssize(ranks_), Device(detail == Detail::spans),
@@ -76,8 +79,13 @@ class Engine {
 
   // Each returns false if the rank has to wait for another.
   bool perform(Rank& rank, const Compute& compute) const {
-    const PassCost& pass = blocks_[work_.blocks[compute.block]][compute.pass];
-    (detail_ == Detail::spans ? run_segments : run_pass)(rank.device, pass);
+    const int kind = work_.blocks[compute.block];
+    const PassCost& pass = compute.gradients == Gradients::input ? input_halves_[kind] : blocks_[kind][compute.pass];
+    if (compute.gradients == Gradients::weight) {
+      rank.device.run(pass.weights_device, pass.weights_host, TimePart::backward);
+    } else {
+      (detail_ == Detail::spans ? run_segments : run_pass)(rank.device, pass);
+    }
     return true;
   }
 
@@ -177,6 +185,7 @@ class Engine {
 
   const ModelWork& work_;
   const ModelCosts& blocks_;
+  std::vector<PassCost> input_halves_;
   const StepCosts& costs_;
   Detail detail_;
   std::vector<Rank> ranks_;

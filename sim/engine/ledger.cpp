@@ -77,10 +77,19 @@ double communicators(const Workload& workload) {
   }
   if (workload.stack.pair_communicators && workload.layout.pp > 1) {
     // One has been counted. The fullest stage is taken to have two neighbours if any has.
-    const bool has_two_neighbours = workload.layout.pp > 2 || workload.layout.virtual_stages > 1;
-    count += (has_two_neighbours ? 3 : 1) + (workload.model().is_tied() ? 1 : 0);
+    const bool loops = has_ends_apart(workload.layout);
+    const bool has_two_neighbours = workload.layout.pp > 2 || (loops && workload.layout.virtual_stages > 1);
+    count += (has_two_neighbours ? 3 : 1) + (loops && workload.model().is_tied() ? 1 : 0);
   }
   return count + (has_experts && mesh.size(Axis::expert_data) > 1 ? 1 : 0);
+}
+
+// Weights and their gradients only pass through, and the compiler takes the batch in pieces as small as it must.
+MemoryParts while_streaming(const MemoryParts& peak, const Layout& layout) {
+  MemoryParts parts;
+  for (const MemoryPart part : {MemoryPart::activations, MemoryPart::logits, MemoryPart::temporaries})
+    parts[part] = peak[part] / real(layout.micro_batch);
+  return parts;
 }
 
 MemoryParts in_place_of_saved(MemoryParts parts, const MemoryParts& live) {
@@ -109,60 +118,106 @@ std::vector<FootprintTotals> totals_of(const ModelWork& work) {
   return totals;
 }
 
+MemoryParts only(MemoryPart part, Bytes bytes) {
+  MemoryParts parts;
+  parts[part] = bytes;
+  return parts;
+}
+
+class LedgerKeeper {
+ public:
+  LedgerKeeper(const ModelWork& work, const MemoryParts& persistent)
+      : work_(work), totals_(totals_of(work)), ledger_{.peak = persistent, .end = persistent} {}
+
+  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+
+  void add(MemoryPart part, Bytes bytes) {
+    ledger_.end[part] += bytes;
+    held_ += bytes;
+  }
+
+  // Memory rises for a moment by `parts`, which come to `more`.
+  void reach(Bytes more, const MemoryParts& parts, bool in_pass = true) {
+    if (in_pass && held_ + more > most_in_pass_) {
+      most_in_pass_ = held_ + more;
+      ledger_.pass_peak = ledger_.end + parts;
+    }
+    if (held_ + more <= most_) return;
+    most_ = held_ + more;
+    ledger_.peak = ledger_.end + parts;
+  }
+
+  void run(const Compute& compute) {
+    const int kind = work_.blocks[compute.block];
+    const Footprint& footprint = work_.kinds[kind].footprint;
+    if (compute.pass == Pass::forward) return forward(footprint, totals_[kind], compute.micro_batch);
+    if (compute.gradients == Gradients::weight) {
+      if (compute.write != GradientWrite::in_place)
+        reach(footprint.largest_gradient, only(MemoryPart::temporaries, footprint.largest_gradient));
+      add(MemoryPart::activations, -1 * footprint.between_halves);
+    } else if (compute.gradients == Gradients::input) {
+      // What is left for the weights builds up while the saved tensors are freed.
+      const Bytes growth = std::max(Bytes(), footprint.between_halves - footprint.kept[MemoryPart::activations]);
+      reach(totals_[kind].backward_peak[compute.write] + growth,
+            footprint.backward_peak[compute.write] + only(MemoryPart::activations, growth));
+      keep(footprint, totals_[kind], -1);
+      add(MemoryPart::activations, footprint.between_halves);
+    } else {
+      reach(totals_[kind].backward_peak[compute.write], footprint.backward_peak[compute.write]);
+      keep(footprint, totals_[kind], -1);
+    }
+    if (compute.micro_batch <= 1) ledger_.filling_peak = ledger_.peak;
+  }
+
+ private:
+  void forward(const Footprint& footprint, const FootprintTotals& totals, int micro_batch) {
+    // Evaluation finds the weights as the first forward does, but none of its activations.
+    if (micro_batch == 0 && totals.evaluates) {
+      const MemoryParts parts = in_place_of_saved(footprint.evaluation_peak, ledger_.end);
+      reach(parts.total(), parts);
+    }
+    reach(totals.forward_peak, footprint.forward_peak);
+    keep(footprint, totals, 1);
+  }
+
+  void keep(const Footprint& footprint, const FootprintTotals& totals, double sign) {
+    for (const MemoryPart part : {MemoryPart::activations, MemoryPart::logits})
+      ledger_.end[part] += sign * footprint.kept[part];
+    held_ += sign * totals.kept;
+  }
+
+  const ModelWork& work_;
+  std::vector<FootprintTotals> totals_;
+  Ledger ledger_;  // Its end is what is allocated so far.
+  Bytes held_ = ledger_.end.total();
+  Bytes most_ = held_;
+  Bytes most_in_pass_;
+};
+
+
 }  // namespace
 
 Ledger keep_ledger(const ModelWork& work, const StageProgram& stage, std::vector<MemoryParts>* after_each) {
-  const std::vector<FootprintTotals> totals = totals_of(work);
-  MemoryParts live = stage.persistent.device;
-  MemoryParts peak = live;
-  MemoryParts filling_peak;
-  Bytes held = live.total();
-  Bytes most = held;
-  MemoryParts pass_peak;
-  Bytes most_in_pass;
-  const auto reach = [&](Bytes more, const MemoryParts& parts, bool in_pass = true) {
-    if (in_pass && held + more > most_in_pass) {
-      most_in_pass = held + more;
-      pass_peak = live + parts;
-    }
-    if (held + more <= most) return;
-    most = held + more;
-    peak = live + parts;
-  };
+  LedgerKeeper keeper(work, stage.persistent.device);
   for (const Action& action : stage.actions) {
     if (const auto* compute = std::get_if<Compute>(&action)) {
-      const int kind = work.blocks[compute->block];
-      const Footprint& footprint = work.kinds[kind].footprint;
-      const bool forward = compute->pass == Pass::forward;
-      // Evaluation finds the weights as the first forward does, but none of its activations.
-      if (forward && compute->micro_batch == 0 && totals[kind].evaluates) {
-        const MemoryParts parts = in_place_of_saved(footprint.evaluation_peak, live);
-        reach(parts.total(), parts);
-      }
-      forward ? reach(totals[kind].forward_peak, footprint.forward_peak)
-              : reach(totals[kind].backward_peak[compute->write], footprint.backward_peak[compute->write]);
-      const double sign = forward ? 1 : -1;
-      for (const MemoryPart part : {MemoryPart::activations, MemoryPart::logits})
-        live[part] += sign * footprint.kept[part];
-      held += sign * totals[kind].kept;
-      if (!forward && compute->micro_batch <= 1) filling_peak = peak;
+      keeper.run(*compute);
     } else if (const auto* allocate = std::get_if<Allocate>(&action)) {
-      live[part_of(allocate->buffer.kind)] += allocate->buffer.bytes;
-      held += allocate->buffer.bytes;
-      reach({}, {}, false);
+      keeper.add(part_of(allocate->buffer.kind), allocate->buffer.bytes);
+      keeper.reach({}, {}, false);
     } else if (const auto* free = std::get_if<Free>(&action)) {
-      live[part_of(free->buffer.kind)] -= free->buffer.bytes;
-      held -= free->buffer.bytes;
+      keeper.add(part_of(free->buffer.kind), -1 * free->buffer.bytes);
     }
-    if (after_each != nullptr) after_each->push_back(live);
+    if (after_each != nullptr) after_each->push_back(keeper.ledger().end);
   }
-  return {peak, filling_peak, live, pass_peak};
+  return keeper.ledger();
 }
 
 MemoryUse memory_use(const Scenario& scenario, const PersistentMemory& persistent, const MemoryParts& peak,
                      const MemoryParts& pass_peak) {
   const Cluster& cluster = *scenario.cluster;
-  MemoryUse use{.at_peak = peak,
+  const bool streams = scenario.workload.stack.streams_weights;
+  MemoryUse use{.at_peak = streams ? while_streaming(peak, scenario.workload.layout) : peak,
                 .persistent = persistent.device.total(),
                 .error = kErrors[kind_of(scenario.workload)].memory};
   // Sums of fractions of bytes leave a rounding error where a part has been freed.

@@ -69,7 +69,12 @@ class Replay {
     const std::vector<OperationMemory>& operations = work_.block(compute.block).footprint.operations;
     const auto slot = static_cast<std::size_t>(compute.micro_batch) * work_.blocks.size() + compute.block;
     if (slot >= saved_.size()) saved_.resize(slot + 1);
-    compute.pass == Pass::forward ? forward(operations, saved_[slot]) : backward(operations, saved_[slot]);
+    if (compute.pass == Pass::forward) return forward(operations, saved_[slot]);
+    if (compute.gradients == Gradients::weight) return drop(saved_[slot]);
+    backward(operations, saved_[slot]);
+    if (compute.gradients != Gradients::input) return;
+    const Bytes left = scale_ * work_.block(compute.block).footprint.between_halves;
+    add(saved_[slot], left, left / kMostPieces);
   }
 
   void operator()(const Allocate& allocate) {

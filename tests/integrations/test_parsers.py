@@ -64,3 +64,24 @@ def test_skypilot(parsed):
 
 def test_kubeflow(parsed):
     assert parsed("kubeflow") == {"nodes": 2, "gpus": 8, "whole": True}
+
+
+@pytest.mark.parametrize(
+    ("words", "axes"),
+    [
+        (["--model=llama-3.1-8b", "--gpu=tpu-v6e", "--gpus=16"], {"fsdp": 16}),
+        (["--model=llama-3.2-1b", "--gpu=tpu7x", "--gpus=8", "--set=layout.tp=2"], {"fsdp": 8, "tensor": 2}),
+        (["--model=qwen3-30b-a3b", "--gpu=tpu-v5p", "--gpus=16", "--set=layout.ep=4"], {"fsdp": 4, "expert": 4}),
+    ],
+)
+def test_maxtext(meshplan, root, tmp_path, words, axes):
+    python = root / ".deps/maxtext/bin/python"
+    if not python.exists():
+        pytest.skip("MaxText needs Python 3.12, which tools/install did not find")
+    pins = [f"--set=layout.{each}" for each in ("strategy=fsdp", "cp=1", "tp=1", "ep=1")]
+    meshplan.json("export", *pins, *words, "--tokens=1B", "--data=allenai/c4", "--to=maxtext", cwd=tmp_path)
+    devices = {"JAX_PLATFORMS": "cpu", "XLA_FLAGS": "--xla_force_host_platform_device_count=16"}
+    command = [python, root / "tests/integrations/maxtext_parser.py"]
+    done = subprocess.run(command, cwd=tmp_path, env=os.environ | devices, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr[-3000:]
+    assert json.loads((tmp_path / "understood.json").read_text()) == {"batch": 128, "axes": axes}

@@ -102,7 +102,7 @@ RC_GTEST_PROP(Properties, AStepHoldsEachMicroBatchOnce, ()) {
     Count backwards = 0;
     for (std::size_t i = 0; i < actions.size(); ++i) {
       const auto* compute = std::get_if<Compute>(&actions[i]);
-      if (compute != nullptr && compute->pass == Pass::backward &&
+      if (compute != nullptr && compute->pass == Pass::backward && compute->gradients != Gradients::weight &&
           compute->block == recording.program.chunks[last].first && is_in_step(ends[i]))
         ++backwards;
     }

@@ -33,12 +33,15 @@ std::string any_model(int layers, bool has_experts) {
 }
 
 std::string any_training(int global_batch) {
+  // Streamed weights go with no other split, and have tests of their own.
+  std::vector<std::string> frameworks = framework_names();
+  std::erase(frameworks, "cerebras");
   return fmt::format(
       "{{framework: {}, seq_len: {}, global_batch: {}, precision: {}, optimizer: {}, method: {}, "
       "attention: {}, fused_kernels: {}, fused_loss: {}, overlap: {}, task: {}}}\n"
       "stack: {{sync_each_batch: {}, reshard_after_forward: {}, fsdp_version: {}, dispatcher: {}, routing: "
       "{}, launch_blocking: {}}}",
-      *rc::gen::elementOf(framework_names()), one_of({128, 4096}), global_batch,
+      *rc::gen::elementOf(frameworks), one_of({128, 4096}), global_batch,
       one_of({"fp32", "bf16-mixed", "bf16-mixed", "bf16"}), any_name<Optimizer>(),
       one_of({"full", "full", "lora", "qlora"}), any_name<AttentionKind>(), either(), either(), either(),
       one_of({"sft", "sft", "reward"}), either(), either(), one_of({1, 2}), any_name<Dispatcher>(),
@@ -68,7 +71,8 @@ Scenario any_scenario() {
   const int micro_batch = one_of({1, 2});
   const bool has_experts = either();
   const std::string schedule = any_name<Schedule>();
-  const int virtual_stages = pp > 1 && schedule == "interleaved" ? one_of({2, 3}) : 1;
+  const int chunks = schedule == "interleaved" ? one_of({2, 3}) : (schedule == "zero-bubble" ? one_of({1, 2}) : 2);
+  const int virtual_stages = pp > 1 && schedule != "gpipe" && schedule != "1f1b" ? chunks : 1;
   const int gpus = tp * pp * cp * dp;
   const int per_node = one_of({1, 2, 3, 8});
   const std::string strategy = any_name<Strategy>();

@@ -44,10 +44,12 @@ FittedConstant read_constant(const Fields& fields) {
   const double prior = fields.number("prior", kPositive);
   if (!is_of_software(fields.string("in"))) {
     const auto constant = fields.choice<Constant>("constant");
+    Bounds bounds = bounds_of(constant);
+    bounds.doubt = fields.maybe_number("doubt", kPositive).value_or(bounds.doubt);
     return {.name = std::string(name_of(constant)),
             .of_node = constant,
             .is_of_memory = is_of_memory(constant),
-            .unknown = {prior, bounds_of(constant)}};
+            .unknown = {prior, bounds}};
   }
   const std::string name = fields.string("constant");
   const auto* row = std::ranges::find(kFittedSwitches, name, &FittedSwitch::name);
@@ -98,7 +100,7 @@ bool FittedConstant::applies_to(const Workload& workload) const {
 FittedConstants read_constants(const Value& list) {
   FittedConstants constants;
   for (const Value& entry : read_list(list)) {
-    const Fields fields(entry, {"constant", "prior", "in", "each"});
+    const Fields fields(entry, {"constant", "prior", "doubt", "in", "each"});
     for (const Value& group : read_list(fields.at("each"))) {
       constants.push_back(read_constant(fields));
       for (const Value& name : read_list(group))

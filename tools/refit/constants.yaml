@@ -44,3 +44,17 @@ runs:
   - {constant: saved_fragmentation, prior: 0.05, in: frameworks, each: [[pytorch, torchtitan], [megatron, megatron-legacy], nanotron]}
   - {constant: recorded_share, prior: 0.3, in: frameworks, each: [nanotron]}
   - {constant: caching, prior: 0.05, in: frameworks, each: [[transformers, automodel], pytorch, torchtitan, [megatron, megatron-legacy], nanotron]}
+# These are fitted to the other accelerators' runs alone. No benchmark stands behind their priors, so each has a `doubt`,
+# the standard deviation of its logarithm, in place of the narrower one of a known part.
+accelerators:
+  - {constant: sustained, prior: 0.8, doubt: 0.3, in: generations, each: [blackwell-nvl, blackwell-ultra, blackwell-ultra-nvl]}
+  - {constant: gemm_efficiency, prior: 0.75, doubt: 0.3, in: gpus, each: [tpu-v4, tpu-v5e, tpu-v5p, tpu-v6e, tpu7x, gaudi2]}
+  - {constant: gemm_efficiency, prior: 0.5, doubt: 0.5, in: gpus, each: [[trainium1, trainium2, trainium3], gaudi3]}
+  - {constant: gemm_efficiency, prior: 0.06, doubt: 1, in: gpus, each: [[cs-2, cs-3]]}
+  - {constant: gemm_efficiency, prior: 0.3, doubt: 1, in: gpus, each: [bow-ipu]}
+  - {constant: flash2, prior: 0.6, doubt: 0.3, in: generations, each: [tpu, tpu-256, trainium, gaudi]}
+  - {constant: flash3, prior: 0.9, in: generations, each: [[blackwell-ultra, blackwell-ultra-nvl]]}
+  - {constant: fp8_efficiency, prior: 0.8, in: generations, each: [tpu-256, gaudi, [blackwell-ultra, blackwell-ultra-nvl]]}
+  - {constant: grouped_efficiency, prior: 0.7, doubt: 0.5, in: generations, each: [tpu, tpu-256]}
+  - {constant: memory_efficiency, prior: 0.7, doubt: 0.3, in: generations, each: [gaudi, trainium]}
+  - {constant: intra_node_efficiency, prior: 0.8, in: fabrics, each: [ici, [neuronlink, neuronswitch]]}

@@ -178,6 +178,36 @@ void print_scores(const Scores& scores) {
   print_row(scores.fitted.overall, scores.held_out.overall);
 }
 
+std::vector<MeasuredRun> read_runs(const fs::path& reference, std::initializer_list<const char*> folders) {
+  std::vector<fs::path> files;
+  for (const char* folder : folders) std::ranges::copy(fs::directory_iterator(reference / folder), std::back_inserter(files));
+  std::ranges::sort(files);
+  const Catalogue catalogue;
+  MeasurementReader reader(catalogue);
+  for (const fs::path& file : files) {
+    if (file.extension() == ".jsonl") reader.add_file(file);
+  }
+  return reader.measurements().runs;
+}
+
+Scenario scenario_in(const MeasuredRun& run) {
+  if (!run.scenario) throw std::runtime_error(run.name + ": is refused.");
+  return *run.scenario;
+}
+
+// These have a fit of their own, so that their runs move no forecast for another GPU.
+void refit_accelerators(const fs::path& reference, const fs::path& root) {
+  const Value manifest = read_document(root / "tools/refit/constants.yaml");
+  const FittedConstants constants = read_constants(Fields(manifest).at("accelerators"));
+  const std::vector<MeasuredRun> runs = read_runs(reference, {"accelerators/runs"});
+  std::vector<Scenario> scenarios;
+  std::ranges::transform(runs, std::back_inserter(scenarios), scenario_in);
+  const Scores scores = fit_runs(runs, scenarios, constants, Depth::whole);
+  print_pulls(constants, scores);
+  print_scores(scores);
+  write_constants(root, constants, scores.values);
+}
+
 void refit(const fs::path& reference, const fs::path& root, Depth depth) {
   const Value manifest = read_document(root / "tools/refit/constants.yaml");
   const FittedConstants of_benchmarks = read_constants(Fields(manifest).at("benchmarks"));
@@ -186,19 +216,10 @@ void refit(const fs::path& reference, const fs::path& root, Depth depth) {
   const std::vector<double> from_benchmarks =
       fit_benchmarks(read_benchmarks(reference / "hardware", catalogue), of_benchmarks);
 
-  std::vector<fs::path> files(fs::directory_iterator(reference / "runs"), {});
-  std::ranges::copy(fs::directory_iterator(reference / "more-runs"), std::back_inserter(files));
-  std::ranges::sort(files);
-  MeasurementReader reader(catalogue);
-  for (const fs::path& file : files) {
-    if (file.extension() == ".jsonl") reader.add_file(file);
-  }
-  const std::vector<MeasuredRun>& runs = reader.measurements().runs;
+  const std::vector<MeasuredRun> runs = read_runs(reference, {"runs", "more-runs"});
   std::vector<Scenario> scenarios;
-  for (const MeasuredRun& run : runs) {
-    if (!run.scenario) throw std::runtime_error(run.name + ": is refused.");
-    scenarios.push_back(adjusted(*run.scenario, of_benchmarks, from_benchmarks));
-  }
+  scenarios.reserve(runs.size());
+  for (const MeasuredRun& run : runs) scenarios.push_back(adjusted(scenario_in(run), of_benchmarks, from_benchmarks));
   const Scores scores = fit_runs(runs, scenarios, of_runs, depth);
   print_pulls(of_runs, scores);
   print_scores(scores);
@@ -215,10 +236,14 @@ void refit(const fs::path& reference, const fs::path& root, Depth depth) {
 
 int main(int argc, char** argv) try {
   using meshplan::refit::Depth;
-  const bool is_quick = argc == 4 && std::string_view(argv[3]) == "--quick";
-  if (argc != 3 && !is_quick)
-    throw std::invalid_argument("usage: meshplan-refit REFERENCE CHECKOUT [--quick]");
-  meshplan::refit::refit(argv[1], argv[2], is_quick ? Depth::quick : Depth::whole);
+  const std::string_view option = argc == 4 ? argv[3] : "";
+  if (argc != 3 && option != "--quick" && option != "--accelerators")
+    throw std::invalid_argument("usage: meshplan-refit REFERENCE CHECKOUT [--quick | --accelerators]");
+  if (option == "--accelerators") {
+    meshplan::refit::refit_accelerators(argv[1], argv[2]);
+  } else {
+    meshplan::refit::refit(argv[1], argv[2], option == "--quick" ? Depth::quick : Depth::whole);
+  }
 } catch (const std::exception& error) {
   static_cast<void>(std::fprintf(stderr, "%s\n", error.what()));
   return 1;

@@ -61,7 +61,7 @@ class Linear final : public Module {
     if (bias_ != nullptr && bias_->trainable()) bias_->gradient.add_(dy.sum(0));
     if (split_ == Split::columns) dy = gather_stream(rank_, std::move(dy));
     Tensor dx = raw_ ? Tensor() : dy.mm(matrix_.value);
-    if (matrix_.trainable()) accumulate(matrix_.gradient, dy, x);
+    if (matrix_.trainable()) tape.for_weight([this, dy, x] { accumulate(matrix_.gradient, dy, x); });
     for (std::size_t i = adapters_.size(); i-- > 0;) {
       const Adapter& adapter = adapters_[i];
       const Tensor dnarrowed = adapter.outputs(dy).mm(adapter.up->value);
@@ -112,7 +112,9 @@ class StackedLinear final : public Module {
     std::vector<Tensor> din = dx.split_with_sizes(tape.expert_rows);
     for (Count expert = 0; expert < std::ssize(dout); ++expert) {
       at::mm_out(din[expert], dout[expert], matrices_.value[expert]);
-      if (trains) accumulate(matrices_.gradient[expert], dout[expert], in[expert]);
+      if (trains) {
+        tape.for_weight([this, expert, out = dout[expert], x = in[expert]] { accumulate(matrices_.gradient[expert], out, x); });
+      }
       if (trains && biases_ != nullptr) biases_->gradient[expert].add_(dout[expert].sum(0));
     }
     return dx;

@@ -6,6 +6,7 @@
 
 #include <deque>
 #include <memory>
+#include <functional>
 
 #include "exec/worker/runtime/data.hpp"
 #include "exec/worker/runtime/weights.hpp"
@@ -60,6 +61,14 @@ class Tape {
     return outputs;
   }
 
+  // A weight's gradient is computed at once, unless the backward is split. `compute` holds its tensors till then.
+  void for_weight(std::function<void()> compute) {
+    if (splits_backward) return weight_gradients.push_back(std::move(compute));
+    compute();
+  }
+
+  bool splits_backward = false;
+  std::vector<std::function<void()>> weight_gradients;
   std::vector<Count> lookups;      // The tables read these rows.
   std::vector<Count> targets;      // The head scores these.
   Tensor loss;                     // The head adds to it.

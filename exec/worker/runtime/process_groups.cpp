@@ -180,17 +180,18 @@ ProcessGroups make_process_groups(const WorkerRequest& request, const RankConfig
   if (pipeline.size == 1) return groups;
   const Count stage = pipeline.index_of(config.rank);
   const Count column = pipeline.first(config.rank);
-  if (request.workload.model().is_tied() && (stage == 0 || stage == pipeline.size - 1)) {
+  const bool loops = has_ends_apart(request.workload.layout);
+  if (loops && request.workload.model().is_tied() && (stage == 0 || stage == pipeline.size - 1)) {
     groups.axes[Axis::tied] = connector.connect(c10::str("tied/", column), stage == 0 ? 0 : 1, 2);
     groups[Axis::tied].all_reduce(token);
   }
-  const Count edges = request.workload.layout.virtual_stages > 1 ? pipeline.size : pipeline.size - 1;
-  for (const Pass pass : all_of<Pass>()) {
+  const Count edges = loops && request.workload.layout.virtual_stages > 1 ? pipeline.size : pipeline.size - 1;
+  for (const Direction direction : all_of<Direction>()) {
     for (Count edge = 0; edge < edges; ++edge) {
       if (stage != edge && stage != (edge + 1) % pipeline.size) continue;
-      const bool sends = (stage == edge) == (pass == Pass::forward);
-      Communicator& pair = (sends ? groups.outgoing : groups.incoming)[pass];
-      pair = connector.connect(c10::str(name_of(pass), "/", column, "/", edge), sends ? 0 : 1, 2);
+      const bool sends = (stage == edge) == (direction == Direction::next);
+      Communicator& pair = (sends ? groups.outgoing : groups.incoming)[direction];
+      pair = connector.connect(c10::str(name_of(direction), "/", column, "/", edge), sends ? 0 : 1, 2);
       pair.send_recv(token);
     }
   }

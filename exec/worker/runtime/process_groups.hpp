@@ -70,8 +70,8 @@ struct ProcessGroups {
   EnumMap<Axis, Communicator> axes;
   // There is a pair for each direction and neighbour, so that no message queues behind one that goes the
   // other way.
-  EnumMap<Pass, Communicator> outgoing;
-  EnumMap<Pass, Communicator> incoming;
+  EnumMap<Direction, Communicator> outgoing;
+  EnumMap<Direction, Communicator> incoming;
 
   const Communicator& operator[](Axis axis) const { return axes[axis]; }
 };

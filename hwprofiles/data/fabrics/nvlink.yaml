@@ -1,4 +1,5 @@
 title: NVLink
+shape: mesh
 efficiency: 0.899  # fitted to collective timings
 latency_us: 4.65  # fitted to collective timings
 # For NCCL's LL, LL128 and Simple protocols (NVIDIA/nccl:src/graph/tuning.cc).

@@ -5,3 +5,4 @@ kernel_overhead_us: 4.46
 fp32_efficiency: 0.463
 guessed: [attention_efficiency]
 communicator_gib: 0.25  # an estimate: over PCIe, NCCL opens 2 to 4 channels, and 24 or more over NVLink
+scales_blocks: true

@@ -10,3 +10,4 @@ nvls_efficiency: 0.513  # fitted to collective timings
 context_gib: 1.4
 misaligned_efficiency: 0.15  # an estimate, as for Hopper
 fp8_efficiency: 0.835  # fitted to the reference runs
+scales_blocks: true

@@ -1,4 +1,4 @@
-# MI250X and MI300X, with RCCL taken to behave as NCCL does.
+# MI250X, MI300X and MI325X, with RCCL taken to behave as NCCL does.
 attention_efficiency: {flash2: 0.6}  # of a large GEMM's rate
 context_gib: 1.4
 guessed: [attention_efficiency]

@@ -33,6 +33,7 @@ engine_share: 0.6
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
 default_for_pretraining: true
 searches: [fused-loss, expandable-segments]
+takes_stage_layers: true  # --pipeline-model-parallel-layout
 recomputes_by_layers: true  # --recompute-method block
 # Fitted to the reference runs.
 pointwise_efficiency: 0.848

@@ -7,7 +7,8 @@ strategies:
   zero3: {uses: meshplan-sharded, with: [tp, pp, ring, ulysses, ep], offload: [optimizer, all]}
   fsdp: {uses: meshplan-sharded, with: [tp, pp, ring, ulysses, ep], offload: [optimizer, all]}
   hsdp: {uses: meshplan-sharded, with: [tp, pp, ring, ulysses, ep], offload: [optimizer, all]}
-schedules: [gpipe, 1f1b, interleaved]
+schedules: [gpipe, 1f1b, interleaved, zero-bubble, zbv, dualpipev]
+takes_stage_layers: true
 recompute: [none, attention, selective, full]
 methods: [full, lora]
 precisions: [fp32, bf16-mixed, bf16]

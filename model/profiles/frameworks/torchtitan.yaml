@@ -8,7 +8,8 @@ strategies:
   zero3: {stand_in: fsdp2-titan}
   fsdp: {uses: fsdp2-titan, with: [tp, pp, ring, ep], offload: [all]}
   hsdp: {uses: fsdp2-titan, with: [tp, pp, ring, ep], offload: [all]}
-schedules: [gpipe, 1f1b, interleaved]
+schedules: [gpipe, 1f1b, interleaved, zero-bubble, zbv, dualpipev]
+takes_stage_layers: true  # pipeline_parallel_module_fqns_per_model_part
 recompute: [none, selective, full]
 methods: [full]
 precisions: [fp32, bf16-mixed, bf16, fp8, mxfp8]
@@ -21,6 +22,7 @@ tensor_parallel: plain
 plain_loss_kernel: upcast
 fused_loss_kernel: streaming  # the compiled loss
 holds_messages: true  # torch/distributed/pipelining/stage.py
+retains_graph: true  # torch/distributed/pipelining/_backward.py: stage_backward_input
 micro_batch_overhead_ms: 1  # an estimate, of the data loader and the loop
 default_for_pretraining: true
 searches: [fused-loss, fused-kernels, expandable-segments]

@@ -3,9 +3,9 @@ conditions:
   is_torchrun: launcher=torchrun
 partials:
   locate: |-
-    {{#multi_node}}
+    {{#needs_node_rank}}
     : "${NODE_RANK:?is the number of this node, from 0}" "${MASTER_ADDR:?is the address of node 0}"
-    {{/multi_node}}
+    {{/needs_node_rank}}
 files:
   launch.sh:
     text: |
@@ -37,8 +37,8 @@ files:
         {{value}} \
       {{/program}}
         "$@"
-command: "{{#multi_node}}NODE_RANK=0 MASTER_ADDR=HOST {{/multi_node}}bash {{path.launch.sh}}"
+command: "{{#needs_node_rank}}NODE_RANK=0 MASTER_ADDR=HOST {{/needs_node_rank}}bash {{path.launch.sh}}"
 notes:
-  - when: nodes>1 launcher=by-hand,torchrun
+  - when: needs_node_rank launcher=by-hand,torchrun
     message: note_run_on_each_node
     arguments: ["{{nodes}}"]

@@ -8,6 +8,8 @@ values:
   odd_layers: layers % chunks
   odd_shards: shard_ranks % cp
 conditions:
+  needs_node_rank: nodes>1
+  needs_gpus: own_software
   zero: strategy=zero1,zero2,zero3
   fsdp: strategy=fsdp,hsdp
   has_shard_group: shard_group>0
@@ -51,6 +53,8 @@ conditions:
   nccl_between_nodes: nodes>1 !cpu
   rdma: network=infiniband,roce
   fast_ethernet: network=ethernet network_gbps>99
+refuses:
+  - {when: needs_gpus, reason: "is written for GPUs, and of the other parts only TPUs have a target, maxtext"}
 honours: [training.allocator]
 packages: |
   {{#needs_bitsandbytes}}- bitsandbytes==0.51.0{{/needs_bitsandbytes}}
@@ -83,6 +87,7 @@ env: |
   {{#has_pp}}MESHPLAN_PP: {{pp}}{{/has_pp}}
   {{#has_pp}}MESHPLAN_SCHEDULE: {{schedule}}{{/has_pp}}
   {{#has_pp}}MESHPLAN_VIRTUAL_STAGES: {{virtual_stages}}{{/has_pp}}
+  {{#has_stage_layers}}MESHPLAN_STAGE_LAYERS: "{{stage_layer_list}}"{{/has_stage_layers}}
   {{#has_cp}}MESHPLAN_CP: {{cp}}{{/has_cp}}
   {{#has_cp}}MESHPLAN_CP_KIND: {{cp_kind}}{{/has_cp}}
   {{#has_ep}}MESHPLAN_EP: {{ep}}{{/has_ep}}

@@ -3,7 +3,7 @@ written_for: Megatron-LM 0.15.3
 checked: parsed
 frameworks: [megatron]
 usual_for: megatron
-honours: [training.fused_loss, layout.recompute_layers]
+honours: [training.fused_loss, layout.recompute_layers, layout.stage_layers]
 script: pretrain_gpt.py
 runs:
   - {methods: [full], precisions: [fp32, tf32, fp16-mixed, bf16-mixed, fp8, mxfp8]}
@@ -45,8 +45,11 @@ program: |
   {{#has_experts}}- [--expert-tensor-parallel-size, {{expert_tp}}]{{/has_experts}}
   {{#sequence_parallel}}- --sequence-parallel{{/sequence_parallel}}
   {{#overlaps_tp}}- --tp-comm-overlap{{/overlaps_tp}}
+  {{#has_stage_layers}}- [--pipeline-model-parallel-layout, "{{stage_layout}}"]{{/has_stage_layers}}
+  {{^has_stage_layers}}
   {{#has_virtual_stages}}- [--num-virtual-stages-per-pipeline-rank, {{virtual_stages}}]{{/has_virtual_stages}}
   {{^layers_divide}}- [--account-for-embedding-in-pipeline-split, --account-for-loss-in-pipeline-split]{{/layers_divide}}
+  {{/has_stage_layers}}
   - [--micro-batch-size, {{micro_batch}}]
   - [--global-batch-size, {{global_batch}}]
   - [--seq-length, {{seq_len}}]

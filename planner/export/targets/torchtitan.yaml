@@ -3,7 +3,7 @@ written_for: torchtitan 0.4.0
 checked: parsed
 frameworks: [torchtitan]
 usual_for: torchtitan
-honours: [training.fused_loss, training.fused_kernels]
+honours: [training.fused_loss, training.fused_kernels, layout.stage_layers]
 prefers: {layout.sequence_parallel: true}
 values:
   slots: layers + 2  # the embedding and the head count as layers
@@ -17,8 +17,12 @@ values:
     {of: preset, llama-3.2-1b: 1B, llama-3.1-8b: 8B, llama-3.1-70b: 70B, llama-3.1-405b: 405B, llama-4-scout: 17bx16e, qwen3-0.6b: 0.6B,
      qwen3-8b: 8B, qwen3-30b-a3b: 30B-A3B, deepseek-v2-lite: 16B, deepseek-v3: 671B, gpt-oss-20b: 20b, gpt-oss-120b: 120b,
      else: YOUR_FLAVOR}
-  titan_schedule: {of: schedule, gpipe: GPipe, interleaved: Interleaved1F1B, else: 1F1B}
+  titan_schedule:
+    {of: schedule, gpipe: GPipe, interleaved: Interleaved1F1B, zero-bubble: InterleavedZeroBubble, zbv: ZBVZeroBubble,
+     dualpipev: DualPipeV, else: 1F1B}
+  odd_micro_batches: accumulation % pp
 conditions:
+  lists_chunks: has_stage_layers | splits_backward
   unknown_model: titan_name=YOUR_MODEL,llama4
   loads_weights: pretrained task=sft
   has_rows: data !data=c4
@@ -26,6 +30,8 @@ cannot:
   - {when: "!optimizer=adamw,muon", reason: has only AdamW and Muon}
   - {when: shards_cut_context, reason: needs cp to divide the shard group}
   - {when: "!fills_pipeline schedule=1f1b", reason: needs at least as many micro-batches as stages}
+  - {when: pp>1 schedule=dualpipev chunks>accumulation, reason: needs twice as many micro-batches as stages for DualPipeV}
+  - {when: pp>1 schedule=zero-bubble odd_micro_batches>0, reason: runs zero-bubble in whole rounds of pp micro-batches}
   - {when: experts>0 tp>ep, reason: needs ep to be at least tp}
 refuses:
   - {when: cpu, reason: needs GPUs}
@@ -82,6 +88,17 @@ files:
           {{/has_rows}}
 
 
+      {{#lists_chunks}}
+      def chunks() -> list[list[str]]:
+          """The modules of each chunk of the pipeline."""
+          layers = iter(range({{layers}}))
+          parts = [[f"layers.{next(layers)}" for _ in range(count)] for count in [{{stage_layer_list}}]]
+          parts[0].insert(0, "tok_embeddings")
+          parts[-1] += ["norm", "lm_head"]
+          return parts
+
+
+      {{/lists_chunks}}
       def plan() -> Trainer.Config:
           parallelism = ParallelismConfig(
               data_parallel_replicate_degree={{dp_replicate}},
@@ -96,9 +113,12 @@ files:
               {{#has_pp}}
               pipeline_parallel_schedule="{{titan_schedule}}",
               num_pp_microbatches={{accumulation}},
+              {{#lists_chunks}}pipeline_parallel_module_fqns_per_model_part=chunks(),{{/lists_chunks}}
+              {{^lists_chunks}}
               pipeline_parallel_first_stage_less_layers={{#layers_divide}}0{{/layers_divide}}{{^layers_divide}}1{{/layers_divide}},
               pipeline_parallel_last_stage_less_layers={{#layers_divide}}0{{/layers_divide}}{{^layers_divide}}1{{/layers_divide}},
               {{#has_virtual_stages}}pipeline_parallel_layers_per_stage={{#layers_divide}}{{chunk_layers}}{{/layers_divide}}{{^layers_divide}}{{chunk_slots}}{{/layers_divide}},{{/has_virtual_stages}}
+              {{/lists_chunks}}
               {{/has_pp}}
           )
           model = build_model_config(

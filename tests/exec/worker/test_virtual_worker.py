@@ -23,6 +23,9 @@ CASES = [
     (2, PIPELINE | {"schedule": "gpipe"}, {}),
     (4, {"pp": 4, "virtual_stages": 1}, {}),
     (4, {"pp": 2, "virtual_stages": 2, "strategy": "fsdp"}, {"tied_embeddings": True}),
+    (2, PIPELINE | {"schedule": "zero-bubble"}, {}),
+    (3, {"pp": 3, "schedule": "zbv"}, {}),
+    (2, {"pp": 2, "schedule": "dualpipev"}, {"tied_embeddings": True}),
     (4, {"pp": 2, "virtual_stages": 2, "tp": 2, "sequence_parallel": True}, {}),
 ]
 

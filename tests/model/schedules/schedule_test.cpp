@@ -35,6 +35,40 @@ TEST(Schedule, WhatIsInFlightFollowsFromTheOrder) {
   EXPECT_EQ((Pipeline{&kInterleaved, 4, 3, 64}.in_flight(1)), 2 * 2 + 2 * 4 + 1);
 }
 
+// The most chunks that a stage holds from their forward to the end of their backward.
+Count most_held(const Pipeline& pipeline, Count stage) {
+  Count held = 0;
+  Count most = 0;
+  for (const ScheduleAction& action : pipeline.schedule->order(pipeline, stage)) {
+    if (action.gradients != Gradients::input) held += action.pass == Pass::forward ? 1 : -1;
+    most = std::max(most, held);
+  }
+  return most;
+}
+
+TEST(Schedule, ASplitBackwardHasItsPapersPeak) {
+  constexpr Count kStages = 5;
+  for (Count stage = 0; stage < kStages; ++stage) {
+    // Qi et al. 2024, section 2.3: worker i, from 1, holds p - i + 1 for inputs' gradients and i - 1 for weights'.
+    EXPECT_EQ((Pipeline{&kZeroBubble, kStages, 1, 20}.in_flight(stage)), kStages - stage);
+    EXPECT_EQ(most_held({&kZeroBubble, kStages, 1, 20}, stage), kStages);
+    // Section 6: every worker has 1F1B's peak of p stages, which is 2p chunks.
+    EXPECT_EQ(most_held({&kZbv, kStages, 2, 20}, stage), 2 * kStages);
+    // deepseek-ai/DualPipe: PP + 1, for PP chunks.
+    EXPECT_EQ(most_held({&kDualPipeV, kStages, 2, 20}, stage), 2 * kStages + 1);
+  }
+}
+
+TEST(Schedule, AVGoesDownTheStagesAndBack) {
+  const Pipeline pipeline{&kZbv, 4, 2, 8};
+  EXPECT_EQ(pipeline.chunk_at(1, 1), 6);
+  EXPECT_EQ(pipeline.stage_of(7), 0);
+  EXPECT_EQ(pipeline.direction_from(Pass::forward, 2), Direction::next);
+  EXPECT_EQ(pipeline.direction_from(Pass::forward, 3), std::nullopt);
+  EXPECT_EQ(pipeline.direction_from(Pass::forward, 4), Direction::previous);
+  EXPECT_EQ(pipeline.direction_from(Pass::backward, 7), Direction::next);
+}
+
 TEST(Schedule, ChunksAreDealtOutInTurn) {
   const Pipeline pipeline{&kInterleaved, 4, 3, 8};
   EXPECT_EQ(pipeline.chunk_at(1, 2), 9);

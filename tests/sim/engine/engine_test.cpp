@@ -60,10 +60,13 @@ class FourStages : public testing::Test {
     program = lower(scenario.workload, work_of(scenario.workload), 12);
   }
 
-  Timeline play() {
+  // A layer takes 100 s forward and 200 s backward, of which `weights` go to its weights.
+  Timeline play(Seconds weights = Seconds(100)) {
     ModelCosts costs(3);
     costs[1][Pass::forward].segments = {{.device = Seconds(100)}};
-    costs[1][Pass::backward].segments = {{.device = Seconds(200), .part = TimePart::backward}};
+    PassCost& backward = costs[1][Pass::backward];
+    backward.segments = {{.device = Seconds(200), .weights_device = weights, .part = TimePart::backward}};
+    backward.weights_device = weights;
     return simulate(program, work_of(scenario.workload), costs, StepCosts(scenario, ByteRate(1)),
                     Detail::spans);
   }
@@ -71,6 +74,22 @@ class FourStages : public testing::Test {
   Scenario scenario;
   StepProgram program;
 };
+
+// Twelve micro-batches keep a stage of two layers busy for 7,200 s.
+TEST_F(FourStages, ASplitBackwardHasItsPapersBubble) {
+  const auto bubble = [&](const std::string& schedule, double weights) {
+    lower_with("schedule: " + schedule);
+    return play(Seconds(weights)).step.value() - 7200;
+  };
+  // Qi et al. 2024, table 2: (p - 1)(TF + TB - TW), where TB is the input's half and each time is a stage's.
+  EXPECT_NEAR(bubble("zero-bubble", 100), 3 * (200 + 200 - 200), 1);
+  EXPECT_NEAR(bubble("zero-bubble", 60), 3 * (200 + 280 - 120), 1);
+  // Section 6: with equal times no stage idles once it has begun, and the last begins p - 1 chunks late.
+  EXPECT_NEAR(bubble("zbv", 100), 3 * 100, 1);
+  // deepseek-ai/DualPipe: (PP/2 - 1)(F&B + B - 3W) for PP chunks, where B is a whole backward and F&B is F + B.
+  EXPECT_NEAR(bubble("dualpipev", 100), 3 * (300 + 200 - 3 * 100), 1);
+  EXPECT_NEAR(bubble("dualpipev", 80), 3 * (300 + 200 - 3 * 80), 1);
+}
 
 // Narayanan et al. 2021, section 2.2: the bubble is (p - 1)(tf + tb) / v. Here p = 4, m = 12 and tf + tb =
 // 600 s.

@@ -1,0 +1,3 @@
+# MI355X.
+extends: cdna
+scales_blocks: true
