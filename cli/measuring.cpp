@@ -12,6 +12,7 @@
 #include "planner/calibration/measurement_reader.hpp"
 #include "planner/evidence/evidence.hpp"
 #include "report/commands/calibration.hpp"
+#include "base/median.hpp"
 
 namespace meshplan::cli {
 namespace {
@@ -61,7 +62,7 @@ std::optional<Seconds> take_evidence(CalibrationRequest& request) {
     for (const Timing& timing : evidence.timings) request.traced.timings.push_back({name, timing});
     return true;
   });
-  return steps.empty() ? std::nullopt : std::optional(median_time(steps));
+  return steps.empty() ? std::nullopt : std::optional(median(steps));
 }
 
 CalibrationRequest request_of(const Arguments& given) {

@@ -103,25 +103,35 @@ int scale_command(const JobArguments& arguments) {
   return result.is_answered() ? kAnswered : kFailed;
 }
 
-int compare_command(JobArguments arguments, std::vector<std::string> files) {
-  if (files.empty())
+int compare_command(JobArguments arguments, const std::vector<std::string>& others) {
+  // A lone file may be a list of jobs and of their files' names.
+  std::vector<Value> jobs;
+  if (!others.empty()) {
+    jobs.push_back(scalar(arguments.file, {}));
+    for (const std::string& file : others) jobs.push_back(scalar(file, {}));
+  } else if (!arguments.file.empty()) {
+    if (Value listed = read_document(arguments.file); listed.is_list()) jobs = std::move(listed.items);
+  }
+  if (jobs.size() < 2)
     throw InputError({}, {.reason = msg::cli_compare_needs_two, .hint = msg::cli_name_their_files});
-  files.insert(files.begin(), arguments.file);
   std::vector<Case> cases;
-  for (const std::string& file : files) {
-    arguments.file = file;
-    cases.push_back(plan_case(file, job_document(arguments), user_catalogue()));
+  for (Value& job : jobs) {
+    arguments.file = job.text;
+    job.key = job.path = "";
+    assign_paths(job, "");
+    cases.push_back(plan_case(job.is_map() ? "job " + std::to_string(cases.size() + 1) : job.text,
+                              job.is_map() ? with_flags(job, arguments) : job_document(arguments), user_catalogue()));
   }
   print_result(arguments.json, cases);
   return kAnswered;
 }
 
-int sweep_command(const JobArguments& arguments, const std::vector<std::string>& varied,
+int sweep_command(const JobArguments& arguments, const std::vector<std::string>& texts,
                   const std::string& csv) {
   const bool to_output = csv == "-" && !arguments.json;
   if (!to_output) require_writable("--csv", csv);
   std::vector<Variation> variations;
-  std::ranges::transform(varied, std::back_inserter(variations), read_variation);
+  std::ranges::transform(texts, std::back_inserter(variations), read_variation);
   const Sweep result = with_progress_line([&](const Progress& progress) {
     return sweep(job_document(arguments), variations, user_catalogue(), progress);
   });
@@ -195,7 +205,7 @@ std::vector<Command> planning_commands() {
       {"list",
        "Show what is built in",
        kListExamples,
-       {{"what", &given->listed, "KIND", "models, gpus, nodes, frameworks or targets", true},
+       {{"what", &given->listed, "KIND", "models, gpus, nodes, frameworks, targets or keys", true},
         json_option(given->job.json)},
        [given] { return list_command(given->listed, given->job.json); }}};
 }

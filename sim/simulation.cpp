@@ -18,6 +18,8 @@ constexpr double kRoundingShare = 1e-12;
 
 // The first two periods fill a pipeline, and the last one drains it.
 constexpr Count kFewestPeriods = 3;
+// Weight gradients that were left for later take two more to fall into their pattern.
+constexpr Count kFewestSplitPeriods = 5;
 // These were enough for the slow cases below, in the property tests. A step that has not settled is played
 // again at several times the length.
 constexpr Count kPeriodsToSettle = 24;
@@ -29,7 +31,8 @@ Count periods_to_play(const Workload& workload, const LayoutBound& blocks) {
   const Pipeline pipeline = workload.pipeline();
   const bool forwards_first =
       pipeline.schedule->flushes && pipeline.in_flight(0) == pipeline.micro_batches * pipeline.virtual_stages;
-  return forwards_first || blocks.is_near_launch_bound(workload.stack) ? kPeriodsToSettle : kFewestPeriods;
+  if (forwards_first || blocks.is_near_launch_bound(workload.stack)) return kPeriodsToSettle;
+  return pipeline.schedule->splits_backward ? kFewestSplitPeriods : kFewestPeriods;
 }
 
 // A step that is never flushed has no start or end, so it is nothing but periods.
@@ -213,14 +216,16 @@ Recording Simulation::record(Count micro_batches) const {
   if (margin > 0)
     crop(recording.timeline, time().step * (real(micro_batches) / real(pipeline.micro_batches)));
   for (const StageProgram& stage : recording.program.stages) {
-    std::vector<MemoryParts>& memory = recording.memory.emplace_back();
-    keep_ledger(blocks_->work(), stage, &memory);
-    if (!scenario_.rollout) continue;
-    for (MemoryParts& parts : memory) parts[MemoryPart::rollout] = held_by_engine(scenario_);
-    memory.front() = larger(memory.front(), while_generating(scenario_, stage.persistent.device));
+    auto& [during, peak, at_peak] = recording.memory.emplace_back();
+    keep_ledger(blocks_->work(), stage, &during);
+    for (MemoryParts& parts : during) parts = tensors_held(scenario_, parts);
+    if (scenario_.rollout) during.front() = larger(during.front(), while_generating(scenario_, stage.persistent.device));
+    peak = std::ranges::max_element(during, {}, &MemoryParts::total) - during.begin();
+    at_peak = held_tensors(blocks_->work(), stage, peak, during[peak]);
   }
   if (scenario_.rollout)
     put_first(recording.timeline, rollout_time() * (real(micro_batches) / real(pipeline.micro_batches)));
+  recording.critical_path = critical_path(recording.program, recording.timeline);
   return recording;
 }
 

@@ -4,6 +4,8 @@
 
 #include "sim/bounds/layout_bound.hpp"
 #include "sim/engine/engine.hpp"
+#include "sim/engine/critical_path.hpp"
+#include "sim/engine/held_tensors.hpp"
 
 namespace meshplan {
 
@@ -13,12 +15,19 @@ struct StepTime {
   std::vector<TimeParts> stages;
 };
 
-// A step with everything that ran in it.
+struct StageMemory {
+  std::vector<MemoryParts> during;  // It holds at most this during each action.
+  std::size_t peak = 0;             // This is the action in which it holds most.
+  std::vector<HeldTensors> at_peak;
+};
+
+// A step with everything that ran in it. A measured one has neither memory nor a critical path.
 struct Recording {
   Count micro_batches = 0;
   StepProgram program;
   Timeline timeline;
-  std::vector<std::vector<MemoryParts>> memory;  // Each stage holds this after each action.
+  std::vector<StageMemory> memory;
+  std::vector<PathPiece> critical_path;
 };
 
 // What is asked of the allocator's replay.

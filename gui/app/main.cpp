@@ -26,7 +26,7 @@ E choice_of(const QCommandLineParser& parser, const std::string& flag) {
 int save_screenshot(Window& window, const QString& file) {
   do {
     QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-  } while (window.is_busy());
+  } while (window.is_busy() || window.results().has_more_to_come());
   // Charts take their height as they are first drawn, and the layouts around them follow.
   for (int pass = 0; pass < 4; ++pass) QApplication::processEvents();
   write_file(file.toStdString(), png_of(window.grab().toImage()));
@@ -39,9 +39,9 @@ int run(QApplication& app) {
   parser.setApplicationDescription("What-if planning for distributed training.");
   parser.addHelpOption();
   parser.addVersionOption();
-  parser.addPositionalArgument("job", "A job file, or a model's config.json.", "[JOB]");
+  parser.addPositionalArgument("job", "A job, a model's or a trainer's config, a data file or a log.", "[JOB]");
   parser.addOptions({{"screenshot", "Save the window as PNG once results are in, and exit.", "FILE"},
-                     {"view", "plans, memory, timeline, cluster, scaling, compare or run.", "NAME", "plans"},
+                     {"view", "plans, memory, timeline, cluster, scaling, compare, run or map.", "NAME", "plans"},
                      {"theme", "light or dark.", "NAME"},
                      {"language", "en or ja.", "CODE"}});
   if (!parser.parse(QApplication::arguments()))
@@ -55,7 +55,7 @@ int run(QApplication& app) {
   window.results().show_tab(choice_of<Tab>(parser, "view"));
   window.show();
   for (const QString& file : parser.positionalArguments()) {
-    const auto open = [&] { window.open(file.toStdString()); };
+    const auto open = [&] { window.open({file.toStdString()}); };
     if (parser.isSet("screenshot")) {
       open();
     } else {

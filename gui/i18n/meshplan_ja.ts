@@ -3,6 +3,16 @@
 <TS version="2.1" language="ja">
 <context>
     <name>App</name>
+    <message><source>Click to select, drag to pan, Ctrl and the wheel to zoom. Keys: W A S D; 0 for the whole step; comma, full stop, ↑ and ↓ select; F fits the selection.</source><translation>クリックで選択、ドラッグで移動、Ctrl+ホイールで拡大。キー: W A S D、0 で全体、カンマ・ピリオド・↑・↓ で選択、F で選択部分を拡大。</translation></message>
+    <message><source>Configs, data and logs</source><translation>設定・データ・ログ</translation></message>
+    <message><source>Reading %1…</source><translation>%1 を読み込み中…</translation></message>
+    <message><source>Each cell is planned on its own. Click one to make it the job.</source><translation>各セルは個別に計画されます。クリックするとそのジョブになります。</translation></message>
+    <message><source>Values, with commas between them</source><translation>値（カンマ区切り）</translation></message>
+    <message><source>Across</source><translation>横</translation></message>
+    <message><source>Down</source><translation>縦</translation></message>
+    <message><source>Recompute</source><translation>再計算</translation></message>
+    <message><source>Micro-batch</source><translation>マイクロバッチ</translation></message>
+    <message><source>What if</source><translation>もしも</translation></message>
     <message><source>Save the chart</source><translation>グラフを保存</translation></message>
     <message><source>Save the chart…</source><translation>グラフを保存…</translation></message>
     <message><source>Auto</source><translation>自動</translation></message>
@@ -36,7 +46,6 @@
     <message><source>Why</source><translation>理由</translation></message>
     <message><source>Apply</source><translation>適用</translation></message>
     <message><source>Stage</source><translation>ステージ</translation></message>
-    <message><source>Drag to pan. Double-click, or Ctrl and the wheel, to zoom. Keys: W, A, S, D, and 0 for the whole step.</source><translation>ドラッグで移動、ダブルクリックまたは Ctrl+ホイールで拡大します。キー: W、A、S、D、0 で全体表示。</translation></message>
     <message><source>This shows a step of %1 micro-batches, not all %2.</source><translation>全 %2 個ではなく %1 個のマイクロバッチのステップを表示しています。</translation></message>
     <message><source>Colour and number by</source><translation>色と番号</translation></message>
     <message><source>tensor group (tp)</source><translation>テンソルグループ (tp)</translation></message>
@@ -118,6 +127,32 @@
 </context>
 <context>
     <name>Planner</name>
+    <message><source>map_too_many_values</source><translation>1 つの軸に指定できる値は %1 個までです。</translation></message>
+    <message><source>map_needs_values</source><translation>%1 の値をカンマ区切りで入力してください。</translation></message>
+    <message><source>map_edge</source><translation>収まらなくなる境界</translation></message>
+    <message><source>map_does_not_fit</source><translation>収まらない</translation></message>
+    <message><source>map_no_price</source><translation>価格不明</translation></message>
+    <message><source>map_cannot_run</source><translation>実行不可</translation></message>
+    <message><source>map_token_cost</source><translation>100 万トークンの費用</translation></message>
+    <message><source>map_run_cost</source><translation>学習全体の費用</translation></message>
+    <message><source>map_sample_time</source><translation>1 サンプルの時間</translation></message>
+    <message><source>caption_critical_path</source><translation>クリティカルパス（下線）</translation></message>
+    <message><source>span_is_critical</source><translation>クリティカルパス上</translation></message>
+    <message><source>span_holds</source><translation>テンソル %1</translation></message>
+    <message><source>span_begins_with</source><translation>最初は %1</translation></message>
+    <message><source>span_share</source><translation>%1（ステップの %2）</translation></message>
+    <message><source>lane_passes</source><translation>パス</translation></message>
+    <message><source>held_running</source><translation>実行中のブロックの%1</translation></message>
+    <message><source>held_buffers</source><translation>%1、%2 個</translation></message>
+    <message><source>held_checkpoints</source><translation>再計算する層の入力、%1 個</translation></message>
+    <message><source>held_saved</source><translation>%1 が保存、%2 個</translation></message>
+    <message><source>caption_share</source><translation>テンソルに占める割合</translation></message>
+    <message><source>caption_size</source><translation>サイズ</translation></message>
+    <message><source>caption_kind</source><translation>種類</translation></message>
+    <message><source>title_largest_at_peak</source><translation>ピーク時の大きなテンソル</translation></message>
+    <message><source>caption_whole_step_peak</source><translation>ステップ全体のピーク %1</translation></message>
+    <message><source>caption_peak</source><translation>ピーク %1</translation></message>
+    <message><source>part_not_tensors</source><translation>アロケータ・コンテキスト・NCCL</translation></message>
     <message><source>worker_estimate_part</source><translation>`estimate` か `plan` を使ってください。</translation></message>
     <message><source>caption_rack</source><translation>ラック %1</translation></message>
     <message><source>caption_slice</source><translation>スライス %1</translation></message>
@@ -930,8 +965,8 @@
     <message><source>title_loss</source><translation>損失</translation></message>
     <message><source>title_peak_memory</source><translation>ピーク時の GPU メモリ</translation></message>
     <message><source>title_host_memory</source><translation>ホストメモリ</translation></message>
-    <message><source>title_tensors</source><translation>ステップ中のテンソル</translation></message>
-    <message><source>title_tensors_on_stage</source><translation>ステップ中のテンソル (ステージ %1)</translation></message>
+    <message><source>title_tensors</source><translation>ステップ中のメモリ</translation></message>
+    <message><source>title_tensors_on_stage</source><translation>ステップ中のメモリ (ステージ %1)</translation></message>
     <message><source>title_step_parts</source><translation>ステップ時間の内訳</translation></message>
     <message><source>title_scaling</source><translation>スケーリング</translation></message>
     <message><source>title_cost_against_time</source><translation>時間と費用</translation></message>

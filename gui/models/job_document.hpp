@@ -29,6 +29,9 @@ class JobDocument {
   // The edits are undone together.
   void edit(const JobEdits& edits);
 
+  // Makes another document the job, as an edit that can be undone.
+  void adopt(Value value) { push(std::move(value), ""); }
+
   void reset();
 
   // These throw, and then change nothing.

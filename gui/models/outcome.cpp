@@ -28,6 +28,12 @@ Outcome plan_document(const Value& document, const Catalogue& catalogue, const s
   return outcome;
 }
 
+Capacity with_offers(const Outcome& outcome, const std::stop_token& stop) {
+  Capacity capacity = outcome.capacity;
+  if (capacity.clusters == 0 && capacity.is_answered()) capacity.plan = plan(capacity.job, Extras::offers, stop);
+  return capacity;
+}
+
 JobEdits pinning_edits(const Cluster& cluster) {
   const Node& node = cluster.node;
   const bool fills_nodes = cluster.gpus % node.gpus == 0 && !node.gpu.is_cpu;
@@ -50,7 +56,7 @@ JobEdits pinning_edits(const Job& job, const Forecast& forecast) {
 Value Selection::document() const {
   Value pinned = outcome->document;
   apply_edits(pinned, pinning_edits(*outcome->job().cluster));
-  if (index > 0) apply_edits(pinned, pinning_edits(outcome->job(), outcome->forecasts.at(index)));
+  if (!is_recommended()) apply_edits(pinned, pinning_edits(outcome->job(), *forecast()));
   return pinned;
 }
 

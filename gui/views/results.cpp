@@ -9,12 +9,12 @@
 
 namespace meshplan::gui {
 
-Results::Results(const Apply& apply, std::vector<Case>& pinned)
+Results::Results(const Apply& apply, const MapView::Adopt& adopt, std::vector<Case>& pinned)
     : compare_(new CompareView(pinned)), run_(new RunView(apply)) {
   setBackgroundRole(QPalette::Base);
   setAutoFillBackground(true);
   auto* outer = new QVBoxLayout(this);
-  outer->setContentsMargins(14, 10, 8, 0);
+  outer->setContentsMargins(14, 6, 8, 0);
   problem_ = make_label(outer, Role::banner, {}, "problem");
   auto* layers = new QGridLayout;
   outer->addLayout(layers, 1);
@@ -26,31 +26,39 @@ Results::Results(const Apply& apply, std::vector<Case>& pinned)
   veil_->hide();
   auto* column = new QVBoxLayout(body);
   column->setContentsMargins(0, 0, 0, 0);
+  column->setSpacing(3);
   question_ = make_label(column, Role::faint, {}, "question");
   answer_ = make_label(column, Role::title, App::tr("Planning…"), "answer");
   more_ = make_label(column, Role::plain, {}, "more");
   QHBoxLayout* row = make_row(column);
+  row->setSpacing(8);
   for (Card& card : cards_) {
     auto* inside = new QVBoxLayout(card.frame = new QFrame);
     card.frame->setProperty("role", "card");
     inside->setSpacing(0);
-    inside->setContentsMargins(12, 6, 12, 6);
-    card.name = make_label(inside);
-    card.figure = make_label(inside, Role::figure, {}, "figure");
+    inside->setContentsMargins(10, 3, 10, 3);
+    QHBoxLayout* first = make_row(inside);
+    first->setSpacing(8);
+    card.figure = make_label(first, Role::figure, {}, "figure");
+    card.name = make_label(first);
+    card.figure->setWordWrap(false);
+    card.name->setWordWrap(false);
+    first->addStretch(1);
     card.detail = make_label(inside, Role::faint);
     row->addWidget(card.frame, 1);
     card.frame->hide();
   }
   column->addWidget(tabs_, 1);
-  views_ = {new PlansView(apply, [this](std::size_t index) { select(index); }),
+  views_ = {new PlansView(apply, std::bind_front(&Results::select, this)),
             new MemoryView,
             new StepView,
             new ClusterView,
             new ScalingView(apply),
             compare_,
-            run_};
+            run_,
+ new MapView(adopt)};
   const QStringList titles{App::tr("Plans"),   App::tr("Memory"),  App::tr("Timeline"), App::tr("Cluster"),
-                           App::tr("Scaling"), App::tr("Compare"), App::tr("Run")};
+                           App::tr("Scaling"), App::tr("Compare"), App::tr("Run"), App::tr("What if")};
   for (View* view : views_) tabs_->addTab(view, titles[tabs_->count()]);
 }
 
@@ -66,7 +74,8 @@ void Results::show_problem(const QString& message) {
   if (!selection_.outcome) answer_->setVisible(message.isEmpty());
 }
 
-void Results::select(std::size_t index) {
+void Results::select(std::size_t index, std::shared_ptr<const Forecast> runner_up) {
+  selection_.runner_up = std::move(runner_up);
   selection_.index = index;
   show_answer();
   for (View* view : views_) view->show_selection(selection_);
@@ -80,7 +89,7 @@ void Results::show_answer() {
   Messages more = describe_nearest(capacity);
   if (forecast == nullptr) {
     set_text(answer_, say(more.empty() ? capacity.plan.shortfall : msg::nearest_no_cluster()));
-  } else if (selection_.index == 0) {
+  } else if (selection_.is_recommended()) {
     set_text(answer_, say(recommendation(capacity.job, *forecast)));
   } else {
     set_text(answer_, App::tr("Not the recommendation: %1")
@@ -106,5 +115,7 @@ void Results::pin_scenario() {
 }
 
 bool Results::is_busy() const { return std::ranges::any_of(views_, &View::is_busy); }
+
+bool Results::has_more_to_come() const { return std::ranges::any_of(views_, &View::has_more_to_come); }
 
 }  // namespace meshplan::gui

@@ -6,17 +6,18 @@
 
 #include "gui/views/compare_view.hpp"
 #include "gui/views/run_view.hpp"
+#include "gui/views/map_view.hpp"
 
 namespace meshplan::gui {
 
-enum class Tab : std::uint8_t { plans, memory, timeline, cluster, scaling, compare, run };
+enum class Tab : std::uint8_t { plans, memory, timeline, cluster, scaling, compare, run, map };
 constexpr auto enum_names(Tab /*tag*/) {
-  return names("plans", "memory", "timeline", "cluster", "scaling", "compare", "run");
+  return names("plans", "memory", "timeline", "cluster", "scaling", "compare", "run", "map");
 }
 
 class Results : public QWidget {
  public:
-  Results(const Apply& apply, std::vector<Case>& pinned);
+  Results(const Apply& apply, const MapView::Adopt& adopt, std::vector<Case>& pinned);
 
   void show_outcome(std::shared_ptr<const Outcome> outcome);
 
@@ -30,6 +31,7 @@ class Results : public QWidget {
 
   [[nodiscard]] const Selection& selection() const { return selection_; }
   [[nodiscard]] bool is_busy() const;
+  [[nodiscard]] bool has_more_to_come() const;
   [[nodiscard]] bool is_running() const { return run_->is_running(); }
 
   std::function<void()> on_select;
@@ -42,7 +44,7 @@ class Results : public QWidget {
     QLabel* detail;
   };
 
-  void select(std::size_t index);
+  void select(std::size_t index, std::shared_ptr<const Forecast> runner_up = {});
   void show_answer();
 
   Selection selection_;

@@ -7,7 +7,7 @@
 
 namespace meshplan::gui {
 
-MemoryView::MemoryView() : stages_(new Picture(column(), "memory")) {
+MemoryView::MemoryView() {
   auto* row = new QHBoxLayout(chooser_);
   row->setContentsMargins(12, 0, 0, 0);
   make_label(row, Role::faint, App::tr("Stage"))->setBuddy(stage_);
@@ -15,13 +15,17 @@ MemoryView::MemoryView() : stages_(new Picture(column(), "memory")) {
   row->addStretch(1);
   column()->addWidget(chooser_);
   over_step_ = new Picture(column(), "memory-over-step");
+  largest_ = new Table(column(), "largest tensors");
+  stages_ = new Picture(column(), "memory");
   host_ = new Picture(column(), "host-memory");
   problem_ = make_label(column(), Role::warning);
   connect(stage_, &QSpinBox::valueChanged, this, &MemoryView::show_stage);
 }
 
 void MemoryView::show_stage() {
-  if (recording_) over_step_->show_chart(memory_over_step_chart(*recording_, stage_->value()), 230);
+  if (!recording_) return;
+  over_step_->show_chart(memory_over_step_chart(selection().forecast()->prediction, *recording_, stage_->value()), 290);
+  largest_->show_rows(peak_rows(recording_->memory.at(stage_->value())));
 }
 
 void MemoryView::refresh() {
@@ -38,8 +42,10 @@ void MemoryView::refresh() {
   stage_->setValue(static_cast<int>(prediction.memory.stage));
   set_text(problem_, {});
   background().start(
-      [this, scenario = prediction.scenario](const std::stop_token& /*stop*/, const auto& post) {
-        post([this, recording = std::make_shared<const Recording>(record_step(scenario))] {
+      [this, shown = selection(), scenario = prediction.scenario](const std::stop_token& /*stop*/, const auto& post) {
+        post([this, shown, recording = std::make_shared<const Recording>(record_step(scenario))] {
+          // A view that was hidden meanwhile may have been given another plan.
+          if (shown.forecast() != selection().forecast()) return;
           recording_ = recording;
           show_stage();
         });
@@ -48,10 +54,18 @@ void MemoryView::refresh() {
 }
 
 StepView::StepView() : summary_(make_label(column())) {
-  make_label(column(), Role::faint,
-             App::tr("Drag to pan. Double-click, or Ctrl and the wheel, to zoom. Keys: W, A, S, D, and 0 for "
-                     "the whole step."));
+  picked_ = make_label(column(), Role::faint, {}, "picked");
   timeline_ = new TimelineView(column(), "timeline");
+  timeline_->on_select = [this](const Messages& lines) { show_picked(lines); };
+  show_picked({});
+}
+
+void StepView::show_picked(const Messages& lines) {
+  QStringList words;
+  for (const Message& line : lines) words << say(line);
+  set_text(picked_, lines.empty() ? App::tr("Click to select, drag to pan, Ctrl and the wheel to zoom. Keys: W A S D; 0 for the whole step; "
+                                            "comma, full stop, ↑ and ↓ select; F fits the selection.")
+                                  : words.join(" · "));
 }
 
 void StepView::refresh() {

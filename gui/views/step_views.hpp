@@ -24,6 +24,7 @@ class MemoryView : public View {
   QWidget* chooser_ = new QWidget;
   QSpinBox* stage_ = new QSpinBox;
   Picture* over_step_;
+  Table* largest_;
   Picture* host_;
   QLabel* problem_;
   std::shared_ptr<const Recording> recording_;
@@ -37,7 +38,10 @@ class StepView : public View {
   void refresh() override;
 
  private:
+  void show_picked(const Messages& lines);
+
   QLabel* summary_;
+  QLabel* picked_;
   TimelineView* timeline_;
 };
 

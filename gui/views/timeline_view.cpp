@@ -1,8 +1,11 @@
 #include "gui/views/timeline_view.hpp"
+#include "report/format/labels.hpp"
 
 #include <QKeyEvent>
 #include <algorithm>
 #include <cmath>
+#include <QApplication>
+#include <QScrollArea>
 
 namespace meshplan::gui {
 namespace {
@@ -17,12 +20,14 @@ constexpr double kNarrowestShare = 1e-6;
 
 void TimelineView::show_timeline(std::shared_ptr<const TimelineChart> timeline) {
   timeline_ = std::move(timeline);
+  picked_.reset();
+  if (on_select) on_select({});
   if (!timeline_) return show_drawing({});
   shown_ = timeline_->whole();
   show_drawing([this](chart::Canvas canvas) {
     drawn_ = visibleRegion().boundingRect();
     canvas.height = drawn_.height();
-    return timeline_->draw(canvas, shown_, drawn_.top());
+    return timeline_->draw(canvas, shown_, drawn_.top(), picked_);
   });
 }
 
@@ -48,7 +53,36 @@ void TimelineView::pan(double pixels) {
 
 chart::Drawing TimelineView::whole_drawing() { return timeline_->draw(canvas(), shown_); }
 
-Message TimelineView::tip_at(chart::Point at) { return timeline_->describe_at(canvas(), shown_, at); }
+Message TimelineView::tip_at(chart::Point at) {
+  Message tip;
+  if (const auto pick = timeline_->pick_at(canvas(), shown_, at)) {
+    for (const Message& line : timeline_->describe(*pick)) tip = separated(msg::stacked, {tip, line});
+  }
+  return tip;
+}
+
+void TimelineView::select(std::optional<TimelineChart::Pick> pick) {
+  picked_ = pick;
+  if (on_select) on_select(pick ? timeline_->describe(*pick) : Messages());
+  redraw();
+}
+
+// It returns false for a key that has nothing to do with the selection.
+bool TimelineView::move_selection(int key) {
+  const int spans = static_cast<int>(key == Qt::Key_Period) - static_cast<int>(key == Qt::Key_Comma);
+  const int tracks = static_cast<int>(key == Qt::Key_Down) - static_cast<int>(key == Qt::Key_Up);
+  if (spans == 0 && (!picked_ || (tracks == 0 && key != Qt::Key_F))) return false;
+  TimelineChart::Pick pick;
+  if (picked_) pick = tracks != 0 ? timeline_->across(*picked_, tracks) : timeline_->along(*picked_, spans);
+  select(pick);
+  const Span& span = timeline_->span_of(pick);
+  const Seconds length = std::min(key == Qt::Key_F ? kZoomStep * (span.end - span.start) : shown_.to - shown_.from, timeline_->whole().to);
+  if (key == Qt::Key_F || span.end <= shown_.from || span.start >= shown_.to) move_to((span.start + span.end - length) / 2, length);
+  // A sheet scrolls its content inside a viewport.
+  if (auto* sheet = qobject_cast<QScrollArea*>(parentWidget()->parentWidget()->parentWidget()))
+    sheet->ensureVisible(0, y() + static_cast<int>(timeline_->y_of(canvas(), pick)));
+  return true;
+}
 
 void TimelineView::paintEvent(QPaintEvent* event) {
   if (!drawn_.contains(visibleRegion().boundingRect())) redraw();
@@ -64,7 +98,15 @@ void TimelineView::wheelEvent(QWheelEvent* event) {
   event->ignore();
 }
 
-void TimelineView::mousePressEvent(QMouseEvent* event) { grip_ = event->position().x(); }
+void TimelineView::mousePressEvent(QMouseEvent* event) {
+  grip_ = event->position().x();
+  pressed_ = event->pos();
+}
+
+void TimelineView::mouseReleaseEvent(QMouseEvent* event) {
+  if (event->button() == Qt::LeftButton && (event->pos() - pressed_).manhattanLength() < QApplication::startDragDistance())
+    select(timeline_->pick_at(canvas(), shown_, {event->position().x(), event->position().y()}));
+}
 
 void TimelineView::mouseMoveEvent(QMouseEvent* event) {
   if (!event->buttons().testFlag(Qt::LeftButton)) return Picture::mouseMoveEvent(event);
@@ -83,7 +125,8 @@ void TimelineView::keyPressEvent(QKeyEvent* event) {
   if (is({Qt::Key_A, Qt::Key_Left})) return pan(-width() / 8.0);
   if (is({Qt::Key_D, Qt::Key_Right})) return pan(width() / 8.0);
   if (is({Qt::Key_0, Qt::Key_Home})) return move_to(Seconds(), timeline_->whole().to);
-  Picture::keyPressEvent(event);
+  if (is({Qt::Key_Escape})) return select({});
+  if (!move_selection(event->key())) Picture::keyPressEvent(event);
 }
 
 }  // namespace meshplan::gui

@@ -1,4 +1,4 @@
-// A timeline with zoom, pan and hover.
+// A timeline with zoom, pan, hover and a selection.
 #pragma once
 
 #include <memory>
@@ -20,6 +20,9 @@ class TimelineView : public Picture {
 
   [[nodiscard]] TimelineChart::Window shown() const { return shown_; }
 
+  // It gets the details of the selected span, or none.
+  std::function<void(const Messages&)> on_select;
+
  protected:
   chart::Drawing whole_drawing() override;
   Message tip_at(chart::Point at) override;
@@ -27,17 +30,22 @@ class TimelineView : public Picture {
   void paintEvent(QPaintEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
   void mouseDoubleClickEvent(QMouseEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
+  void select(std::optional<TimelineChart::Pick> pick);
+  bool move_selection(int key);
   void move_to(Seconds from, Seconds length);
 
   std::shared_ptr<const TimelineChart> timeline_;
   TimelineChart::Window shown_;
   QRect drawn_;  // Only the lanes in this part have their spans drawn.
   double grip_ = 0;
+  QPoint pressed_;
+  std::optional<TimelineChart::Pick> picked_;
 };
 
 }  // namespace meshplan::gui

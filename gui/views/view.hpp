@@ -22,6 +22,9 @@ class View : public Sheet {
 
   [[nodiscard]] bool is_busy() const { return background_.is_busy(); }
 
+  // Whether more is to come, beyond the answer, once the user stops editing.
+  [[nodiscard]] virtual bool has_more_to_come() const { return false; }
+
  protected:
   virtual void refresh() {}
 

@@ -16,11 +16,13 @@
 #include "base/files.hpp"
 #include "exec/machine/machine.hpp"
 #include "gui/i18n/words.hpp"
-#include "gui/views/diagnosis_dialog.hpp"
+#include "gui/views/text_dialog.hpp"
 #include "gui/views/export_dialog.hpp"
 #include "gui/widgets/theme.hpp"
 #include "report/commands/html.hpp"
 #include "report/format/phrases.hpp"
+#include "report/commands/diagnosis.hpp"
+#include "report/commands/export.hpp"
 
 namespace meshplan::gui {
 namespace {
@@ -82,7 +84,7 @@ void Window::build() {
   need_result_.clear();
   form_ = new Form(document_, catalogue_);
   results_ =
-      new Results([this](const JobEdits& edits) { attempt(this, [&] { document_.edit(edits); }); }, pinned_);
+      new Results([this](const JobEdits& edits) { attempt(this, [&] { document_.edit(edits); }); }, [this](const Value& value) { document_.adopt(value); }, pinned_);
   results_->on_select = [this] { show_selection(); };
   results_->show_tab(tab);
   auto* halves = new QSplitter;
@@ -120,14 +122,14 @@ void Window::add_file_menu(QToolBar* bar) {
     show_title();
   });
   bar->addAction(add_action(menu, App::tr("Open…"), "open", QKeySequence::Open,
-                            [this] { open_asking(ask_to_open(this, App::tr("Open a job"), job_filter())); }));
+                            [this] { open_asking({ask_to_open(this, App::tr("Open a job"), job_filter() + ";;" + App::tr("Configs, data and logs") + " (*)")}); }));
   QMenu* recent = menu->addMenu(App::tr("Open recent"));
   recent->setObjectName("recent");
   connect(menu, &QMenu::aboutToShow, this, [this, recent] {
     recent->clear();
     for (const QString& path : QSettings().value("recent").toStringList())
       recent->addAction(QString(path).replace("&", "&&"), this,
-                        [this, path] { open_asking(path.toStdString()); });
+                        [this, path] { open_asking({path.toStdString()}); });
     recent->setEnabled(!recent->isEmpty());
   });
   bar->addAction(add_action(menu, App::tr("Save"), "save", QKeySequence::Save, [this] { save(false); }));
@@ -251,11 +253,53 @@ void Window::show_title() {
   setWindowModified(!document_.history().isClean());
 }
 
-void Window::open(const std::filesystem::path& path) {
-  if (show_diagnosis(this, path, document_.path(), user_catalogue())) return;
-  Value value = is_directory(path) ? Value() : read_document(path);
-  if (is_directory(path) || value.find("model_type") != nullptr)
-    return document_.type("model", absolute(path).string());
+void Window::open(const Paths& paths) {
+  const QuickKind kind = paths.size() == 1 ? quick_kind(paths.front()) : QuickKind::other;
+  if (kind == QuickKind::job) return open_job(paths.front());
+  if (kind == QuickKind::model) return document_.type("model", absolute(paths.front()).string());
+  statusBar()->showMessage(App::tr("Reading %1…").arg(text_of(paths.front().filename().string())));
+  opening_.start(
+      [this, paths, job = document_.path()](const std::stop_token& /*stop*/, const auto& post) {
+        post([this, paths, dropped = read_dropped(paths, job, catalogue_)] { take_or_refuse(paths, dropped); });
+      },
+      [this](const InputError& error) { show_problem(error); });
+}
+
+// A problem with the files is shown as one with the job is, until the next edit.
+void Window::take_or_refuse(const Paths& paths, const Dropped& dropped) {
+  try {
+    take(paths, dropped);
+  } catch (const InputError& error) {
+    show_problem(error);
+  }
+}
+
+void Window::take(const Paths& paths, const Dropped& dropped) {
+  const QString name = text_of(paths.front().filename().string());
+  statusBar()->clearMessage();
+  std::visit(Overloaded{[&](TrainingData) { document_.type("training.lengths", absolute(paths.front()).string()); },
+                        [&](const Diagnosis& diagnosis) { show_text(this, name, to_text(diagnosis, Colour::off), "diagnosis"); },
+                        [&](const Imported& imported) {
+                          // A launcher's or DeepSpeed's config may name neither, and then the window's own stay.
+                          Value job = imported.job;
+                          for (const char* key : {"model", "cluster"}) {
+                            const Value* own = document_.value().find(key);
+                            if (job.find(key) == nullptr && own != nullptr) job.set(key, *own);
+                          }
+                          document_.adopt(job);
+                          show_text(this, name, to_text(imported), "imported");
+                        },
+                        [&](const Unrecognised& unknown) {
+                          // It may be a job with a mistake, which the form can point at.
+                          const std::filesystem::path extension = paths.front().extension();
+                          if (paths.size() > 1 || (extension != ".yaml" && extension != ".yml" && extension != ".json")) throw unknown.reason;
+                          open_job(paths.front());
+                        }},
+             dropped);
+}
+
+void Window::open_job(const std::filesystem::path& path) {
+  Value value = read_document(path);
   if (!may_discard()) return;
   // It may have been saved over just now.
   document_.open(path, is_regular_file(path) ? read_document(absolute(path)) : std::move(value));
@@ -263,8 +307,8 @@ void Window::open(const std::filesystem::path& path) {
   show_title();
 }
 
-void Window::open_asking(const std::filesystem::path& path) {
-  if (!path.empty()) attempt(this, [&] { open(path); });
+void Window::open_asking(const Paths& paths) {
+  if (!paths.front().empty()) attempt(this, [&] { open(paths); });
 }
 
 bool Window::may_discard() {
@@ -296,9 +340,8 @@ void Window::save_report() {
   const auto path = ask_to_save(this, App::tr("Save the report"), "plan.html", "HTML (*.html)");
   if (path.empty()) return;
   reporting_.start(
-      [this, path, outcome = results_->selection().outcome](const std::stop_token& /*stop*/,
-                                                            const auto& post) {
-        write_file(path, to_html(outcome->capacity));
+      [this, path, outcome = results_->selection().outcome](const std::stop_token& stop, const auto& post) {
+        write_file(path, to_html(with_offers(*outcome, stop), {.stop = stop}));
         post([this, path] {
           statusBar()->showMessage(App::tr("Wrote %1.").arg(text_of(path.string())), kNoticeMilliseconds);
         });
@@ -327,11 +370,13 @@ void Window::closeEvent(QCloseEvent* event) {
 
 void Window::dragEnterEvent(QDragEnterEvent* event) {
   const QList<QUrl> urls = event->mimeData()->urls();
-  if (urls.size() == 1 && urls.front().isLocalFile()) event->acceptProposedAction();
+  if (!urls.empty() && std::ranges::all_of(urls, &QUrl::isLocalFile)) event->acceptProposedAction();
 }
 
 void Window::dropEvent(QDropEvent* event) {
-  open_asking(event->mimeData()->urls().front().toLocalFile().toStdString());
+  Paths paths;
+  for (const QUrl& url : event->mimeData()->urls()) paths.emplace_back(url.toLocalFile().toStdString());
+  open_asking(paths);
 }
 
 }  // namespace meshplan::gui

@@ -7,6 +7,7 @@
 
 #include "gui/views/form.hpp"
 #include "gui/views/results.hpp"
+#include "gui/models/dropped.hpp"
 
 namespace meshplan::gui {
 
@@ -18,10 +19,10 @@ class Window : public QMainWindow {
   [[nodiscard]] JobDocument& document() { return document_; }
   [[nodiscard]] Results& results() const { return *results_; }
 
-  // Opens a job, or a model's config or its folder. Throws InputError.
-  void open(const std::filesystem::path& path);
+  // Opens a job or a model at once, and throws InputError. Data, logs and trainers' configs are read in the background.
+  void open(const Paths& paths);
 
-  [[nodiscard]] bool is_busy() const { return planning_.is_busy() || results_->is_busy(); }
+  [[nodiscard]] bool is_busy() const { return planning_.is_busy() || opening_.is_busy() || results_->is_busy(); }
   [[nodiscard]] const std::optional<InputError>& problem() const { return problem_; }
 
  protected:
@@ -44,7 +45,10 @@ class Window : public QMainWindow {
 
   bool may_discard();
   bool save(bool ask_name);
-  void open_asking(const std::filesystem::path& path);
+  void open_job(const std::filesystem::path& path);
+  void open_asking(const Paths& paths);
+  void take_or_refuse(const Paths& paths, const Dropped& dropped);
+  void take(const Paths& paths, const Dropped& dropped);
   void export_files();
   void save_report();
   void save_chart();
@@ -59,6 +63,7 @@ class Window : public QMainWindow {
   std::vector<QAction*> need_result_;  // These act on the plan.
   QTimer slow_;
   Background planning_;
+  Background opening_;
   Background reporting_;
 };
 

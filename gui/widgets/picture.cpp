@@ -98,6 +98,12 @@ void Picture::show_drawing(Draw draw) {
   redraw();
 }
 
+void Picture::update_drawing(Draw draw) {
+  const int cursor = cursor_;
+  show_drawing(std::move(draw));
+  cursor_ = cursor;
+}
+
 void Picture::show_chart(const chart::Chart& described, double most_height) {
   setAccessibleName(say(std::visit([](const auto& each) { return each.title; }, described)));
   show_drawing([described, most_height](chart::Canvas canvas) {
@@ -151,8 +157,10 @@ void Picture::paintEvent(QPaintEvent* /*event*/) {
   painter.drawRect(rect().adjusted(0, 0, -1, -1));
   painter.setPen(QPen(colour_of(chart::Ink::text), 2));
   const auto marked = std::ranges::find(drawing().shapes, cursor_, &chart::Shape::id);
-  if (cursor_ >= 0 && marked != drawing().shapes.end())
-    painter.drawEllipse(point_of(marked->points.front()), 13, 13);
+  if (cursor_ < 0 || marked == drawing().shapes.end()) return;
+  if (marked->kind == chart::Shape::Kind::box)
+    return painter.drawRect(QRectF(point_of(marked->points.front()), point_of(marked->points.back())));
+  painter.drawEllipse(point_of(marked->points.front()), 13, 13);
 }
 
 void Picture::resizeEvent(QResizeEvent* /*event*/) {

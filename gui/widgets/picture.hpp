@@ -21,6 +21,7 @@ class Picture : public QWidget {
 
   // It is drawn when it is first seen, and again at every width.
   void show_drawing(Draw draw);
+  void update_drawing(Draw draw);  // The arrow keys stay where they were.
   void show_chart(const chart::Chart& described, double most_height = 320);
 
   // Saves as SVG if the name says so, else as PNG.

@@ -12,9 +12,9 @@ chart::Theme current_theme = chart::Theme::light;
 
 // The words with an @ stand for the theme's colours.
 constexpr const char* kStyleSheet = R"(
-QLabel[role="title"] { font-size: 19px; font-weight: 600; }
+QLabel[role="title"] { font-size: 16px; font-weight: 600; }
 QLabel[role="section"] { font-weight: 600; color: @accent; padding-top: 8px; }
-QLabel[role="figure"] { font-size: 21px; font-weight: 600; }
+QLabel[role="figure"] { font-size: 17px; font-weight: 600; }
 QLabel[role="faint"] { color: @faint; }
 QLabel[role="warning"] { color: @alarm; }
 QLabel[role="banner"] { border: 1px solid @alarm; border-left-width: 5px; border-radius: 4px; padding: 6px; }
@@ -23,9 +23,10 @@ QLineEdit[wrong="true"], QComboBox[wrong="true"] { border: 2px solid @alarm; bor
 QToolButton[role="fold"] { border: 1px solid transparent; color: @faint; }
 QToolButton[role="fold"]:focus { border-color: @accent; }
 QTabWidget::pane { border: 0; border-top: 1px solid @grid; }
-QTabBar::tab { padding: 7px 16px; color: @faint; border-bottom: 3px solid transparent; }
+QTabBar::tab { padding: 5px 14px; color: @faint; border-bottom: 3px solid transparent; }
 QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
 QTabBar::tab:selected:focus, QTabBar::tab:hover { background: @side; }
+QTreeView::item { padding: 3px 6px 3px 0; }
 QHeaderView { background: @paper; }
 QHeaderView::section { background: @paper; color: @faint; border: 0; border-bottom: 1px solid @grid; padding: 4px 6px; }
 QProgressBar { border: 0; background: @grid; max-height: 6px; }

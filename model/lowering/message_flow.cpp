@@ -1,6 +1,8 @@
 #include "model/lowering/message_flow.hpp"
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 namespace meshplan {
 
@@ -22,14 +24,16 @@ SendRecvPlan::SendRecvPlan(const Pipeline& pipeline, const std::vector<StageOrde
   for (Count stage = 0; stage < pipeline.stages; ++stage) steps[stage].reserve(orders[stage].size());
   walk(pipeline, orders, [&](Count stage, const ScheduleAction& action) {
     const Count free = steps[stage].empty() ? 0 : steps[stage].back().finish;
-    Step& step = steps[stage].emplace_back(Step{free, free + ticks(action)});
+    Step* const partner = !steps[stage].empty() && steps[stage].back().paired ? &steps[stage].back() : nullptr;
+    Step& step = steps[stage].emplace_back(Step{free, free + ticks(action), action.paired});
     if (action.gradients == Gradients::weight) return;
     const auto [from, from_stage] = latest[action.micro_batch];
-    if (from != nullptr && from->finish > free) step = {from->finish, from->finish + ticks(action)};
+    if (from != nullptr && from->finish > free) step = {from->finish, from->finish + ticks(action), action.paired};
+    if (partner != nullptr) partner->finish = step.finish;
     if (from != nullptr && from_stage != stage) hops.push_back({from, &step, from_stage, stage, action});
     latest[action.micro_batch] = {&step, stage};
   });
-  std::ranges::sort(hops, {}, [](const Hop& hop) { return std::pair(hop.from->finish, hop.from_stage); });
+  std::ranges::sort(hops, {}, [](const Hop& hop) { return std::tuple(hop.from->finish, hop.from_stage, hop.from); });
   for (const Hop& hop : hops) {
     const auto message = static_cast<int>(messages.size());
     hop.from->output = hop.to->input = message;
@@ -54,7 +58,7 @@ void MessageFlow::before() {
     receiving_.push_back(post(Purpose::receive, inbox_[next_], {}));
   }
   const bool overlap = out_.workload.stack.overlap;
-  const std::size_t may_linger = overlap && just_sent_ ? 1 : 0;
+  const std::size_t may_linger = overlap ? just_sent_ : 0;
   for (; sending_.size() > may_linger; sending_.pop_front()) await(sending_.front());
   const std::optional<int> input = step_->input;
   if (input) {
@@ -63,17 +67,27 @@ void MessageFlow::before() {
     receiving_.erase(posted);
   }
   // A blocking send or receive synchronises the host.
-  if (!overlap && (input || just_sent_)) out_.add(Overhead{.synchronises = true});
+  if (!overlap && (input || just_sent_ > 0)) out_.add(Overhead{.synchronises = true});
 }
 
 void MessageFlow::after() {
-  const std::optional<int> output = step_++->output;
-  just_sent_ = output.has_value();
+  const SendRecvPlan::Step& step = *step_++;
+  just_sent_ = 0;
+  if (step.paired) {
+    held_back_ = step.output;
+    return;
+  }
+  send(std::exchange(held_back_, std::nullopt));
+  send(step.output);
+}
+
+void MessageFlow::send(std::optional<int> output) {
   if (!output) return;
   // A device may run NCCL's calls one at a time, so both ends have to launch their messages in one order.
   for (; next_ < inbox_.size() && inbox_[next_] < *output; ++next_)
     receiving_.push_back(post(Purpose::receive, inbox_[next_], {}));
   sending_.push_back(post(Purpose::send, *output, comms_[plan_.messages[*output].pass][plan_.directions[*output]]));
+  ++just_sent_;
 }
 
 void MessageFlow::end_backward() {

@@ -19,6 +19,7 @@ struct SendRecvPlan {
   struct Step {
     Count start = 0;
     Count finish = 0;
+    bool paired = false;
     std::optional<int> input;
     std::optional<int> output;
   };
@@ -47,6 +48,7 @@ class MessageFlow {
 
   [[nodiscard]] Buffer buffer(int message) const;
   Posted post(Purpose purpose, int message, const CommSequence& comms);
+  void send(std::optional<int> output);
   void await(const Posted& posted);
 
   const StageWriter& out_;
@@ -58,7 +60,8 @@ class MessageFlow {
   std::size_t next_ = 0;
   std::deque<Posted> receiving_;
   std::deque<Posted> sending_;
-  bool just_sent_ = false;
+  std::optional<int> held_back_;
+  std::size_t just_sent_ = 0;
 };
 
 }  // namespace meshplan

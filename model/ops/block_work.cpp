@@ -78,7 +78,8 @@ Footprint footprint_of(const Operations& operations, const std::vector<Recompute
   for (std::size_t i = 0; i < operations.size(); ++i) {
     const Operation& operation = operations[i];
     footprint.operations.push_back({decisions[i].kept, decisions[i].restored, operation.forward_scratch,
-                                    operation.backward_scratch, operation.tensor});
+                                    operation.backward_scratch, operation.tensor, operation.name,
+ part_of(operation, MemoryPart::activations)});
     footprint.kept[part_of(operation, MemoryPart::activations)] += decisions[i].kept;
     const Bytes scratch = operation.forward_scratch + std::max(Bytes(), decisions[i].restored);
     footprint.forward_peak = larger(footprint.forward_peak, with_scratch(footprint.kept, operation, scratch));

@@ -24,6 +24,8 @@ struct OperationMemory {
   Bytes forward_scratch;
   Bytes backward_scratch;
   Bytes tensor;  // Each of these comes in tensors of this size, or in one.
+  std::string name;
+  MemoryPart part = MemoryPart::activations;  // What it keeps counts toward this.
 };
 
 // Memory over a block's passes, each relative to what was allocated when the pass began.

@@ -149,7 +149,7 @@ static void from_json(const json& in, CommSequence& comms) {
   for (const json& comm : in) comms.add(comm.get<CommOp>());
 }
 MESHPLAN_WIRE(Transfer, purpose, subject, comms)
-MESHPLAN_WIRE(P2PMessage, pass, chunk, micro_batch, gradients)
+MESHPLAN_WIRE(P2PMessage, pass, chunk, micro_batch, gradients, paired)
 MESHPLAN_WIRE(Buffer, kind, subject, bytes)
 MESHPLAN_WIRE(Compute, pass, write, block, micro_batch, gradients)
 MESHPLAN_WIRE(Start, transfer)

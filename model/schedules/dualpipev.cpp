@@ -1,6 +1,6 @@
 // DualPipeV (deepseek-ai/DualPipe) has ZB-V's placement, but splits backward only while the pipeline fills and
-// drains. DeepSeek runs each pair of a forward and a backward at once. PyTorch runs one after the other, and so
-// does this.
+// drains. DeepSeek runs each pair of a forward and a backward at once. PyTorch runs one after the other and then
+// sends both results, and so does this.
 #include <algorithm>
 
 #include "model/schedules/schedule.hpp"
@@ -23,10 +23,11 @@ static StageOrder dualpipev_order(const Pipeline& pipeline, Count stage) {
     out.forward(1);
   }
   for (Count i = 0; i < steady + later; ++i) {
-    if (i < steady) out.forward(0);
-    out.backward(1);
-    out.forward(1);
-    out.backward(0);
+    // The last stage's first backward is not paired, so that its forward does not wait for it.
+    const bool is_paired = i < steady && (i > 0 || later > 0);
+    if (i < steady && !is_paired) out.forward(0);
+    is_paired ? out.pair(0) : out.backward(1);
+    out.pair(1);
   }
   // The chunks take turns to drain, and the second half of these passes is split.
   for (Count i = 0; i < 2 * up_to_here; ++i)

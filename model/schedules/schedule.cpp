@@ -95,6 +95,13 @@ void OrderWriter::input_gradient(Count index) {
   add(Pass::backward, index, inputs_.at(index)++, Gradients::input);
 }
 
+void OrderWriter::pair(Count forward_index) {
+  const std::size_t first = order_.size();
+  forward(forward_index);
+  backward(1 - forward_index);
+  if (order_.size() == first + 2) order_[first].paired = true;
+}
+
 void OrderWriter::weight_gradient(std::optional<Count> index) {
   const auto oldest =
       std::ranges::find_if(waiting_, [&](const auto& each) { return each.first == index.value_or(each.first); });

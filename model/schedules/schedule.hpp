@@ -26,6 +26,7 @@ struct ScheduleAction {
   int chunk = 0;
   int micro_batch = 0;
   Gradients gradients = Gradients::both;
+  bool paired = false;  // Its result is sent only after the next action, together with that one's.
 };
 
 using StageOrder = std::vector<ScheduleAction>;
@@ -139,6 +140,9 @@ class OrderWriter {
   void backward(Count index) { add(Pass::backward, index, inputs_.at(index)++, Gradients::both); }
   void input_gradient(Count index);
 
+  // A forward through one chunk is paired with a backward through the other.
+  void pair(Count forward_index);
+
   // It goes with the oldest input gradient that still lacks it, of one chunk or of either.
   void weight_gradient(std::optional<Count> index = std::nullopt);
 
@@ -166,17 +170,18 @@ void walk(const Pipeline& pipeline, const std::vector<StageOrder>& orders, Visit
   const Count last_pass = 2 * pipeline.chunks() - 1;
   std::vector<Count> passes_done(pipeline.micro_batches);
   std::vector<std::size_t> next(orders.size());
+  // A weight gradient needs nothing from another stage.
+  const auto is_ready = [&](const ScheduleAction& action) {
+    return action.gradients == Gradients::weight ||
+           passes_done[action.micro_batch] == (action.pass == Pass::forward ? action.chunk : last_pass - action.chunk);
+  };
   for (bool moved = true; moved;) {
     moved = false;
     for (Count stage = 0; stage < pipeline.stages; ++stage) {
       for (std::size_t& i = next[stage]; i < orders[stage].size(); ++i, moved = true) {
         const ScheduleAction& action = orders[stage][i];
-        Count& done = passes_done[action.micro_batch];
-        // A weight gradient needs nothing from another stage.
-        if (action.gradients != Gradients::weight) {
-          if (done != (action.pass == Pass::forward ? action.chunk : last_pass - action.chunk)) break;
-          ++done;
-        }
+        if (!is_ready(action) || (action.paired && !is_ready(orders[stage][i + 1]))) break;
+        if (action.gradients != Gradients::weight) ++passes_done[action.micro_batch];
         visit(stage, action);
       }
     }

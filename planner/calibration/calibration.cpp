@@ -14,6 +14,7 @@
 #include "planner/calibration/run_data.hpp"
 #include "planner/calibration/score.hpp"
 #include "sim/cost/probes.hpp"
+#include "base/median.hpp"
 
 namespace meshplan {
 namespace {

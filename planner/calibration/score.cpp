@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "sim/simulation.hpp"
+#include "base/median.hpp"
 
 namespace meshplan {
 namespace {
@@ -67,11 +68,6 @@ Samples samples_of(const Comparisons& study) {
 }
 
 }  // namespace
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
 
 double most_weight(Measure measure) { return kAveraging[measure].most_weight; }
 

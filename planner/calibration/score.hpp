@@ -40,7 +40,6 @@ Score validate(const std::vector<MeasuredRun>& runs);
 // The most samples that count toward a study's weight, so that no large study decides a figure.
 double most_weight(Measure measure);
 
-// There must be at least one value.
-double median(std::vector<double> values);
+
 
 }  // namespace meshplan

@@ -46,7 +46,7 @@ Case plan_case(std::string name, const Value& document, const Catalogue& catalog
                const Progress& progress) {
   const Job job = settle_cluster(document, catalogue, progress);
   const Job tuned = with_best_rollout(job, progress.stop);
-  PlanSearch plan_search(tuned);
+  PlanSearch plan_search(tuned, progress.stop);
   // As `estimate` does, a layout that the framework would refuse is answered with a note.
   const bool has_layout = plan_search.best_fit() || plan_search.nearest_to_fitting();
   return {std::move(name), job, forecast(job, has_layout ? plan_search.choose() : plain_scenario(job))};
@@ -73,20 +73,24 @@ Variation read_variation(const std::string& text) {
   return variation;
 }
 
+Value varied(Value document, const std::vector<Variation>& variations, const std::vector<std::string>& values) {
+  for (std::size_t i = 0; i < variations.size(); ++i)
+    apply_setting(document, variations[i].key + "=" + values[i], "--vary");
+  return document;
+}
+
 Sweep sweep(const Value& document, const std::vector<Variation>& variations, const Catalogue& catalogue,
-            const Progress& progress) {
+            const Progress& progress, const OnRow& on_row) {
   Sweep result{variations, combinations(variations)};
   in_parallel(std::ssize(result.rows), progress, [&](Count index) {
     SweepRow& row = result.rows[index];
     try {
-      Value changed = document;
-      for (std::size_t i = 0; i < variations.size(); ++i)
-        apply_setting(changed, variations[i].key + "=" + row.values[i], "--vary");
       row.planned =
-          plan_case(join(row.values, "and"), changed, catalogue, {.stop = progress.stop, .threads = 1});
+          plan_case(join(row.values, "and"), varied(document, variations, row.values), catalogue, {.stop = progress.stop, .threads = 1});
     } catch (const InputError& error) {
       row.refusal = error.message();
     }
+    if (on_row) on_row(index, row);
   });
   if (std::ranges::none_of(result.rows, [](const SweepRow& row) { return row.planned.has_value(); }))
     throw InputError(result.rows.front().refusal);

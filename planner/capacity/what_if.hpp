@@ -21,6 +21,8 @@ Case plan_case(std::string name, const Value& document, const Catalogue& catalog
 struct Variation {
   std::string key;
   std::vector<std::string> values;  // Each is the user's own text, as `--set` takes it.
+
+  bool operator==(const Variation&) const = default;
 };
 
 // Reads "KEY=V1,V2". Commas inside brackets or quotes stay in their value.
@@ -37,8 +39,13 @@ struct Sweep {
   std::vector<SweepRow> rows;  // Every combination has one, and the last key changes fastest.
 };
 
+// It is called as each row is done, on the thread that planned it.
+using OnRow = std::function<void(std::size_t index, const SweepRow& row)>;
+
+// The document with one value of each variation.
+Value varied(Value document, const std::vector<Variation>& variations, const std::vector<std::string>& values);
+
 // A combination that cannot run is a row that says why. If none can, that is thrown.
-Sweep sweep(const Value& document, const std::vector<Variation>& variations, const Catalogue& catalogue,
-            const Progress& progress = {});
+Sweep sweep(const Value& document, const std::vector<Variation>& variations, const Catalogue& catalogue, const Progress& progress = {}, const OnRow& on_row = {});
 
 }  // namespace meshplan

@@ -5,6 +5,7 @@
 #include "base/messages/common.hpp"
 #include "base/messages/explain.hpp"
 #include "planner/diagnosis/fixes.hpp"
+#include "base/median.hpp"
 
 namespace meshplan {
 namespace {
@@ -88,7 +89,7 @@ class StepExaminer {
       if (rank.rank != slowest.rank) others.push_back(rank.parts.compute);
     }
     if (others.empty()) return;
-    const Seconds usual = median_time(others);
+    const Seconds usual = median(others);
     const Seconds excess = slowest.parts.compute - usual;
     if (slowest.parts.compute > kStragglerRatio * usual && excess > kNotableShare / 2 * traced())
       add({CauseKind::straggler, msg::cause_straggler(slowest.rank, slowest.parts.compute, usual),

@@ -1,13 +1,9 @@
 #include "planner/evidence/evidence.hpp"
+#include "base/median.hpp"
 
 #include <algorithm>
 
 namespace meshplan {
-
-Seconds median_time(std::vector<Seconds> times) {
-  std::ranges::sort(times, {}, &Seconds::value);
-  return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
-}
 
 std::optional<StepParts> JobEvidence::parts() const {
   const auto count = static_cast<double>(std::ranges::count_if(traces, &TracedRank::steps));
@@ -26,7 +22,7 @@ std::optional<Seconds> JobEvidence::step() const {
   if (const std::optional<StepParts> traced = parts()) return traced->total();
   std::optional<Seconds> best;
   for (const StepSource source : all_of<StepSource>()) {
-    if (!step_times[source].empty()) best = median_time(step_times[source]);
+    if (!step_times[source].empty()) best = median(step_times[source]);
   }
   return best;
 }

@@ -104,7 +104,6 @@ struct JobEvidence {
 // refuses what is past a limit.
 bool read_evidence(const std::filesystem::path& path, JobEvidence& evidence);
 
-// The list must not be empty.
-Seconds median_time(std::vector<Seconds> times);
+
 
 }  // namespace meshplan

@@ -5,6 +5,7 @@
 #include "base/messages/explain.hpp"
 #include "planner/evidence/readers.hpp"
 #include "planner/evidence/trace_events.hpp"
+#include "base/median.hpp"
 
 namespace meshplan {
 namespace {
@@ -62,7 +63,7 @@ std::span<const Interval> steady_steps(std::span<const Interval> steps) {
   if (steps.empty()) return steps;
   std::vector<Seconds> lengths;
   std::ranges::transform(steps, std::back_inserter(lengths), length_of);
-  const Seconds least = kLeastSteadyShare * median_time(lengths);
+  const Seconds least = kLeastSteadyShare * median(lengths);
   while (length_of(steps.front()) < least) steps = steps.subspan(1);
   return steps;
 }
@@ -119,7 +120,7 @@ void add_timings(const TraceEvents& events, std::vector<Timing>& timings) {
     shape = gemm;
     times.push_back(call.time);
   }
-  for (const auto& [key, shape] : shapes) timings.push_back({shape.first, median_time(shape.second)});
+  for (const auto& [key, shape] : shapes) timings.push_back({shape.first, median(shape.second)});
   std::map<std::tuple<Collective, double, Count>, Timing> least;
   for (const Timing& timing : events.collectives) {
     const auto& call = std::get<GroupCall>(timing.probe);

@@ -30,8 +30,8 @@ Rejection reject(const Job& job, Search& search, const FrameworkPtr& framework, 
   return {family, does_not_fit(describe_overflow(least->memory, node)), least->memory};
 }
 
-Message why_it_lost(const SearchResult& loser, const SearchResult& winner) {
-  const double ratio = loser.step / winner.step;
+Message why_it_lost(const SearchResult& loser, Seconds winner) {
+  const double ratio = loser.step / winner;
   if (ratio >= 1 + kLeastShownShare) return msg::verdict_slower(Percent{ratio - 1});
   return msg::verdict_but_less_simple(
       ratio > 1 - kLeastShownShare ? msg::verdict_as_fast() : msg::verdict_faster(Percent{1 / ratio - 1}));
@@ -85,6 +85,21 @@ FrameworkPtr framework_of_answer(PlanSearch& plan_search, const std::optional<Se
 
 }  // namespace
 
+std::vector<Choice> next_best(const Job& given, const Forecast& best, std::size_t most, const std::stop_token& stop) {
+  const FrameworkCandidates candidates(given);
+  const Job job = with_best_rollout(given, candidates, kForever, stop).value_or(given);
+  const Workload& workload = best.prediction.scenario.workload;
+  PlanSearch plan_search(job, candidates, stop);
+  Search& search = plan_search.search(workload.framework, family_of(workload.layout));
+  std::vector<Choice> choices;
+  for (const SearchResult& each : search.ranked(most + 1)) {
+    if (choices.size() == most || are_alike(each.scenario.workload.layout, workload.layout)) continue;
+    const SearchResult found = search.with_usual_allocator(search.finished(each));
+    choices.push_back({forecast(job, found.scenario), why_it_lost(found, best.prediction.time.step)});
+  }
+  return choices;
+}
+
 Plan plan(const Job& job, Extras extras, const std::stop_token& stop) {
   return plan(job, FrameworkCandidates(job), extras, stop);
 }
@@ -117,7 +132,7 @@ Plan plan(const Job& given, const FrameworkCandidates& candidates, Extras extras
     result.notes.push_back(msg::plan_batch_rules_out_ddp(describe({}, *problem)));
   result.choices.push_back({forecast(job, winner->scenario), why_it_won(*winner, others)});
   for (const SearchResult& other : others)
-    result.choices.push_back({forecast(job, other.scenario), why_it_lost(other, *winner)});
+    result.choices.push_back({forecast(job, other.scenario), why_it_lost(other, winner->step)});
   if (extras >= Extras::offers) {
     const Forecast& best = result.choices.front().forecast;
     result.switches = reliances_of(job, best.prediction);

@@ -16,8 +16,6 @@ namespace {
 constexpr Count kActionsForProof = 300'000;
 constexpr Count kMostActions = 10 * kActionsForProof;
 constexpr double kSettledGap = 0.01;
-// The bound leaves out buffers and temporaries, so the least bound need not be the least memory.
-constexpr std::size_t kLightestKept = 24;
 // These limit the memory of a search.
 constexpr std::size_t kMostLayoutBounds = 2000;
 constexpr std::size_t kMostSimulationsKept = 4;
@@ -28,12 +26,6 @@ constexpr double kLeastWithoutRecomputation = 2.0 / 3;
 constexpr double kWorthSplitting = 1.03;
 // The expandable allocator is asked for only where it adds this much to the chance of a fit.
 constexpr double kWorthAnAllocator = 0.01;
-
-// Where the host is the limit, many layouts tie, and the one that shows it leaves the GPU emptiest.
-double fullness_breaking_ties(const MemoryUse& use, const Node& node) {
-  constexpr double kTieBreak = 1e-9;
-  return fullness(use, node) + kTieBreak * (use.device / node.gpu.memory);
-}
 
 EnumMap<Offload, bool> open_offloads(const Job& job, const Framework& framework, Strategy strategy) {
   if (!job.layout.offload) return framework.strategies[strategy].offload;
@@ -51,6 +43,14 @@ double weight_of(const Layout& layout, Count gpus) {
        {layout.offload != Offload::none, layout.cp > 1, layout.tp > 1, layout.pp > 1, shards_alone})
     weight *= is_used ? kWorthComplexity : 1;
   return weight * (schedule_of(layout).splits_backward ? kWorthSplitting : 1);
+}
+
+bool are_alike(const Layout& a, const Layout& b) {
+  const auto outline = [](const Layout& layout) {
+    return std::tie(layout.strategy, layout.shard_group, layout.tp, layout.pp, layout.cp, layout.ep,
+                    layout.micro_batch, layout.recompute, layout.offload);
+  };
+  return outline(a) == outline(b);
 }
 
 SearchEffort& SearchEffort::operator+=(const SearchEffort& other) {
@@ -250,8 +250,29 @@ void Search::replay(const Subtree& subtree) {
   const MemoryUse memory = timed.simulation ? timed.simulation->with_waste(timed.least) : memory_of(scenario);
   const bool tight = !is_safe(memory, node_);
   std::optional<SearchResult>& best = tight ? tight_.best : safe_.best;
-  if (!limit_of(memory, node_) && (!best || subtree.score < best->score))
-    best = SearchResult{scenario, memory, tight, timed.step, subtree.score};
+  if (limit_of(memory, node_) || (best && subtree.score >= best->score)) return;
+  const SearchResult found{scenario, memory, tight, timed.step, subtree.score};
+  if (most_ranked_ > 0 && !tight) return rank(found);
+  best = found;
+}
+
+// The last of a full list stands as the best, so the search goes on until no bound can beat that one.
+void Search::rank(const SearchResult& found) {
+  const auto is_alike = [&](const SearchResult& other) {
+    return are_alike(other.scenario.workload.layout, found.scenario.workload.layout);
+  };
+  const auto place = std::ranges::upper_bound(ranked_, found.score, {}, &SearchResult::score);
+  if (std::any_of(ranked_.begin(), place, is_alike)) return;
+  const auto after = ranked_.insert(place, found) + 1;
+  ranked_.erase(std::remove_if(after, ranked_.end(), is_alike), ranked_.end());
+  if (ranked_.size() > most_ranked_) ranked_.pop_back();
+  if (ranked_.size() == most_ranked_) safe_.best = ranked_.back();
+}
+
+std::vector<SearchResult> Search::ranked(std::size_t most) {
+  most_ranked_ = most;
+  work_through(safe_, {});
+  return ranked_;
 }
 
 void Search::work_through(Queue& queue, SearchLimits limits) {
@@ -343,76 +364,6 @@ SearchResult Search::with_usual_allocator(SearchResult found) {
     found.memory = memory;
   }
   return found;
-}
-
-// For each strategy, the weightiest set that does not keep weights gathered has every switch that saves
-// memory.
-std::vector<Search::Branch*> Search::leanest() {
-  std::vector<Branch*> found;
-  for (const Strategy strategy : all_of<Strategy>()) {
-    Branch* last = nullptr;
-    for (Branch& branch : branches_) {
-      const Variant& variant = *branch.variant;
-      if (variant.strategies[strategy] && !variant.switches[SearchedSwitch::keep_gathered] &&
-          (last == nullptr || variant.weight > last->variant->weight))
-        last = &branch;
-    }
-    if (last != nullptr && std::ranges::count(found, last) == 0) found.push_back(&listed(*last));
-  }
-  return found;
-}
-
-// A larger micro-batch never needs less memory, so each mesh is tried with its smallest that runs.
-std::vector<Search::Light> Search::lightest() {
-  std::vector<Light> kept;
-  const auto is_among_lightest = [&](const Light& light) {
-    return kept.size() < kLightestKept || light.fullness < kept.back().fullness;
-  };
-  const auto try_mesh = [&](Branch* branch, const Layout& mesh) {
-    if (branch->is_refused[mesh.strategy]) return;
-    const Space& space = *branch->space;
-    std::optional<Count> smallest;
-    for (const Layout& blocks : space.blocks(mesh)) {
-      if (blocks.micro_batch > smallest.value_or(blocks.micro_batch)) continue;
-      for (const Layout& layout : space.placements(blocks)) {
-        if (!space.runs(layout)) continue;
-        const Scenario& scenario = space.scenario(layout);
-        const MemoryUse least = layout_bound(scenario)->bound(scenario).memory;
-        const Light light{branch, layout, fullness_breaking_ties(least, node_), !is_safe(least, node_)};
-        if (is_among_lightest(light) && tool_refuses(*branch, scenario)) continue;
-        smallest = layout.micro_batch;
-        kept.insert(std::ranges::upper_bound(kept, light.fullness, {}, &Light::fullness), light);
-        if (kept.size() > kLightestKept) kept.pop_back();
-      }
-    }
-  };
-  for (Branch* branch : leanest()) {
-    for (const Layout& mesh : branch->meshes) {
-      if (stop_.stop_requested()) throw Cancelled();
-      try_mesh(branch, mesh);
-    }
-  }
-  return kept;
-}
-
-bool Search::has_safe_fit() {
-  if (safe_.best) return true;
-  if (safe_.subtrees.empty() && safe_.over_limit.empty()) return false;
-  return std::ranges::any_of(lightest(), [&](const Light& each) {
-    return !each.is_risky && is_safe(memory_of(each.branch->space->scenario(each.layout)), node_);
-  });
-}
-
-std::optional<SearchResult> Search::smallest() {
-  std::optional<SearchResult> least;
-  for (const Light& light : lightest()) {
-    if (least && light.fullness >= fullness_breaking_ties(least->memory, node_)) break;
-    const Scenario& scenario = light.branch->space->scenario(light.layout);
-    const MemoryUse memory = memory_of(scenario);
-    if (!least || fullness_breaking_ties(memory, node_) < fullness_breaking_ties(least->memory, node_))
-      least = SearchResult{scenario, memory};
-  }
-  return least;
 }
 
 SearchEffort Search::effort() {

@@ -28,6 +28,9 @@ struct SearchResult {
 // What a layout's step is multiplied by for its score.
 double weight_of(const Layout& layout, Count gpus);
 
+// Whether two layouts differ only in details, such as the schedule or sequence parallelism.
+bool are_alike(const Layout& a, const Layout& b);
+
 struct SearchEffort {
   Count layouts = 0;
   Count simulated = 0;
@@ -52,6 +55,9 @@ class Search {
 
   // The best fit that is not safe. It is sought only as far as it would beat the safe one.
   const std::optional<SearchResult>& best_tight(SearchLimits limits = {});
+
+  // The best safe fits that differ in more than details, the best first. It must be the only call that searches.
+  [[nodiscard]] std::vector<SearchResult> ranked(std::size_t most);
 
   // A result with its stages balanced, and no more recomputation than it needs.
   [[nodiscard]] SearchResult finished(SearchResult found);
@@ -146,6 +152,7 @@ class Search {
   void play(Queue& queue, Subtree subtree);
   void simulate(Queue& queue, Subtree subtree);
   void replay(const Subtree& subtree);
+  void rank(const SearchResult& found);
   void work_through(Queue& queue, SearchLimits limits);
   [[nodiscard]] MemoryUse memory_of(const Scenario& scenario);
   void spare_layers(SearchResult& found);
@@ -168,6 +175,8 @@ class Search {
   std::map<int, Timed> timed_;  // These layouts wait for their replay.
   Queue safe_;
   Queue tight_;
+  std::size_t most_ranked_ = 0;
+  std::vector<SearchResult> ranked_;
   Count actions_ = 0;
   SearchEffort spent_;
 };

@@ -160,7 +160,8 @@ Drawing draw_plot(const Plot& plot, const Canvas& canvas) {
     }
   }
   for (const Threshold& threshold : plot.thresholds) (threshold.on_x ? x : y).include(threshold.value);
-  x.pad(std::ranges::any_of(plot.series, has_points) ? 0.06 : 0);
+  const bool is_filled = !plot.series.empty() && plot.series.front().style == Series::Style::layer;
+  x.pad(std::ranges::any_of(plot.series, has_points) && !is_filled ? 0.06 : 0);
   y.pad(0.1);
   const double top = add_legend(drawing, canvas, legend, add_title(drawing, plot.title));
   drawing.text({kMargin, top + 12}, plot.y.title, Ink::faint);

@@ -57,11 +57,11 @@ std::string svg_of(const Shape& shape, Theme theme) {
 }  // namespace
 
 std::uint32_t rgb_of(Ink ink, Theme theme) {
-  using Palette = std::array<std::uint32_t, 12>;
+  using Palette = std::array<std::uint32_t, 13>;
   constexpr Palette kLight{0xffffff, 0x1d232b, 0x5d6875, 0xe2e6eb, 0x0072b2, 0xe69f00,
-                           0x009e73, 0xcc79a7, 0x56b4e9, 0xd55e00, 0xd9cc2b, 0x9aa3ad};
+                           0x009e73, 0xcc79a7, 0x56b4e9, 0xd55e00, 0xd9cc2b, 0x9aa3ad, 0x10141a};
   constexpr Palette kDark{0x1f242b, 0xe6eaef, 0xa0abb8, 0x363d47, 0x2b8fd0, 0xe69f00,
-                          0x12b085, 0xcc79a7, 0x8fd0f5, 0xf0742a, 0xf0e442, 0x6f7a87};
+                          0x12b085, 0xcc79a7, 0x8fd0f5, 0xf0742a, 0xf0e442, 0x6f7a87, 0x10141a};
   return (theme == Theme::light ? kLight : kDark).at(static_cast<std::size_t>(ink));
 }
 

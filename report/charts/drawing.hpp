@@ -22,7 +22,8 @@ enum class Ink : std::uint8_t {
   sky,
   vermilion,
   yellow,
-  grey
+  grey,
+  black,  // It is for letters on a series' colour, in either theme.
 };
 enum class Theme : std::uint8_t { light, dark };
 constexpr auto enum_names(Theme /*tag*/) { return names("light", "dark"); }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "report/format/phrases.hpp"
+#include "report/charts/trace.hpp"
 
 namespace meshplan {
 namespace {
@@ -20,22 +21,42 @@ chart::LegendEntry look_of(MemoryPart part) {
   return {label_of(part), chart::series_ink(static_cast<std::size_t>(part))};
 }
 
-// The fullest action of each slice.
-std::vector<std::size_t> visible_actions(const std::vector<Seconds>& ends,
-                                         const std::vector<MemoryParts>& memory, Seconds step) {
-  std::vector<std::size_t> kept;
-  const auto slice = [&](std::size_t i) { return std::floor(ends[i] / step * kSlices); };
-  for (std::size_t i = 0; i < std::min(ends.size(), memory.size()); ++i) {
-    if (kept.empty() || slice(i) != slice(kept.back())) kept.push_back(i);
-    if (memory[i].total() >= memory[kept.back()].total()) kept.back() = i;
+// A level of memory, and the time from which it holds.
+struct Level {
+  Seconds from;
+  const MemoryParts* held;
+};
+
+// Actions that start in one slice of time are drawn as the fullest of them.
+std::vector<Level> visible_levels(const std::vector<Seconds>& ends, const std::vector<MemoryParts>& during, Seconds step) {
+  std::vector<Level> levels{{Seconds(), during.data()}};
+  const auto slice = [&](Seconds time) { return std::floor(time / step * kSlices); };
+  for (std::size_t i = 1; i < during.size(); ++i) {
+    Level& last = levels.back();
+    if (slice(ends[i - 1]) != slice(last.from)) {
+      levels.push_back({ends[i - 1], &during[i]});
+    } else if (during[i].total() >= last.held->total()) {
+      last.held = &during[i];
+    }
   }
-  return kept;
+  return levels;
 }
 
 Message tip_of(const ScalePoint& point, const Forecast& forecast) {
   return separated(msg::stacked, {describe_cluster(*point.job.cluster),
                                   describe_briefly(point.job, forecast.prediction.scenario.workload),
                                   figures(point.job, forecast)});
+}
+
+Message describe_held(const HeldTensors& tensors) {
+  switch (tensors.origin) {
+    case HeldTensors::Origin::saved: return msg::held_saved(tensors.name, tensors.count);
+    case HeldTensors::Origin::checkpoints: return msg::held_checkpoints(tensors.count);
+    case HeldTensors::Origin::buffers: return msg::held_buffers(tensors.name, tensors.count);
+    case HeldTensors::Origin::running: return msg::held_running(label_of(tensors.part));
+    case HeldTensors::Origin::other: break;
+  }
+  return label_of(tensors.part);
 }
 
 chart::Scale gib_scale() { return {msg::verbatim("GiB")}; }
@@ -80,25 +101,57 @@ chart::Bars host_memory_chart(const Prediction& prediction) {
           {{msg::caption_capacity, cluster.node.host_memory / kGiB}}};
 }
 
-chart::Plot memory_over_step_chart(const Recording& recording, Count stage) {
+chart::Plot memory_over_step_chart(const Prediction& prediction, const Recording& recording, Count stage) {
+  const MemoryUse& use = prediction.stage_memory.at(stage);
+  const Bytes overhead = use.device - use.allocated();
+  const StageMemory& memory = recording.memory.at(stage);
+  const std::vector<Seconds>& ends = recording.timeline.stages[stage].action_ends;
+  const Seconds step = recording.timeline.step;
+  const std::vector<Level> levels = visible_levels(ends, memory.during, step);
   chart::Plot plot{recording.memory.size() > 1 ? msg::title_tensors_on_stage(stage) : msg::title_tensors(),
                    {msg::caption_time, Unit::seconds},
-                   gib_scale()};
-  const std::vector<Seconds>& ends = recording.timeline.stages[stage].action_ends;
-  const std::vector<MemoryParts>& memory = recording.memory[stage];
-  const std::vector<std::size_t> shown = visible_actions(ends, memory, recording.timeline.step);
-  std::vector<double> heights(shown.size());
+                   gib_scale(),
+                   {},
+                   {{msg::caption_capacity, prediction.scenario.cluster->node.gpu.memory / kGiB}}};
+  std::vector<Bytes> heights(levels.size());
+  const auto add_layer = [&](const chart::LegendEntry& look, const auto& thickness) {
+    chart::Series layer{look.name, Style::layer, look.ink};
+    for (std::size_t i = 0; i < levels.size(); ++i) {
+      const double height = (heights[i] += thickness(*levels[i].held)) / kGiB;
+      const Seconds until = i + 1 < levels.size() ? levels[i + 1].from : step;
+      if (layer.marks.empty() || layer.marks.back().y != height)
+        layer.marks.insert(layer.marks.end(), 2, {levels[i].from / kSecond, height});
+      layer.marks.back().x = until / kSecond;
+    }
+    // The tallest is drawn first.
+    plot.series.insert(plot.series.begin(), std::move(layer));
+  };
+  add_layer({msg::part_not_tensors, Ink::grey}, [&](const MemoryParts& /*held*/) { return overhead; });
   for (const MemoryPart part :
        {MemoryPart::weights, MemoryPart::optimizer, MemoryPart::gradients, MemoryPart::buffers,
         MemoryPart::rollout, MemoryPart::activations, MemoryPart::logits, MemoryPart::temporaries}) {
-    if (std::ranges::none_of(shown, [&](std::size_t i) { return memory[i][part] > kByte; })) continue;
-    chart::Series layer{look_of(part).name, Style::layer, look_of(part).ink};
-    for (std::size_t k = 0; k < shown.size(); ++k)
-      layer.marks.push_back({ends[shown[k]] / kSecond, heights[k] += memory[shown[k]][part] / kGiB});
-    // The tallest is drawn first.
-    plot.series.insert(plot.series.begin(), std::move(layer));
+    if (std::ranges::any_of(levels, [&](const Level& level) { return (*level.held)[part] > kByte; }))
+      add_layer(look_of(part), [&](const MemoryParts& held) { return held[part]; });
   }
+  const Bytes peak = memory.during[memory.peak].total() + overhead;
+  const Seconds when = memory.peak == 0 ? Seconds() : ends[memory.peak - 1];
+  const StageProgram& program = recording.program.stages[stage];
+  plot.series.push_back({Message(), Style::points, Ink::text,
+                         {{when / kSecond, peak / kGiB, msg::caption_peak(peak), action_label(program, memory.peak), -1, true}}});
+  // A step that was cut short may hold fewer micro-batches at once than the whole one.
+  if (use.device > peak + kMiB) plot.thresholds.push_back({msg::caption_whole_step_peak(use.device), use.device / kGiB});
   return plot;
+}
+
+std::vector<Row> peak_rows(const StageMemory& memory) {
+  constexpr std::size_t kMostRows = 10;
+  const Bytes all = memory.during[memory.peak].total();
+  std::vector<Row> rows{heading({msg::title_largest_at_peak, msg::caption_kind, msg::caption_size, msg::caption_share})};
+  for (const HeldTensors& each : memory.at_peak) {
+    if (rows.size() > kMostRows) break;
+    rows.push_back({{describe_held(each)}, {label_of(each.part), Tone::faint}, {each.bytes}, {Percent{each.bytes / all}}});
+  }
+  return rows;
 }
 
 chart::Bars step_chart(const Plan& plan) {

@@ -4,6 +4,7 @@
 #include "planner/capacity/capacity.hpp"
 #include "planner/capacity/scaling.hpp"
 #include "report/charts/chart.hpp"
+#include "report/format/table.hpp"
 
 namespace meshplan {
 
@@ -12,7 +13,10 @@ chart::LegendEntry look_of(TimePart part);
 
 chart::Bars memory_chart(const Prediction& prediction);
 chart::Bars host_memory_chart(const Prediction& prediction);
-chart::Plot memory_over_step_chart(const Recording& recording, Count stage);
+
+// Its top is what the GPU must have, since the allocator's waste and the context lie under the tensors.
+chart::Plot memory_over_step_chart(const Prediction& prediction, const Recording& recording, Count stage);
+std::vector<Row> peak_rows(const StageMemory& memory);
 
 // A bar for each family that fits.
 chart::Bars step_chart(const Plan& plan);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <span>
 #include <utility>
 
@@ -15,18 +14,16 @@ namespace meshplan {
 namespace {
 
 constexpr double kLane = 24;
-constexpr double kBand = kLane - 2;
+constexpr double kCriticalLine = 3;
+constexpr double kBand = kLane - kCriticalLine - 2;
 constexpr double kColumn = 2;
 constexpr double kLaneHeading = 22;
 constexpr double kLaneNames = 118;
 // Spans this many pixels wide are told apart by a gap, and those this wide are named.
 constexpr double kPartedWidth = 5;
 constexpr double kNamedWidth = 96;
-
-// The first span that ends after a time. The spans of a lane do not overlap.
-auto span_after(const std::vector<Span>& spans, Seconds time) {
-  return std::ranges::partition_point(spans, [&](const Span& span) { return span.end <= time; });
-}
+constexpr double kNamedPassWidth = 17;
+constexpr double kDigitWidth = 7;
 
 // Each part's share of the time between two moments. A long run of spans is sampled, by a stride that no
 // short cycle divides.
@@ -58,13 +55,11 @@ void add_column(chart::Drawing& drawing, chart::Point top, const EnumMap<TimePar
   }
 }
 
-// A pass is put in words. Any other action is shown as the program lists it.
-Message action_label(const Action& action, const StageProgram& stage) {
-  const auto* compute = std::get_if<Compute>(&action);
-  if (compute == nullptr) return msg::verbatim(describe(action, stage));
-  static constexpr EnumMap<Gradients, const MessageKindOf<0>*> kBackward{{&msg::part_backward, &msg::part_input_gradient, &msg::part_weight_gradient}};
-  return msg::span_pass(compute->pass == Pass::forward ? msg::part_forward : *kBackward[compute->gradients],
-                        compute->block, compute->micro_batch);
+// White letters are lost on the pale colours.
+void add_label(chart::Drawing& drawing, chart::Point at, const Message& label, const chart::LegendEntry& look) {
+  const bool is_dark = look.opacity > 0.7 && (look.ink == chart::Ink::blue || look.ink == chart::Ink::vermilion || look.ink == chart::Ink::text);
+  const chart::Ink solid = is_dark ? chart::Ink::paper : chart::Ink::black;
+  drawing.text(at, label, look.opacity > 0.7 ? solid : chart::Ink::text).size = chart::kTextSize - 1;
 }
 
 }  // namespace
@@ -78,24 +73,18 @@ Seconds TimelineChart::Frame::time(double x) const {
 }
 
 void TimelineChart::add(const Message& title, std::shared_ptr<const Recording> recording) {
-  const std::vector<StageTimeline>& stages = recording->timeline.stages;
-  for (std::size_t stage = 0; stage < stages.size(); ++stage) {
-    std::map<std::optional<Axis>, std::vector<Span>> by_lane;
-    for (const Span& span : stages[stage].spans) {
-      if (span.end <= span.start) continue;
-      by_lane[span.lane].push_back(span);
-      shown_[span.part] = true;
-      end_ = std::max(end_, span.end);
-    }
-    Message heading = stages.size() > 1 ? msg::dotted(title, msg::caption_stage(stage)) : title;
-    for (auto& [axis, spans] : by_lane) {
-      std::ranges::sort(spans, {}, [](const Span& span) { return span.start.value(); });
+  const std::size_t stages = recording->timeline.stages.size();
+  for (std::size_t stage = 0; stage < stages; ++stage) {
+    Message heading = stages > 1 ? msg::dotted(title, msg::caption_stage(stage)) : title;
+    for (Lane& lane : lanes_of(*recording, stage)) {
+      for (const Span& span : lane.spans) shown_[span.part] = true;
+      end_ = std::max(end_, lane.spans.back().end);
       if (!heading.empty()) height_ += kLaneHeading;
-      lanes_.push_back({std::exchange(heading, {}), label_of(axis), &recording->program.stages[stage],
-                        std::move(spans), height_});
+      tracks_.push_back({std::exchange(heading, {}), std::move(lane), recording.get(), stage, height_});
       height_ += kLane;
     }
   }
+  has_critical_path_ = has_critical_path_ || !recording->critical_path.empty();
   recordings_.push_back(std::move(recording));
 }
 
@@ -105,13 +94,16 @@ TimelineChart::Frame TimelineChart::add_frame(chart::Drawing& drawing, const cha
   for (const TimePart part : all_of<TimePart>()) {
     if (shown_[part]) legend.push_back(look_of(part));
   }
+  if (has_critical_path_) legend.push_back({msg::caption_critical_path, chart::Ink::text});
   const double top = add_legend(drawing, canvas, legend, 6) + kLaneHeading;
   return {kLaneNames, std::max(kLaneNames + 1, canvas.width - chart::kMargin), top, window};
 }
 
 // Where spans are too narrow to tell apart, a column is stacked by their shares of its time.
-void TimelineChart::add_spans(chart::Drawing& drawing, const Lane& lane, const Frame& frame) {
-  const double top = frame.top + lane.top + 1;
+void TimelineChart::add_spans(chart::Drawing& drawing, const Track& track, const Frame& frame) {
+  const Lane& lane = track.lane;
+  const StageProgram& stage = track.recording->program.stages[track.stage];
+  const double top = frame.top + track.top + 1;
   for (double x = frame.left; x < frame.right;) {
     const auto span = span_after(lane.spans, frame.time(x));
     if (span == lane.spans.end() || span->start >= frame.window.to) break;
@@ -123,16 +115,34 @@ void TimelineChart::add_spans(chart::Drawing& drawing, const Lane& lane, const F
       x += kColumn;
       continue;
     }
-    const chart::LegendEntry look = look_of(span->part);
+    chart::LegendEntry look = look_of(span->part);
+    const auto* pass = lane.of_passes ? std::get_if<Compute>(&stage.actions[span->action]) : nullptr;
+    if (pass != nullptr && pass->gradients == Gradients::weight) look.opacity /= 2;
     drawing.box({x, top}, {end - 1, top + kBand}, look.ink, look.opacity);
-    if (end - x >= kNamedWidth && (span->lane || activity_of(span->part) == Activity::block_pass))
-      drawing.text({x + 4, top + kBand / 2}, span_label(*span, *lane.stage), chart::Ink::paper).size =
-          chart::kTextSize - 1;
+    if (pass != nullptr && end - x >= kNamedPassWidth + kDigitWidth * std::floor(std::log10(std::max(1, pass->micro_batch))))
+      add_label(drawing, {x + 2, top + kBand / 2}, pass_label(*pass), look);
+    if (pass == nullptr && end - x >= kNamedWidth)
+      add_label(drawing, {x + 4, top + kBand / 2}, span->lane || activity_of(span->part) == Activity::block_pass ? span_label(*span, stage) : look.name, look);
     x = end;
   }
 }
 
-chart::Drawing TimelineChart::draw(const chart::Canvas& canvas, Window window, double top) const {
+void TimelineChart::add_critical_path(chart::Drawing& drawing, const Track& track, const Frame& frame) {
+  const std::vector<Span>& pieces = track.lane.critical;
+  const double top = frame.top + track.top + 1 + kBand;
+  for (double x = frame.left; x < frame.right;) {
+    const auto piece = span_after(pieces, frame.time(x));
+    if (piece == pieces.end() || piece->start >= frame.window.to) break;
+    x = std::max(x, std::floor(frame.x(piece->start)));
+    const double end = std::max(x + 1, std::round(frame.x(piece->end)));
+    // Where the pieces are narrower than a pixel, the line is as strong as their share of its time.
+    drawing.box({x, top}, {end, top + kCriticalLine}, chart::Ink::text,
+                std::min(1.0, time_shares({piece, pieces.end()}, frame.time(x), frame.time(end)).total()));
+    x = end;
+  }
+}
+
+chart::Drawing TimelineChart::draw(const chart::Canvas& canvas, Window window, double top, std::optional<Pick> picked) const {
   chart::Drawing drawing{canvas.width};
   drawing.shapes.reserve(static_cast<std::size_t>(canvas.width * canvas.height / kLane));
   const Frame frame = add_frame(drawing, canvas, window);
@@ -147,12 +157,20 @@ chart::Drawing TimelineChart::draw(const chart::Canvas& canvas, Window window, d
       drawing.text({x, frame.top - 8}, tick_label(tick, chart::Unit::seconds), chart::Ink::faint,
                    chart::Anchor::middle);
   }
-  for (const Lane& lane : lanes_) {
-    const double y = frame.top + lane.top;
+  for (const Track& track : tracks_) {
+    const double y = frame.top + track.top;
     if (y + kLane < top || y - kLaneHeading > top + canvas.height) continue;
-    if (!lane.heading.empty()) drawing.text({chart::kMargin, y - 9}, lane.heading).bold = true;
-    drawing.text({frame.left - 8, y + kLane / 2}, lane.name, chart::Ink::faint, chart::Anchor::end);
-    add_spans(drawing, lane, frame);
+    if (!track.heading.empty()) drawing.text({chart::kMargin, y - 9}, track.heading).bold = true;
+    drawing.text({frame.left - 8, y + kBand / 2}, track.lane.name, chart::Ink::faint, chart::Anchor::end);
+    add_spans(drawing, track, frame);
+    add_critical_path(drawing, track, frame);
+  }
+  if (picked && span_of(*picked).end > window.from && span_of(*picked).start < window.to) {
+    const double left = frame.x(span_of(*picked).start) - 1;
+    const double right = frame.x(span_of(*picked).end) + 1;
+    const double y = frame.top + tracks_[picked->track].top;
+    drawing.box({left, frame.top}, {right, frame.top + height_}, chart::Ink::text, 0.1);
+    drawing.line({{left, y}, {right, y}, {right, y + kBand + 2}, {left, y + kBand + 2}, {left, y}}, chart::Ink::text, 2);
   }
   return drawing;
 }
@@ -162,19 +180,37 @@ Seconds TimelineChart::time_at(const chart::Canvas& canvas, Window window, doubl
   return add_frame(unused, canvas, window).time(x);
 }
 
-Message TimelineChart::describe_at(const chart::Canvas& canvas, Window window, chart::Point at) const {
+std::optional<TimelineChart::Pick> TimelineChart::pick_at(const chart::Canvas& canvas, Window window, chart::Point at) const {
   chart::Drawing unused;
   const Frame frame = add_frame(unused, canvas, window);
-  const auto lane = std::ranges::partition_point(
-      lanes_, [&](const Lane& each) { return frame.top + each.top + kLane < at.y; });
-  if (lane == lanes_.end() || at.y < frame.top + lane->top || at.x < frame.left) return {};
-  const auto span = span_after(lane->spans, frame.time(at.x));
-  if (span == lane->spans.end() || span->start > frame.time(at.x)) return {};
-  return separated(msg::stacked, {msg::colon(label_of(span->part), span->end - span->start),
-                                  span->part >= TimePart::generation
-                                      ? Message()
-                                      : action_label(lane->stage->actions[span->action], *lane->stage),
-                                  msg::span_start(span->start)});
+  const auto track = std::ranges::partition_point(
+      tracks_, [&](const Track& each) { return frame.top + each.top + kLane < at.y; });
+  if (track == tracks_.end() || at.y < frame.top + track->top || at.x < frame.left) return {};
+  const std::vector<Span>& spans = track->lane.spans;
+  const auto span = span_after(spans, frame.time(at.x));
+  if (span == spans.end() || span->start > frame.time(at.x + 1)) return {};
+  return Pick{static_cast<std::size_t>(track - tracks_.begin()), static_cast<std::size_t>(span - spans.begin())};
+}
+
+TimelineChart::Pick TimelineChart::along(Pick from, int spans) const {
+  const Count last = std::ssize(tracks_[from.track].lane.spans) - 1;
+  return {from.track, static_cast<std::size_t>(std::clamp<Count>(static_cast<Count>(from.span) + spans, 0, last))};
+}
+
+TimelineChart::Pick TimelineChart::across(Pick from, int tracks) const {
+  const auto track = static_cast<std::size_t>(std::clamp<Count>(static_cast<Count>(from.track) + tracks, 0, std::ssize(tracks_) - 1));
+  const std::vector<Span>& spans = tracks_[track].lane.spans;
+  return along({track, static_cast<std::size_t>(span_after(spans, span_of(from).start) - spans.begin())}, 0);
+}
+
+double TimelineChart::y_of(const chart::Canvas& canvas, Pick pick) const {
+  chart::Drawing unused;
+  return add_frame(unused, canvas, whole()).top + tracks_[pick.track].top + kBand / 2;
+}
+
+Messages TimelineChart::describe(Pick pick) const {
+  const Track& track = tracks_[pick.track];
+  return describe_span(*track.recording, track.stage, track.lane, span_of(pick));
 }
 
 }  // namespace meshplan

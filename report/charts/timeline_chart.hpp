@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "report/charts/drawing.hpp"
-#include "sim/simulation.hpp"
+#include "report/charts/timeline_lanes.hpp"
 
 namespace meshplan {
 
@@ -16,26 +16,42 @@ class TimelineChart {
     Seconds to;
   };
 
-  // Adds a lane for the compute stream and for each communicator of every stage, below any added before.
+  // One span of one track.
+  struct Pick {
+    std::size_t track = 0;
+    std::size_t span = 0;
+  };
+
+  // Adds the lanes of every stage, below any added before.
   void add(const Message& title, std::shared_ptr<const Recording> recording);
 
   [[nodiscard]] Window whole() const { return {Seconds(), end_}; }
 
   // It is as high as its lanes. Only those between `top` and `top + canvas.height` get their spans.
-  [[nodiscard]] chart::Drawing draw(const chart::Canvas& canvas, Window window, double top = 0) const;
+  [[nodiscard]] chart::Drawing draw(const chart::Canvas& canvas, Window window, double top = 0,
+ std::optional<Pick> picked = {}) const;
 
   [[nodiscard]] Seconds time_at(const chart::Canvas& canvas, Window window, double x) const;
 
   // What ran at a point of the drawing, if anything did.
-  [[nodiscard]] Message describe_at(const chart::Canvas& canvas, Window window, chart::Point at) const;
+  [[nodiscard]] std::optional<Pick> pick_at(const chart::Canvas& canvas, Window window, chart::Point at) const;
+
+  // The span so many further along its track, or the nearest one so many tracks down. Both stop at the ends.
+  [[nodiscard]] Pick along(Pick from, int spans) const;
+  [[nodiscard]] Pick across(Pick from, int tracks) const;
+
+  [[nodiscard]] const Span& span_of(Pick pick) const { return tracks_[pick.track].lane.spans[pick.span]; }
+  [[nodiscard]] double y_of(const chart::Canvas& canvas, Pick pick) const;
+  [[nodiscard]] Messages describe(Pick pick) const;
 
  private:
-  struct Lane {
+  // A lane in its place.
+  struct Track {
     Message heading;  // Only the first lane of a stage has one.
-    Message name;
-    const StageProgram* stage = nullptr;
-    std::vector<Span> spans;  // They are sorted by start.
-    double top = 0;           // It is measured from the ruler.
+    Lane lane;
+    const Recording* recording = nullptr;
+    std::size_t stage = 0;
+    double top = 0;  // It is measured from the ruler.
   };
 
   struct Frame {
@@ -49,10 +65,12 @@ class TimelineChart {
   };
 
   Frame add_frame(chart::Drawing& drawing, const chart::Canvas& canvas, Window window) const;
-  static void add_spans(chart::Drawing& drawing, const Lane& lane, const Frame& frame);
+  static void add_spans(chart::Drawing& drawing, const Track& track, const Frame& frame);
+  static void add_critical_path(chart::Drawing& drawing, const Track& track, const Frame& frame);
 
   std::vector<std::shared_ptr<const Recording>> recordings_;
-  std::vector<Lane> lanes_;
+  std::vector<Track> tracks_;
+  bool has_critical_path_ = false;
   EnumMap<TimePart, bool> shown_;
   Seconds end_;
   double height_ = 0;

@@ -65,13 +65,22 @@ void write_memory(TraceWriter& out, std::size_t process, const StageTimeline& ti
         continue;
       shown = memory[i][part];
       out.event(R"("ph":"C","pid":{},"name":"GiB","ts":{:.3f},"args":{{"{}":{:.4f}}})", process,
-                i == 0 ? 0 : microseconds(timeline.action_ends[i]), name_of(part),
+                i == 0 ? 0 : microseconds(timeline.action_ends[i - 1]), name_of(part),
                 std::abs(memory[i][part] / kGiB));
     }
   }
 }
 
 }  // namespace
+
+Message action_label(const StageProgram& stage, std::size_t index) {
+  const Action& action = stage.actions[index];
+  const auto* compute = std::get_if<Compute>(&action);
+  if (compute == nullptr) return msg::verbatim(describe(action, stage));
+  static constexpr EnumMap<Gradients, const MessageKindOf<0>*> kBackward{{&msg::part_backward, &msg::part_input_gradient, &msg::part_weight_gradient}};
+  return msg::span_pass(compute->pass == Pass::forward ? msg::part_forward : *kBackward[compute->gradients],
+                        compute->block, compute->micro_batch);
+}
 
 Message span_label(const Span& span, const StageProgram& stage) {
   const Action& action = stage.actions[span.action];
@@ -95,7 +104,7 @@ std::string to_chrome_trace(const Recording& recording) {
   for (std::size_t i = 0; i < recording.timeline.stages.size(); ++i) {
     write_spans(out, i + 1, recording.program.stages[i], recording.timeline.stages[i]);
     if (i < recording.memory.size())
-      write_memory(out, i + 1, recording.timeline.stages[i], recording.memory[i]);
+      write_memory(out, i + 1, recording.timeline.stages[i], recording.memory[i].during);
   }
   return out.finish();
 }

@@ -15,4 +15,7 @@ Message span_label(const Span& span, const StageProgram& stage);
 std::string to_chrome_trace(const Recording& recording);
 std::string to_chrome_trace(const std::vector<StreamSpan>& spans);
 
+// A pass is put in words. Any other action is shown as the program lists it.
+Message action_label(const StageProgram& stage, std::size_t index);
+
 }  // namespace meshplan

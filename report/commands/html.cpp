@@ -12,23 +12,66 @@
 #include "report/format/data_phrases.hpp"
 #include "report/format/offer_phrases.hpp"
 #include "report/format/phrases.hpp"
+#include "report/format/assumptions.hpp"
+#include "base/text.hpp"
 
 namespace meshplan {
 namespace {
 
-// The table of settings has two keys and their values in a row.
-constexpr std::size_t kSettingColumns = 4;
+std::string provider_of(const Node& node) {
+  return node.provider.empty() ? "none: these are machines of your own, or described by you" : node.provider;
+}
 
-void add_recommendation(Page& page, const Capacity& capacity) {
+std::string risk_of(const Prediction& prediction) {
+  // No forecast is good enough to promise less.
+  constexpr double kLeastRisk = 0.01;
+  const double risk = 1 - prediction.fit_probability;
+  return fmt::format("{}. The fullest GPU needs {} of its {}.",
+                     risk < kLeastRisk ? "Under 1%" : "About " + wording(msg::verbatim(Percent{risk})),
+                     wording(msg::verbatim(prediction.memory.device)),
+                     wording(msg::verbatim(prediction.scenario.cluster->node.gpu.memory)));
+}
+
+std::string answer_of(const Capacity& capacity, const Forecast& best) {
+  const std::string& model = capacity.job.model.architecture->name;
+  if (capacity.chosen && capacity.asked.trials > 1) {
+    return fmt::format("{} trials of {} take {}", capacity.asked.trials, model,
+                       wording(describe_total(capacity.chosen->time, capacity.chosen->cost)));
+  }
+  if (!best.run) return fmt::format("A step of {} takes {}", model, wording(msg::verbatim(best.prediction.time.step)));
+  return fmt::format("Training {} takes {}", model, wording(describe_total(best.run->time, best.run->cost)));
+}
+
+std::vector<Row> fact_rows(const Capacity& capacity, const Forecast& best) {
+  const Job& job = capacity.job;
+  const Prediction& prediction = best.prediction;
+  std::string machines = wording(capacity.chosen ? describe_cluster(*capacity.chosen) : describe_cluster(*job.cluster));
+  if (capacity.chosen)
+    machines += fmt::format(". Of {} clusters, this is {}.", format_count(real(capacity.clusters)), wording(describe_goal(capacity.asked.goal)));
+  std::string range = fmt::format("A step takes {}.", wording(msg::figure_range(prediction.fastest, prediction.slowest)));
+  if (best.run) {
+    range = fmt::format("Half of such runs end within {}, and 9 in 10 within {}. {}", wording(describe_total(best.run->time, best.run->cost)),
+                        wording(describe_total(best.run->time_p90, best.run->cost_p90)), range);
+  }
+  return {{{"Machines", Tone::faint}, {machines}},
+          {{"Provider", Tone::faint}, {provider_of(job.cluster->node)}},
+          {{"Price, and its date", Tone::faint}, {describe_price(job)}},
+          {{"Range", Tone::faint}, {range}},
+          {{"Risk of not fitting", Tone::faint}, {risk_of(prediction)}},
+          {{"How to run it", Tone::faint}, {recommendation(job, best)}}};
+}
+
+void add_answer(Page& page, const Capacity& capacity) {
   const Plan& plan = capacity.plan;
-  page.element("p", describe_work(capacity.asked), R"( class="faint")");
   if (!capacity.nearest.empty()) {
     page.element("h1", "No cluster meets the goal");
+    page.element("p", describe_work(capacity.asked), R"( class="faint")");
     page.paragraphs(describe_nearest(capacity));
     return;
   }
   if (plan.choices.empty()) {
     page.element("h1", plan.shortfall);
+    page.element("p", headline(capacity.job), R"( class="faint")");
     page.paragraphs(describe_conditions(capacity.job, plan));
     page.table(family_rows(plan));
     for (const Remedy& remedy : plan.remedies)
@@ -37,35 +80,16 @@ void add_recommendation(Page& page, const Capacity& capacity) {
     return;
   }
   const Forecast& best = plan.choices.front().forecast;
-  page.element(
-      "h1", capacity.chosen ? describe_cluster(*capacity.chosen) : describe_cluster(*capacity.job.cluster));
-  if (capacity.chosen)
-    page.element("p", fmt::format("Of {} clusters, this is {}.", capacity.clusters,
-                                  wording(describe_goal(capacity.asked.goal))));
-  if (capacity.chosen && capacity.asked.trials > 1) {
-    page.element("p",
-                 fmt::format("All {} trials take {}. The figures below are for one.", capacity.asked.trials,
-                             wording(describe_total(capacity.chosen->time, capacity.chosen->cost))));
-  }
-  page.element("p", recommendation(capacity.job, best), R"( class="strong")");
+  page.element("h1", answer_of(capacity, best));
+  page.element("p", describe_work(capacity.asked), R"( class="faint")");
+  if (capacity.asked.trials > 1) page.element("p", "The figures below are for one trial.");
   page.cards(figure_cards(capacity.job, best));
-  page.paragraphs(describe_conditions(capacity.job, plan));
-  page.paragraphs(describe_data(capacity.job, best));
-  if (best.run) page.paragraphs(describe_whole_run(*best.run));
-  page.table(family_rows(plan));
-  if (plan.frameworks.empty() && plan.options.empty()) return;
-  page.element("h2", "Offered, and not chosen");
-  for (const auto* offers : {&plan.frameworks, &plan.options}) {
-    for (const Offer& offer : *offers) {
-      page.element("p", separated(msg::dotted, {offer.change, describe_speedup(offer),
-                                                figures(capacity.job, offer.forecast)}));
-    }
-  }
+  page.table(fact_rows(capacity, best));
 }
 
 void add_frontier(Page& page, const Capacity& capacity) {
   if (capacity.frontier.empty()) return;
-  page.element("h2", "Other clusters");
+  page.element("h3", "Other clusters");
   if (capacity.frontier.front().cost) page.picture(frontier_chart(capacity));
   if (capacity.widths.size() > 1) page.table(cluster_plan_rows(capacity, capacity.widths, "Wide or narrow"));
   const bool by_gpu = capacity.by_gpu.size() > 1;
@@ -73,52 +97,87 @@ void add_frontier(Page& page, const Capacity& capacity) {
                                by_gpu ? "Best with each GPU" : "Cluster"));
 }
 
-void add_notes(Page& page, const Capacity& capacity, const Forecast& best) {
-  for (const auto* notes : {&capacity.notes, &capacity.plan.notes, &best.prediction.notes})
-    page.paragraphs(*notes, R"( class="warning")");
+void add_other_plans(Page& page, const Capacity& capacity) {
+  const Plan& plan = capacity.plan;
+  page.element("h3", "Other layouts on the same machines");
+  page.table(family_rows(plan));
+  std::vector<Row> rows{heading({"change", "speed", "memory", "whole run"})};
+  for (const auto* offers : {&plan.frameworks, &plan.options}) {
+    for (const Offer& offer : *offers) {
+      const Forecast& forecast = offer.forecast;
+      rows.push_back({{offer.change}, {describe_speedup(offer)}, {forecast.prediction.memory.device},
+                      {forecast.run ? describe_total(forecast.run->time, forecast.run->cost) : Message()}});
+    }
+  }
+  if (rows.size() == 1) return;
+  page.element("h3", "Offered, and not chosen");
+  page.element("p", "These need other software, or change what is trained or its numerics.");
+  page.table(rows);
+}
+
+void add_scaling(Page& page, const Capacity& capacity, const Progress& progress) {
+  const Job& job = capacity.job;
+  const Scaling scaling = scale_around(job, progress);
+  page.element("h3", "More or fewer nodes");
+  const bool shows_cost = capacity.frontier.empty() && run_cost(capacity.plan.choices.front().forecast);
+  page.picture(shows_cost ? cost_chart(scaling, job.cluster->nodes()) : scaling_chart(scaling, job.cluster->nodes()));
+  page.table(scaling_rows(scaling));
+  for (const Message& advice : scaling_advice(scaling)) page.element("p", without_keys(advice));
+}
+
+Messages notes_of(const Capacity& capacity) {
+  Messages all;
+  for (const auto* notes : {&capacity.notes, &capacity.plan.notes, &capacity.plan.choices.front().forecast.prediction.notes})
+    all.insert(all.end(), notes->begin(), notes->end());
+  return all;
+}
+
+void add_assumptions(Page& page, const Capacity& capacity) {
+  const Job& job = capacity.job;
+  const Forecast& best = capacity.plan.choices.front().forecast;
+  page.element("h2", "Assumptions");
+  page.element("p", "These are meshplan's forecasts, not measurements. The cost is that of the machines alone, without "
+                    "storage, traffic or tax.");
+  for (const Message& note : notes_of(capacity)) page.element("p", without_keys(note), R"( class="warning")");
+  for (const Messages& sentences : {describe_conditions(job, capacity.plan), describe_data(job, best),
+                                    best.run ? describe_whole_run(*best.run) : Messages()}) {
+    for (const Message& sentence : sentences) page.element("p", without_keys(sentence));
+  }
+  page.table(assumption_rows(job, best.prediction.scenario.workload));
 }
 
 }  // namespace
 
 std::string to_html(const Capacity& capacity, const Progress& progress) {
   Page page;
-  add_recommendation(page, capacity);
+  add_answer(page, capacity);
+  if (capacity.is_answered() || !capacity.frontier.empty()) page.element("h2", "Alternatives");
   add_frontier(page, capacity);
   if (capacity.is_answered()) {
-    const Job& job = capacity.job;
-    const Forecast& best = capacity.plan.choices.front().forecast;
-    const Scaling scaling = scale_around(job, progress);
-    page.element("h2", "More or fewer nodes");
-    if (capacity.frontier.empty() && run_cost(best)) page.picture(cost_chart(scaling, job.cluster->nodes()));
-    page.picture(scaling_chart(scaling, job.cluster->nodes()));
-    page.table(scaling_rows(scaling));
-    page.paragraphs(scaling_advice(scaling));
+    const Prediction& prediction = capacity.plan.choices.front().forecast.prediction;
+    add_scaling(page, capacity, progress);
+    add_other_plans(page, capacity);
+    add_assumptions(page, capacity);
     page.element("h2", "Memory and time");
-    page.picture(memory_chart(best.prediction));
-    page.picture(host_memory_chart(best.prediction));
+    page.picture(memory_chart(prediction));
+    page.picture(host_memory_chart(prediction));
     page.picture(step_chart(capacity.plan));
-    page.element("p", describe_bottleneck(best.prediction.time));
-    page.element("h2", "Assumptions");
-    page.element("p", fmt::format("These are meshplan's forecasts, not measurements. The price is {}.",
-                                  wording(describe_price(job))));
-    add_notes(page, capacity, best);
-    std::vector<Row> settings;
-    for (const auto& [key, value] : resolved_keys(job, best.prediction.scenario)) {
-      if (settings.empty() || settings.back().size() == kSettingColumns) settings.emplace_back();
-      settings.back().insert(settings.back().end(), {{key, Tone::faint}, {value}});
-    }
-    page.table(settings);
+    page.element("p", describe_bottleneck(prediction.time));
   }
   return page.document("Training plan: " + capacity.asked.model.architecture->name);
 }
 
 std::string to_html_fragment(const Capacity& capacity) {
   Page page;
-  add_recommendation(page, capacity);
+  add_answer(page, capacity);
   if (capacity.is_answered()) {
-    page.picture(memory_chart(capacity.plan.choices.front().forecast.prediction));
+    const Forecast& best = capacity.plan.choices.front().forecast;
+    page.paragraphs(describe_conditions(capacity.job, capacity.plan));
+    page.paragraphs(describe_data(capacity.job, best));
+    page.paragraphs(notes_of(capacity), R"( class="warning")");
+    add_other_plans(page, capacity);
+    page.picture(memory_chart(best.prediction));
     page.picture(step_chart(capacity.plan));
-    add_notes(page, capacity, capacity.plan.choices.front().forecast);
   }
   add_frontier(page, capacity);
   return page.fragment();

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "planner/targets/target.hpp"
 #include "report/commands/json_value.hpp"
+#include "planner/job/job_keys.hpp"
 
 namespace meshplan {
 namespace {
@@ -101,12 +102,25 @@ Json targets() {
   return rows;
 }
 
+Json keys(const Catalogue& catalogue) {
+  Json rows = Json::array();
+  for (const JobKey& key : job_keys()) {
+    if (key.type == JobKey::Type::section) continue;
+    // The names of models and machines have lists of their own.
+    std::vector<std::string> values = key.names_file ? std::vector<std::string>() : key.choices_in(catalogue);
+    if (key.type == JobKey::Type::flag) values = {"true", "false"};
+    rows.push_back({{"key", key.path}, {"flag", key.flag.name}, {"meaning", key.help->english}, {"values", values}});
+  }
+  return rows;
+}
+
 Json rows_of(Listed what, const Catalogue& catalogue) {
   switch (what) {
     case Listed::models: return models();
     case Listed::gpus: return gpus(catalogue);
     case Listed::nodes: return nodes(catalogue);
     case Listed::targets: return targets();
+    case Listed::keys: return keys(catalogue);
     case Listed::frameworks: break;
   }
   return frameworks();

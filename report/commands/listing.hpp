@@ -6,9 +6,9 @@
 
 namespace meshplan {
 
-enum class Listed : std::uint8_t { models, gpus, nodes, frameworks, targets };
+enum class Listed : std::uint8_t { models, gpus, nodes, frameworks, targets, keys };
 constexpr auto enum_names(Listed /*tag*/) {
-  return names("models", "gpus", "nodes", "frameworks", "targets");
+  return names("models", "gpus", "nodes", "frameworks", "targets", "keys");
 }
 
 std::string list_as_json(Listed what, const Catalogue& catalogue);

@@ -14,6 +14,7 @@ inline constexpr std::string_view kPageStyle = R"(<style>
 .meshplan{font:15px/1.5 system-ui,sans-serif;color:#1d232b;background:#fff;max-width:860px;margin:auto;padding:1.5em}
 .meshplan h1{font-size:1.5em;line-height:1.25;margin:.3em 0}
 .meshplan h2{font-size:1.15em;margin:1.8em 0 .5em;border-bottom:1px solid #e2e6eb}
+.meshplan h3{font-size:1em;margin:1.4em 0 .3em}
 .meshplan p,.meshplan li,.meshplan h1{overflow-wrap:anywhere}
 .meshplan p{margin:.4em 0}
 .meshplan svg{max-width:100%;height:auto}
@@ -24,6 +25,8 @@ inline constexpr std::string_view kPageStyle = R"(<style>
 .meshplan .cards{display:flex;flex-wrap:wrap;gap:.8em;margin:1em 0}
 .meshplan .cards div{flex:1 1 9em;background:#f3f5f8;border-radius:8px;padding:.7em 1em}
 .meshplan .cards b{display:block;font-size:1.5em}
+@media print{.meshplan{font-size:12px;padding:0;print-color-adjust:exact}
+.meshplan svg,.meshplan tr,.meshplan .cards{break-inside:avoid}.meshplan h2,.meshplan h3{break-after:avoid}}
 </style>
 )";
 

@@ -168,7 +168,8 @@ class PipelineBound {
       const MessageCost& message = stages_[stage].messages[action.pass][*direction];
       Seconds& queue = clock.queue[*direction];
       queue = std::max(queue, clock.now) + message.send;
-      clock.last_send = arrival = queue + message.extra;
+      arrival = queue + message.extra;
+      if (!action.paired) clock.last_send = arrival;
     });
     Seconds end;
     for (Count stage = 0; stage < pipeline.stages; ++stage) {

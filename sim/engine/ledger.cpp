@@ -3,24 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "sim/cost/rollout.hpp"
 
 namespace meshplan {
 namespace {
-
-MemoryPart part_of(BufferKind kind) {
-  switch (kind) {
-    case BufferKind::block_gradients:
-    case BufferKind::gradient_shard:
-    case BufferKind::whole_gradients:
-    case BufferKind::tied_gradient: return MemoryPart::gradients;
-    case BufferKind::held_inputs: return MemoryPart::activations;
-    case BufferKind::cast_weights:
-    case BufferKind::update_scratch: return MemoryPart::temporaries;
-    default: return MemoryPart::buffers;
-  }
-}
 
 // CUDA queues about a thousand launches, which are those of this many layers.
 constexpr Count kLayersOfLead = 32;
@@ -126,8 +114,11 @@ MemoryParts only(MemoryPart part, Bytes bytes) {
 
 class LedgerKeeper {
  public:
-  LedgerKeeper(const ModelWork& work, const MemoryParts& persistent)
-      : work_(work), totals_(totals_of(work)), ledger_{.peak = persistent, .end = persistent} {}
+  LedgerKeeper(const ModelWork& work, const MemoryParts& persistent, bool follows_actions)
+      : work_(work), totals_(totals_of(work)), follows_actions_(follows_actions), ledger_{.peak = persistent, .end = persistent} {}
+
+  // Returns the most that was allocated during the action.
+  MemoryParts end_action() { return larger(std::exchange(in_action_, {}), ledger_.end); }
 
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
 
@@ -138,6 +129,7 @@ class LedgerKeeper {
 
   // Memory rises for a moment by `parts`, which come to `more`.
   void reach(Bytes more, const MemoryParts& parts, bool in_pass = true) {
+    if (follows_actions_) in_action_ = larger(in_action_, ledger_.end + parts);
     if (in_pass && held_ + more > most_in_pass_) {
       most_in_pass_ = held_ + more;
       ledger_.pass_peak = ledger_.end + parts;
@@ -188,6 +180,8 @@ class LedgerKeeper {
 
   const ModelWork& work_;
   std::vector<FootprintTotals> totals_;
+  bool follows_actions_;
+  MemoryParts in_action_;
   Ledger ledger_;  // Its end is what is allocated so far.
   Bytes held_ = ledger_.end.total();
   Bytes most_ = held_;
@@ -197,8 +191,21 @@ class LedgerKeeper {
 
 }  // namespace
 
-Ledger keep_ledger(const ModelWork& work, const StageProgram& stage, std::vector<MemoryParts>* after_each) {
-  LedgerKeeper keeper(work, stage.persistent.device);
+MemoryPart part_of(BufferKind kind) {
+  switch (kind) {
+    case BufferKind::block_gradients:
+    case BufferKind::gradient_shard:
+    case BufferKind::whole_gradients:
+    case BufferKind::tied_gradient: return MemoryPart::gradients;
+    case BufferKind::held_inputs: return MemoryPart::activations;
+    case BufferKind::cast_weights:
+    case BufferKind::update_scratch: return MemoryPart::temporaries;
+    default: return MemoryPart::buffers;
+  }
+}
+
+Ledger keep_ledger(const ModelWork& work, const StageProgram& stage, std::vector<MemoryParts>* during_each) {
+  LedgerKeeper keeper(work, stage.persistent.device, during_each != nullptr);
   for (const Action& action : stage.actions) {
     if (const auto* compute = std::get_if<Compute>(&action)) {
       keeper.run(*compute);
@@ -208,27 +215,33 @@ Ledger keep_ledger(const ModelWork& work, const StageProgram& stage, std::vector
     } else if (const auto* free = std::get_if<Free>(&action)) {
       keeper.add(part_of(free->buffer.kind), -1 * free->buffer.bytes);
     }
-    if (after_each != nullptr) after_each->push_back(keeper.ledger().end);
+    if (during_each != nullptr) during_each->push_back(keeper.end_action());
   }
   return keeper.ledger();
+}
+
+MemoryParts tensors_held(const Scenario& scenario, const MemoryParts& parts) {
+  const Workload& workload = scenario.workload;
+  MemoryParts held = workload.stack.streams_weights ? while_streaming(parts, workload.layout) : parts;
+  // Sums of fractions of bytes leave a rounding error where a part has been freed.
+  for (Bytes& part : held.values) part = part < kByte ? Bytes() : part;
+  held[MemoryPart::rollout] = held_by_engine(scenario);
+  held[MemoryPart::buffers] += receive_buffers(workload);
+  return held;
 }
 
 MemoryUse memory_use(const Scenario& scenario, const PersistentMemory& persistent, const MemoryParts& peak,
                      const MemoryParts& pass_peak) {
   const Cluster& cluster = *scenario.cluster;
-  const bool streams = scenario.workload.stack.streams_weights;
-  MemoryUse use{.at_peak = streams ? while_streaming(peak, scenario.workload.layout) : peak,
+  MemoryUse use{.at_peak = tensors_held(scenario, peak),
                 .persistent = persistent.device.total(),
                 .error = kErrors[kind_of(scenario.workload)].memory};
-  // Sums of fractions of bytes leave a rounding error where a part has been freed.
-  for (Bytes& part : use.at_peak.values) part = part < kByte ? Bytes() : part;
   const Stack& stack = scenario.workload.stack;
   const Node& node = cluster.node;
   const Generation& generation = node.gpu.generation;
   const Bytes awaiting = awaiting_reuse(scenario.workload);
-  const Bytes churn = (use.allocated() - use.persistent) * node.fragmentation_factor;
-  use.at_peak[MemoryPart::rollout] = held_by_engine(scenario);
-  use.at_peak[MemoryPart::buffers] += receive_buffers(scenario.workload);
+  const Bytes standing = use.persistent + use.at_peak[MemoryPart::rollout] + receive_buffers(scenario.workload);
+  const Bytes churn = (use.allocated() - standing) * node.fragmentation_factor;
   const Bytes loose =
       pass_peak[MemoryPart::logits] + pass_peak[MemoryPart::temporaries] + pass_peak[MemoryPart::buffers];
   const Bytes lost =

@@ -14,9 +14,11 @@ struct Ledger {
   MemoryParts pass_peak;     // This is the peak while a block runs, and so not in the update.
 };
 
-// `after_each`, if given, receives what is allocated after every action.
+MemoryPart part_of(BufferKind kind);
+
+// `during_each`, if given, receives the most that is allocated during every action.
 Ledger keep_ledger(const ModelWork& work, const StageProgram& stage,
-                   std::vector<MemoryParts>* after_each = nullptr);
+                   std::vector<MemoryParts>* during_each = nullptr);
 
 // The memory of one rank and its node.
 struct MemoryUse {
@@ -31,6 +33,9 @@ struct MemoryUse {
 
   [[nodiscard]] Bytes allocated() const { return at_peak.total(); }
 };
+
+// The tensors of a rank at a moment at which its ledger shows `parts`.
+MemoryParts tensors_held(const Scenario& scenario, const MemoryParts& parts);
 
 // It leaves out what a replay of the allocator finds, so it is the least that the rank may need.
 MemoryUse memory_use(const Scenario& scenario, const PersistentMemory& persistent, const MemoryParts& peak,

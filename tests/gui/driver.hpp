@@ -10,6 +10,7 @@
 #include <QMessageBox>
 #include <QTest>
 #include <stdexcept>
+#include <QMimeData>
 
 #include "base/files.hpp"
 #include "base/process.hpp"
@@ -102,7 +103,19 @@ class WindowTest : public testing::Test {
 
   void open(const std::string& job) {
     write_file(folder.file("job.yaml"), job);
-    window.open(folder.file("job.yaml"));
+    window.open({folder.file("job.yaml")});
+    settle();
+  }
+
+  void drop(const std::vector<std::string>& names) {
+    QList<QUrl> urls;
+    for (const std::string& name : names) urls << QUrl::fromLocalFile(text_of(folder.file(name)));
+    QMimeData files;
+    files.setUrls(urls);
+    QDragEnterEvent enter({9, 9}, Qt::CopyAction, &files, Qt::LeftButton, {});
+    QDropEvent release({9, 9}, Qt::CopyAction, &files, Qt::LeftButton, {});
+    QApplication::sendEvent(&window, &enter);
+    QApplication::sendEvent(&window, &release);
     settle();
   }
 

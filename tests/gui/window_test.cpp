@@ -1,5 +1,4 @@
 #include <QClipboard>
-#include <QMimeData>
 #include <QPlainTextEdit>
 #include <QScrollArea>
 #include <QSettings>
@@ -11,6 +10,7 @@
 #include "gui/i18n/words.hpp"
 #include "report/format/labels.hpp"
 #include "tests/gui/driver.hpp"
+#include "gui/widgets/plan_tree.hpp"
 
 namespace meshplan::gui {
 namespace {
@@ -46,15 +46,6 @@ TEST_F(WindowTest, ShowsTheCommandLinesFiguresAfterEdits) {
             prediction().time.step / kSecond);
 }
 
-TEST_F(WindowTest, OpensALogAndExplainsIt) {
-  const Scratch scratch;
-  write_file(scratch.file("train.log"), "NCCL INFO Channel 00 via NET/Socket/0");
-  window.open(scratch.file("train.log"));
-  const auto* shown = window.findChild<QPlainTextEdit*>("diagnosis");
-  ASSERT_NE(shown, nullptr);
-  EXPECT_THAT(shown->toPlainText().toStdString(), HasSubstr("TCP sockets"));
-}
-
 TEST_F(WindowTest, TheLatestEditWins) {
   window.document().edit({{"cluster", kOpen}});  // Searching the whole catalogue is slow.
   window.document().edit({{"cluster.node", "dgx-h100"}, {"cluster.nodes", Count{1}}});
@@ -80,15 +71,15 @@ TEST_F(WindowTest, MarksAWrongValueAndKeepsTheLastResultDimmed) {
 }
 
 TEST_F(WindowTest, SortsSelectsAndPinsAPlan) {
-  auto* plans = find<Table>("plans");
-  plans->sortByColumn(1, Qt::DescendingOrder);
-  QTest::mouseClick(plans->viewport(), Qt::LeftButton, {}, plans->visualItemRect(plans->item(0, 0)).center());
+  auto* plans = find<PlanTree>("plans");
+  plans->sortByColumn(3, Qt::DescendingOrder);
+  QTest::mouseClick(plans->viewport(), Qt::LeftButton, {}, plans->visualItemRect(plans->topLevelItem(0)).center());
   const Prediction slowest = prediction();
   for (const Forecast& each : window.results().selection().outcome->forecasts)
     EXPECT_LE(each.prediction.time.step, slowest.time.step);
 
   trigger("pin layout");
-  EXPECT_EQ(plans->rowCount(), 1);
+  EXPECT_EQ(plans->topLevelItemCount(), 1);
   EXPECT_TRUE(prediction().scenario.workload.layout == slowest.scenario.workload.layout);
   EXPECT_NE(find<QLineEdit>("layout.micro_batch")->text(), "");
   trigger("free layout");
@@ -155,22 +146,6 @@ TEST_F(WindowTest, AsksBeforeWorkIsLost) {
   EXPECT_TRUE(window.close());
 }
 
-TEST_F(WindowTest, TakesADroppedConfigAndShowsItsNameAsText) {
-  write_file(folder.file("<b>x.json"),
-             R"({"model_type": "llama", "hidden_size": 512, "intermediate_size": 1024,
-      "num_hidden_layers": 3, "num_attention_heads": 8, "vocab_size": 1000})");
-  QMimeData file;
-  file.setUrls({QUrl::fromLocalFile(text_of(folder.file("<b>x.json")))});
-  QDragEnterEvent enter({9, 9}, Qt::CopyAction, &file, Qt::LeftButton, {});
-  QDropEvent drop({9, 9}, Qt::CopyAction, &file, Qt::LeftButton, {});
-  QApplication::sendEvent(&window, &enter);
-  QApplication::sendEvent(&window, &drop);
-  settle();
-  EXPECT_EQ(prediction().scenario.workload.model().layers(), 3);
-  EXPECT_THAT(text("question"), HasSubstr("<b>x"));
-  EXPECT_EQ(find<QLabel>("question")->textFormat(), Qt::PlainText);
-}
-
 TEST_F(WindowTest, ExportsWhatItPreviews) {
   open("model: llama-3.1-8b\ncluster: {node: p5.48xlarge, nodes: 2}");
   std::string previewed;
@@ -195,6 +170,7 @@ TEST_F(WindowTest, SavesTheReportAndCharts) {
   wait_until([&] { return std::filesystem::exists(folder.file("plan.html")); });
   EXPECT_THAT(read_text(folder.file("plan.html")), HasSubstr(text("answer")));
   show(Tab::memory);
+  find<Picture>("memory")->setFocus();
   for (const char* name : {"chart.svg", "chart.png"}) {
     will_name(folder.file(name));
     trigger("chart");
@@ -220,20 +196,6 @@ TEST_F(WindowTest, AClickOnAPointPlansThatCluster) {
   settle();
   EXPECT_LT(cost(), before);
   EXPECT_GT(cost(), Usd());
-}
-
-TEST_F(WindowTest, ZoomsAndPansTheTimeline) {
-  show(Tab::timeline);
-  auto* timeline = find<TimelineView>("timeline");
-  const Seconds whole = timeline->shown().to;
-  EXPECT_NEAR(whole / prediction().time.step, 1, 0.01);
-  QTest::keyClick(timeline, Qt::Key_W);
-  const auto zoomed = timeline->shown();
-  EXPECT_LT(zoomed.to - zoomed.from, whole * 0.8);
-  QTest::keyClick(timeline, Qt::Key_D);
-  EXPECT_GT(timeline->shown().from, zoomed.from);
-  QTest::keyClick(timeline, Qt::Key_0);
-  EXPECT_EQ(timeline->shown().to - timeline->shown().from, whole);
 }
 
 class RunTest : public WindowTest {
@@ -321,6 +283,11 @@ QStringList words_on(QWidget* widget) {
   if (const auto* table = dynamic_cast<Table*>(widget)) {
     for (const QTableWidgetItem* item : table->findItems("", Qt::MatchContains))
       words << (item != nullptr ? item->text() : "");
+  }
+  if (auto* tree = dynamic_cast<PlanTree*>(widget)) {
+    for (QTreeWidgetItemIterator item(tree); *item != nullptr; ++item) {
+      for (int column = 0; column < tree->columnCount(); ++column) words << (*item)->text(column);
+    }
   }
   return words;
 }

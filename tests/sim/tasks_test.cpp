@@ -132,12 +132,13 @@ TEST(StackKeys, WithoutSyncEachBatchFsdpHoldsWholeGradients) {
 TEST(StackKeys, ReentrantFsdp1KeepsEachFrozenLayersInputAndItsGradient) {
   const auto saved = [](const std::string& stack) {
     const std::string rest = "layout: {strategy: fsdp, recompute: full, micro_batch: 4}\nstack: " + stack;
-    const Recording step = record_step(test::scenario(yaml("method: lora", rest)));
-    return std::ranges::max(step.memory.front(), {}, [](const MemoryParts& each) {
+    const Recording step = record_step(test::scenario(yaml("method: lora, seq_len: 2048", rest)));
+    return std::ranges::max(step.memory.front().during, {}, [](const MemoryParts& each) {
       return each[MemoryPart::activations].value();
     })[MemoryPart::activations];
   };
-  EXPECT_NEAR(saved("{fsdp_version: 1}") / saved("{fsdp_version: 1, reentrant: false}"), 2, 0.1);
+  // The gradients add 32 layers of 4 x 2048 x 4096 values of two bytes, which is 2 GiB.
+  EXPECT_NEAR((saved("{fsdp_version: 1}") - saved("{fsdp_version: 1, reentrant: false}")) / kGiB, 2, 0.2);
 }
 
 TEST(StackKeys, LogitsAndKernelsChangeWhatIsSaved) {

@@ -12,6 +12,7 @@
 #include "tools/refit/benchmarks.hpp"
 #include "tools/refit/constants.hpp"
 #include "tools/refit/errors.hpp"
+#include "base/median.hpp"
 
 namespace meshplan::refit {
 namespace {

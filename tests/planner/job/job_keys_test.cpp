@@ -60,6 +60,7 @@ TEST(JobKeys, EachWithLogicOfItsOwnSurvivesARoundTrip) {
         "model: {kind: mlp, widths: [4, 8, 2]}\ntraining: {steps: 7}",
         "model: {kind: dlrm, tables: 2, rows: 9, dim: 4, bottom: [3, 4], top: [1]}",
         "model: {kind: two-tower, rows: 9, dim: 4, tower: [8, 4]}", "model: {kind: resnet}", "model: gpt2",
+        "model: gpt2\ncluster: {gpu: tpu-v5p, gpus: 8, slices: 2}",
         "model: gpt2\ntraining: {lengths: " MESHPLAN_FUZZ_INPUTS "/../../../examples/data/chat-lengths.csv}",
         "model: gpt2\ntraining: {teacher: gpt2, rollout: {}}\nlayout: {pp: 2, stage_layers: [5, 7]}"}) {
     const JobEdits keys = resolved_plainly(test::job(yaml));

@@ -25,6 +25,22 @@ const Workload& recommended(const Plan& result) {
   return result.choices.at(0).forecast.prediction.scenario.workload;
 }
 
+TEST(Plan, RunnersUpAreOtherSafeLayoutsOfTheFamily) {
+  const Job job = test::job("model: llama-3.1-8b\ntraining: {seq_len: 2048}\ncluster: {nodes: 2}");
+  for (const Choice& choice : plan(job).choices) {
+    const Workload& best = choice.forecast.prediction.scenario.workload;
+    std::vector<Layout> seen{best.layout};
+    for (const Choice& next : next_best(job, choice.forecast, 3)) {
+      const Prediction& prediction = next.forecast.prediction;
+      EXPECT_EQ(family_of(prediction.scenario.workload.layout), family_of(best.layout));
+      EXPECT_GE(prediction.fit_probability, 0.9);
+      EXPECT_EQ(std::ranges::count(seen, prediction.scenario.workload.layout), 0);
+      seen.push_back(prediction.scenario.workload.layout);
+    }
+    EXPECT_EQ(seen.size(), 4);
+  }
+}
+
 RC_GTEST_PROP(Search, EqualsBruteForce, ()) {
   const auto any = [](std::initializer_list<const char*> values) {
     return *rc::gen::elementOf(std::vector<std::string>(values.begin(), values.end()));

@@ -5,6 +5,7 @@
 
 #include "model/lowering/lower.hpp"
 #include "tests/support/jobs.hpp"
+#include "sim/engine/critical_path.hpp"
 
 namespace meshplan {
 namespace {
@@ -88,7 +89,8 @@ TEST_F(FourStages, ASplitBackwardHasItsPapersBubble) {
   EXPECT_NEAR(bubble("zbv", 100), 3 * 100, 1);
   // deepseek-ai/DualPipe: (PP/2 - 1)(F&B + B - 3W) for PP chunks, where B is a whole backward and F&B is F + B.
   EXPECT_NEAR(bubble("dualpipev", 100), 3 * (300 + 200 - 3 * 100), 1);
-  EXPECT_NEAR(bubble("dualpipev", 80), 3 * (300 + 200 - 3 * 80), 1);
+  // That counts a whole backward where the drain runs only the input's half, so with unequal halves it is a bound.
+  EXPECT_THAT(bubble("dualpipev", 80), testing::AllOf(testing::Gt(601), testing::Le(3 * (300 + 200 - 3 * 80))));
 }
 
 // Narayanan et al. 2021, section 2.2: the bubble is (p - 1)(tf + tb) / v. Here p = 4, m = 12 and tf + tb =
@@ -101,6 +103,21 @@ TEST_F(FourStages, HasThePapersBubble) {
     EXPECT_NEAR(timeline.step.value(), 12 * 600 + bubble, 0.1) << layout;
     EXPECT_NEAR(timeline.stages.at(2).parts[TimePart::pipeline_bubble].value(), bubble, 0.1) << layout;
   }
+}
+
+// Under GPipe the stage with five layers runs its 12 x 1,500 s, and each other stage adds one micro-batch's 300 s.
+TEST_F(FourStages, TheCriticalPathStaysOnTheSlowestStage) {
+  lower_with("schedule: gpipe, stage_layers: [1, 1, 5, 1]");
+  const Timeline timeline = play();
+  std::vector<double> on_stage(4);
+  Seconds reached;
+  for (const auto& [stage, start, end] : critical_path(program, timeline)) {
+    EXPECT_NEAR(start.value(), reached.value(), 1e-6);
+    on_stage.at(stage) += (end - start).value();
+    reached = end;
+  }
+  EXPECT_NEAR(reached.value(), timeline.step.value(), 1e-6);
+  EXPECT_THAT(on_stage, testing::Pointwise(testing::DoubleNear(0.1), {300, 300, 18000, 300}));
 }
 
 TEST_F(FourStages, ADeadlockNamesWhatEachStageWaitsOn) {

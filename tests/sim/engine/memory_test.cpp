@@ -19,7 +19,7 @@ double state_per_parameter(const Prediction& prediction) {
   const std::vector<Action>& actions = step.program.stages.at(0).actions;
   const auto norm =
       std::ranges::find_if(actions, [](const Action& a) { return std::holds_alternative<GradientNorm>(a); });
-  const MemoryParts& parts = step.memory.at(0).at(norm - actions.begin());
+  const MemoryParts& parts = step.memory.at(0).during.at(norm - actions.begin());
   return (parts.total() - parts[MemoryPart::buffers]).value() / 8'030'261'248;
 }
 
@@ -30,6 +30,31 @@ TEST(Memory, HasZerosBytesAParameter) {
   EXPECT_NEAR(state_per_parameter(predict_8b(legacy, "strategy: zero1")), 4 + 12.0 / 64, 1e-9);
   EXPECT_NEAR(state_per_parameter(predict_8b(legacy, "strategy: zero2")), 2 + 14.0 / 64, 1e-9);
   EXPECT_NEAR(state_per_parameter(predict_8b(legacy, "strategy: zero3")), 16.0 / 64, 1e-9);
+}
+
+TEST(Memory, ARecordingReachesThePeakAndNamesAllOfIt) {
+  for (const char* layout : {"strategy: fsdp", "strategy: zero3, recompute: full", "pp: 4, schedule: zbv", "tp: 4, pp: 2"}) {
+    const Prediction prediction = predict_8b("framework: torchtitan", layout);
+    Bytes most;
+    for (const auto& [during, peak, at_peak] : record_step(prediction.scenario).memory) {
+      Bytes named;
+      for (const HeldTensors& tensors : at_peak) named += tensors.bytes;
+      EXPECT_NEAR(named / during.at(peak).total(), 1, 1e-6) << layout;
+      for (const MemoryParts& held : during) most = std::max(most, held.total());
+    }
+    EXPECT_NEAR(most / prediction.memory.allocated(), 1, 1e-9) << layout;
+  }
+}
+
+// Each of 32 layers keeps its input, of 4,096 x 4,096 values of two bytes.
+TEST(Memory, TheTensorsAtThePeakHaveTheCheckpoints) {
+  const Recording step = record_step(test::scenario(
+      "model: llama-3.1-8b\ntraining: {seq_len: 4096, method: lora, precision: bf16}\nlayout: {recompute: full}"));
+  const std::vector<HeldTensors>& held = step.memory.at(0).at_peak;
+  const auto checkpoints = std::ranges::find(held, HeldTensors::Origin::checkpoints, &HeldTensors::origin);
+  ASSERT_NE(checkpoints, held.end());
+  EXPECT_EQ(checkpoints->count, 32);
+  EXPECT_NEAR(checkpoints->bytes / kGiB, 1, 0.01);
 }
 
 TEST(Memory, RestsAsEachRecipeShould) {
