@@ -51,9 +51,10 @@ bench: build
 	.deps/tests/bin/python bench/dry_run.py
 	.deps/tests/bin/python bench/calibration.py
 
-# Records tests/golden again, after a change of behaviour that is meant.
+# Records tests/golden and docs/keys.md again, after a change of behaviour that is meant.
 golden: planner
 	python3 -B tests/golden/recording.py
+	python3 tools/key_reference.py build/bin/meshplan > docs/keys.md
 
 # Fits every constant to the reference data, and writes the profiles.
 refit: build

@@ -1,6 +1,7 @@
 // The commands that hold forecasts against measurements.
 #include "base/documents/fields.hpp"
 #include "base/files.hpp"
+#include "base/median.hpp"
 #include "base/messages/cli.hpp"
 #include "base/messages/common.hpp"
 #include "base/wording.hpp"
@@ -12,7 +13,6 @@
 #include "planner/calibration/measurement_reader.hpp"
 #include "planner/evidence/evidence.hpp"
 #include "report/commands/calibration.hpp"
-#include "base/median.hpp"
 
 namespace meshplan::cli {
 namespace {

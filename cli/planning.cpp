@@ -120,7 +120,8 @@ int compare_command(JobArguments arguments, const std::vector<std::string>& othe
     job.key = job.path = "";
     assign_paths(job, "");
     cases.push_back(plan_case(job.is_map() ? "job " + std::to_string(cases.size() + 1) : job.text,
-                              job.is_map() ? with_flags(job, arguments) : job_document(arguments), user_catalogue()));
+                              job.is_map() ? with_flags(job, arguments) : job_document(arguments),
+                              user_catalogue()));
   }
   print_result(arguments.json, cases);
   return kAnswered;

@@ -6,8 +6,8 @@
 #include "base/messages/catalogue.hpp"
 #include "base/messages/common.hpp"
 #include "base/messages/documents.hpp"
-#include "hwprofiles/constants.hpp"
 #include "base/text.hpp"
+#include "hwprofiles/constants.hpp"
 
 namespace meshplan {
 
@@ -51,12 +51,12 @@ EnumMap<Protocol, Seconds> read_hops(const Value& list) {
 
 Fabric fabric_named(std::string_view name) {
   const Profile profile = ProfileRegistry(hardware_profiles(), "fabrics").get(scalar(std::string(name), {}));
-  const Fields fields(profile.document, {"title", "shape", "efficiency", "all_to_all_efficiency", "latency_us",
-                                         "most_gb_s", "ring_hop_us", "tree_hop_us"});
+  const Fields fields(profile.document, {"title", "shape", "efficiency", "all_to_all_efficiency",
+                                         "latency_us", "most_gb_s", "ring_hop_us", "tree_hop_us"});
   Fabric fabric{.name = profile.name,
                 .title = fields.string("title"),
                 .shape = fields.maybe_choice<DomainShape>("shape").value_or(DomainShape::switched),
- .efficiency = fields.number("efficiency", kShare),
+                .efficiency = fields.number("efficiency", kShare),
                 .all_to_all_efficiency = fields.maybe_number("all_to_all_efficiency", kShare).value_or(1),
                 .latency = fields.maybe_number("latency_us", kNotNegative).value_or(0) * kMicrosecond,
                 .ring_hop = read_hops(fields.at("ring_hop_us")),
@@ -84,22 +84,23 @@ void read_generation(const Value& name, Gpu& gpu) {
             "tile_ramp_bytes", "wave_loss", "memory_efficiency", "attention_efficiency", "attention_backward",
             "half_speed_keys", "head_size_exponent", "optimizer_efficiency", "host_copy_efficiency",
             "most_drag", "kernel_overhead_us", "low_latency_gb_s", "nvls_efficiency", "context_gib",
-            "communicator_gib", "process_gib", "compute_capability", "misaligned_efficiency", "guessed", "extends", "scales_blocks", "matrix_tile", "least_error", "grouped_efficiency");
+            "communicator_gib", "process_gib", "compute_capability", "misaligned_efficiency", "guessed",
+            "extends", "scales_blocks", "matrix_tile", "least_error", "grouped_efficiency");
   const Fields fields(profile.document, {kKeys.begin(), kKeys.end()});
   const auto share = [&](std::string_view key) { return fields.number(key, kShare); };
   const auto amount = [&](std::string_view key) { return fields.number(key, kNotNegative); };
   gpu.generation = {.name = profile.name,
                     .compute_capability = fields.maybe_count("compute_capability", kPositive).value_or(0),
                     .scales_blocks = fields.maybe_flag("scales_blocks").value_or(false),
-.matrix_tile = fields.maybe_count("matrix_tile", kPositive).value_or(0),
-.least_error = fields.maybe_number("least_error", kNotNegative).value_or(0),
-.sustained = share("sustained"),
+                    .matrix_tile = fields.maybe_count("matrix_tile", kPositive).value_or(0),
+                    .least_error = fields.maybe_number("least_error", kNotNegative).value_or(0),
+                    .sustained = share("sustained"),
                     .straggler_spread = amount("straggler_spread"),
                     .fp8_efficiency = share("fp8_efficiency"),
                     .fp32_efficiency = share("fp32_efficiency"),
                     .misaligned_efficiency = share("misaligned_efficiency"),
                     .grouped_efficiency = fields.maybe_number("grouped_efficiency", kShare),
-.half_speed_tile = amount("half_speed_tile"),
+                    .half_speed_tile = amount("half_speed_tile"),
                     .tile_ramp = amount("tile_ramp_bytes") * kByte,
                     .wave_loss = amount("wave_loss"),
                     .memory_efficiency = share("memory_efficiency"),
@@ -134,7 +135,8 @@ TorusRules read_torus(const Value& section) {
     fields.at("cube").refuse(msg::catalogue_not_extents, msg::remove_it);
   for (const Value& shape : read_list(fields.at("shapes"))) {
     const std::vector<std::string> lengths = split(read_string(shape), 'x');
-    if (std::ssize(lengths) != rules.axes) shape.refuse(msg::catalogue_not_extents, msg::catalogue_write_extents);
+    if (std::ssize(lengths) != rules.axes)
+      shape.refuse(msg::catalogue_not_extents, msg::catalogue_write_extents);
     Extents& extents = rules.shapes.emplace_back(Extents{1, 1, 1});
     std::ranges::transform(lengths, extents.begin(), [&](const std::string& text) {
       Value length = shape;
@@ -177,7 +179,8 @@ Host read_host(const Value& section) {
   const Fields fields(section, {"gpus", "memory_gib", "vcpus", "network", "gbps"});
   Host host{.gpus = fields.count("gpus", kGpusPerNodeRange), .vcpus = fields.maybe_count("vcpus", kPositive)};
   if (const auto gib = fields.maybe_number("memory_gib", kGibRange)) host.memory = *gib * kGiB;
-  host.network = network_of(fields.choice<NetworkKind>("network"), fields.number("gbps", kRateRange) * kGbitPerSecond, host.gpus);
+  host.network = network_of(fields.choice<NetworkKind>("network"),
+                            fields.number("gbps", kRateRange) * kGbitPerSecond, host.gpus);
   return host;
 }
 
@@ -208,8 +211,9 @@ Gpu read_gpu(const Profile& profile) {
   check_format(profile.document);
   const Fields fields(
       profile.document,
-      {"format", "title", "generation", "sm_count", "memory_mib", "memory_gb_s", "tflop_s", "gemm_efficiency",
-       "power_w", "pcie_gen", "board", "device_names", "timed_in_runs", "note", "guessed", "sources", "host_link_gb_s", "host", "devices", "frameworks"});
+      {"format",          "title",   "generation",     "sm_count", "memory_mib",   "memory_gb_s",   "tflop_s",
+       "gemm_efficiency", "power_w", "pcie_gen",       "board",    "device_names", "timed_in_runs", "note",
+       "guessed",         "sources", "host_link_gb_s", "host",     "devices",      "frameworks"});
   const std::optional<double> host_link = fields.maybe_number("host_link_gb_s", kRateRange);
   Gpu gpu{.name = reference_to(profile),
           .title = fields.maybe_string("title").value_or(profile.name),
@@ -220,10 +224,11 @@ Gpu read_gpu(const Profile& profile) {
           .gemm_efficiency =
               fields.number("gemm_efficiency", {kShare.least, bounds_of(Constant::gemm_efficiency).most}),
           .power = fields.maybe_number("power_w", kPositive),
-          .pcie_rate = host_link ? *host_link * kGBPerSecond : kPcie3 * std::exp2(real(fields.count("pcie_gen", {1, 8}) - 3)),
-.has_own_host_link = host_link.has_value(),
-.devices = fields.maybe_count("devices", kGpusPerNodeRange).value_or(1),
-.frameworks = fields.strings("frameworks"),
+          .pcie_rate = host_link ? *host_link * kGBPerSecond
+                                 : kPcie3 * std::exp2(real(fields.count("pcie_gen", {1, 8}) - 3)),
+          .has_own_host_link = host_link.has_value(),
+          .devices = fields.maybe_count("devices", kGpusPerNodeRange).value_or(1),
+          .frameworks = fields.strings("frameworks"),
           .device_names = fields.strings("device_names"),
           .note = fields.maybe_string("note").value_or(""),
           .guessed = fields.strings("guessed")};

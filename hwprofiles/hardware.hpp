@@ -11,7 +11,16 @@
 
 namespace meshplan {
 
-enum class IntraNodeKind : std::uint8_t { nvswitch, nvlink, pcie, ici, neuronlink, neuronswitch, roce_mesh, ipu_link };
+enum class IntraNodeKind : std::uint8_t {
+  nvswitch,
+  nvlink,
+  pcie,
+  ici,
+  neuronlink,
+  neuronswitch,
+  roce_mesh,
+  ipu_link
+};
 constexpr auto enum_names(IntraNodeKind /*tag*/) {
   return names("nvswitch", "nvlink", "pcie", "ici", "neuronlink", "neuronswitch", "roce-mesh", "ipu-link");
 }
@@ -21,7 +30,8 @@ constexpr auto enum_names(NetworkKind /*tag*/) {
   return names("infiniband", "efa", "roce", "tcpx", "tcpxo", "ethernet", "dcn", "swarmx");
 }
 
-// How a domain's chips are wired: to a switch, each to every other, each to its neighbours, or to the host's bus.
+// How a domain's chips are wired: to a switch, each to every other, each to its neighbours, or to the host's
+// bus.
 enum class DomainShape : std::uint8_t { switched, mesh, torus, bus };
 constexpr auto enum_names(DomainShape /*tag*/) { return names("switch", "mesh", "torus", "bus"); }
 
@@ -59,7 +69,7 @@ struct IntraNode {
   std::optional<Count> island;  // The links join this many GPUs, if not all of the node's.
   std::optional<Count> domain;  // They join up to this many, if they reach past the node.
   TorusRules torus;
-  bool p2p = false;             // PCIe traffic between GPUs bypasses host memory.
+  bool p2p = false;  // PCIe traffic between GPUs bypasses host memory.
   Fabric fabric;
 };
 
@@ -78,16 +88,17 @@ struct Generation {
   Count compute_capability = 0;  // It is 80 for sm_80, and 0 for a part that is not NVIDIA's.
   bool scales_blocks = false;    // Its fp8 products take a scale for each block of elements.
   Count matrix_tile = 0;         // A systolic array pads a product's widths to multiples of this.
-  double least_error = 0;        // So little is known that a step's median error, in logarithms, is at least this.
-  double sustained = 1;  // After minutes at its power limit, a GPU keeps this share of a benchmark's rate.
+  double least_error = 0;  // So little is known that a step's median error, in logarithms, is at least this.
+  double sustained = 1;    // After minutes at its power limit, a GPU keeps this share of a benchmark's rate.
   double straggler_spread = 0;       // Speed has this standard deviation among GPUs of one kind.
   double fp8_efficiency = 1;         // It multiplies the share of peak that 16-bit products reach.
   double fp32_efficiency = 1;        // Without tensor cores, products reach this share of peak.
   double misaligned_efficiency = 1;  // The kernels that take any width run at this share of the rate.
-  std::optional<double> grouped_efficiency;  // Experts' products, whose sizes no compiler knows, run at this share.
-  double half_speed_tile = 0;        // A tile with this many FLOPs for each operand byte runs at half speed.
-  Bytes tile_ramp;                   // A tile's prologue and epilogue cost as much as this much more of k.
-  double wave_loss = 0;              // This share of the idle SMs in a last, partial wave is really lost.
+  std::optional<double>
+      grouped_efficiency;      // Experts' products, whose sizes no compiler knows, run at this share.
+  double half_speed_tile = 0;  // A tile with this many FLOPs for each operand byte runs at half speed.
+  Bytes tile_ramp;             // A tile's prologue and epilogue cost as much as this much more of k.
+  double wave_loss = 0;        // This share of the idle SMs in a last, partial wave is really lost.
   double memory_efficiency = 1;
   EnumMap<AttentionKind, std::optional<double>> attention_efficiency;  // It multiplies a large GEMM's rate.
   double attention_backward = 1;    // The newest kernel's backward pass has this share of its forward rate.
@@ -133,7 +144,7 @@ struct Gpu {
   std::optional<Host> host;
   Count devices = 1;                    // Launch configs count this many for each chip.
   std::vector<std::string> frameworks;  // A part that is no GPU runs only these. The usual one is first.
-  std::optional<IntraNode> board;  // An SXM or OAM part sits on this switch or mesh.
+  std::optional<IntraNode> board;       // An SXM or OAM part sits on this switch or mesh.
   Generation generation;
   std::vector<std::string> device_names;  // nvidia-smi calls it by these.
   std::string note;

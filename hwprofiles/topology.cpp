@@ -36,8 +36,9 @@ Count usual_slices(const Cluster& cluster, Count domain) {
 }
 
 bool is_real(const Cluster& cluster) {
-  return !is_torus(cluster.node.intra_node) || (cluster.gpus % gpus_per_slice(cluster) == 0 && torus_of(cluster) &&
-                                                cluster.slices.value_or(slices_of(cluster)) == slices_of(cluster));
+  return !is_torus(cluster.node.intra_node) ||
+         (cluster.gpus % gpus_per_slice(cluster) == 0 && torus_of(cluster) &&
+          cluster.slices.value_or(slices_of(cluster)) == slices_of(cluster));
 }
 
 // No two real sizes are further apart than the largest slices are.
@@ -49,7 +50,8 @@ Message nearest_sizes(Cluster cluster) {
     cluster.node.gpus = cluster.node.gpu.host->gpus;
   Messages sizes;
   for (const Count step : {-1, 1}) {
-    for (cluster.gpus = wanted + step; cluster.gpus > 0 && cluster.gpus <= wanted + reach; cluster.gpus += step) {
+    for (cluster.gpus = wanted + step; cluster.gpus > 0 && cluster.gpus <= wanted + reach;
+         cluster.gpus += step) {
       if (!is_real(cluster)) continue;
       sizes.push_back(msg::slice_size(cluster.gpus, describe_slices(cluster)));
       break;
@@ -72,7 +74,8 @@ Domain domain_holding(const Cluster& cluster, Count gpus) {
 Count gpus_per_slice(const Cluster& cluster) {
   const std::optional<Count> domain = cluster.node.intra_node.domain;
   if (!domain || cluster.gpus <= cluster.node.gpus) return cluster.gpus_in_use_per_node();
-  return ceil_div(cluster.nodes(), cluster.slices.value_or(usual_slices(cluster, *domain))) * cluster.node.gpus;
+  return ceil_div(cluster.nodes(), cluster.slices.value_or(usual_slices(cluster, *domain))) *
+         cluster.node.gpus;
 }
 
 std::optional<Torus> torus_of(const IntraNode& links, Count chips) {
@@ -110,9 +113,11 @@ std::optional<Problem> check_slices(const Cluster& cluster) {
   const Node& node = cluster.node;
   if (const std::optional<Count> slices = cluster.slices) {
     const std::optional<Count> domain = node.intra_node.domain;
-    if (!domain) return Problem{"cluster.slices", *slices, msg::slices_need_domain(node.gpu.title), msg::remove_it};
+    if (!domain)
+      return Problem{"cluster.slices", *slices, msg::slices_need_domain(node.gpu.title), msg::remove_it};
     if (*slices > cluster.nodes())
-      return Problem{"cluster.slices", *slices, msg::slices_outnumber_nodes(cluster.nodes()), msg::slices_give_size};
+      return Problem{"cluster.slices", *slices, msg::slices_outnumber_nodes(cluster.nodes()),
+                     msg::slices_give_size};
     if (gpus_per_slice(cluster) > std::max(*domain, node.gpus))
       return Problem{"cluster.slices", *slices, msg::slices_too_few(cluster.gpus, *domain), msg::remove_it};
   }

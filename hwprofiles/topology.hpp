@@ -1,5 +1,5 @@
-// A cluster as levels of domains. The innermost is what a part's own links join: a bridged pair, a board, a rack
-// or a slice. A node's bus joins its islands, and the network joins whatever is left apart.
+// A cluster as levels of domains. The innermost is what a part's own links join: a bridged pair, a board, a
+// rack or a slice. A node's bus joins its islands, and the network joins whatever is left apart.
 #pragma once
 
 #include "base/error.hpp"

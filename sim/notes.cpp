@@ -3,11 +3,11 @@
 #include "base/messages/common.hpp"
 #include "base/messages/forecast.hpp"
 #include "base/messages/model.hpp"
+#include "hwprofiles/topology.hpp"
 #include "model/ops/parts.hpp"
 #include "model/training/rules.hpp"
 #include "sim/cost/kernels.hpp"
 #include "sim/task_notes.hpp"
-#include "hwprofiles/topology.hpp"
 
 namespace meshplan {
 namespace {
@@ -32,8 +32,10 @@ Message guesses_that_matter(Guesses guessed, const Scenario& scenario) {
 void note_hardware(Messages& notes, const Scenario& scenario) {
   const Node& node = scenario.cluster->node;
   if (const Framework& framework = *scenario.workload.framework; !runs_on(framework, node.gpu)) {
-    notes.push_back(node.gpu.needs_own_software() ? msg::note_part_needs_software(framework.name, node.gpu.title, joined(node.gpu.frameworks, msg::list_or))
-                                                  : msg::note_software_needs_part(framework.name, node.gpu.title));
+    notes.push_back(node.gpu.needs_own_software()
+                        ? msg::note_part_needs_software(framework.name, node.gpu.title,
+                                                        joined(node.gpu.frameworks, msg::list_or))
+                        : msg::note_software_needs_part(framework.name, node.gpu.title));
   }
   for (const auto& note : {node.gpu.note, node.note}) {
     if (!note.empty()) notes.push_back(msg::verbatim(note));
@@ -132,9 +134,10 @@ Messages unmeasured_in(const Scenario& scenario) {
   Messages gaps;
   if (!node.gpu.timed_in_runs && !calibrated[Constant::sustained] && !calibrated[Constant::gemm_efficiency])
     gaps.push_back(msg::unmeasured_gpu(node.gpu.title));
-  if (!runs_on(*workload.framework, node.gpu)) gaps.push_back(msg::unmeasured_pairing(workload.framework->name));
-  if (slices_of(*scenario.cluster) > 1 && !node.network.gpudirect && !calibrated[Constant::network_efficiency] &&
-      !calibrated[Constant::network_most_gb_s])
+  if (!runs_on(*workload.framework, node.gpu))
+    gaps.push_back(msg::unmeasured_pairing(workload.framework->name));
+  if (slices_of(*scenario.cluster) > 1 && !node.network.gpudirect &&
+      !calibrated[Constant::network_efficiency] && !calibrated[Constant::network_most_gb_s])
     gaps.push_back(msg::unmeasured_network);
   if (!workload.framework->timed_in_runs && !calibrated[Constant::host_slowdown])
     gaps.push_back(msg::verbatim(workload.framework->name));
@@ -155,7 +158,9 @@ Messages notes_on(const Scenario& scenario) {
   Messages notes;
   if (const auto refusal = framework_refusal(scenario.workload))
     notes.push_back(msg::note_framework_would_refuse(*refusal));
-  if (const Workload& workload = scenario.workload; workload.schedule().splits_backward && workload.stack.retains_graph && traits_of(workload.layout.recompute).checkpoints_layers)
+  if (const Workload& workload = scenario.workload; workload.schedule().splits_backward &&
+                                                    workload.stack.retains_graph &&
+                                                    traits_of(workload.layout.recompute).checkpoints_layers)
     notes.push_back(msg::note_split_recomputes_again);
   note_architecture(notes, scenario.workload);
   note_attention_and_experts(notes, scenario.workload, scenario.cluster->node.gpu);

@@ -41,7 +41,8 @@ Prediction predict(const Scenario& scenario) {
   Prediction prediction{.scenario = scenario, .counts = count_model(workload)};
   const Simulation simulation(scenario, network_rate(cluster));
   prediction.time = simulation.time();
-  const StepRange range = range_of(prediction.time.parts, kind_for_time(scenario), cluster.node.gpu.generation.least_error);
+  const StepRange range =
+      range_of(prediction.time.parts, kind_for_time(scenario), cluster.node.gpu.generation.least_error);
   prediction.fastest = range.fastest;
   prediction.slowest = range.slowest;
   if (scenario.rollout) {

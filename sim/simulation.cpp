@@ -168,7 +168,8 @@ TimeParts Simulation::rollout_time() const {
 
 MemoryUse Simulation::with_waste(MemoryUse use, Reservation asked) const {
   const Node& node = scenario_.cluster->node;
-  // A CPU and a compiler have no caching allocator, and a job whose state alone is too large needs no finer answer.
+  // A CPU and a compiler have no caching allocator, and a job whose state alone is too large needs no finer
+  // answer.
   if (node.gpu.is_cpu || scenario_.workload.stack.whole_graph || use.persistent > node.gpu.memory) return use;
   const Allocator kind =
       asked == Reservation::expandable ? Allocator::expandable : scenario_.workload.stack.allocator;
@@ -219,7 +220,8 @@ Recording Simulation::record(Count micro_batches) const {
     auto& [during, peak, at_peak] = recording.memory.emplace_back();
     keep_ledger(blocks_->work(), stage, &during);
     for (MemoryParts& parts : during) parts = tensors_held(scenario_, parts);
-    if (scenario_.rollout) during.front() = larger(during.front(), while_generating(scenario_, stage.persistent.device));
+    if (scenario_.rollout)
+      during.front() = larger(during.front(), while_generating(scenario_, stage.persistent.device));
     peak = std::ranges::max_element(during, {}, &MemoryParts::total) - during.begin();
     at_peak = held_tensors(blocks_->work(), stage, peak, during[peak]);
   }

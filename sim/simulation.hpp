@@ -3,8 +3,8 @@
 #pragma once
 
 #include "sim/bounds/layout_bound.hpp"
-#include "sim/engine/engine.hpp"
 #include "sim/engine/critical_path.hpp"
+#include "sim/engine/engine.hpp"
 #include "sim/engine/held_tensors.hpp"
 
 namespace meshplan {

@@ -45,6 +45,17 @@ def reference():
     return Path(os.environ["MESHPLAN_REFERENCE"])
 
 
+@pytest.fixture(scope="session")
+def python_site(meshplan, tmp_path_factory):
+    """The module, laid out as the wheel lays it out. tests/integrations/test_install.py builds the wheel itself."""
+    site = tmp_path_factory.mktemp("site")
+    shutil.copytree(ROOT / "python/meshplan", site / "meshplan")
+    (site / "meshplan/bin").symlink_to(meshplan.path.parent)
+    (site / "meshplan-0.dist-info").mkdir()
+    (site / "meshplan-0.dist-info/METADATA").write_text("Name: meshplan\nVersion: 0\n")
+    return site
+
+
 @pytest.fixture
 def job_file(tmp_path):
     def write(job, name="job.json"):

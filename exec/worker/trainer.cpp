@@ -21,7 +21,9 @@ TimePart wait_part(const Transfer& transfer) {
 
 // All transfers of state share one stream, as they share communicators. Each of the four pairs has its own.
 constexpr int kStateStream = -1;
-int pair_stream(Purpose purpose, Direction direction) { return 2 * static_cast<int>(purpose) + static_cast<int>(direction); }
+int pair_stream(Purpose purpose, Direction direction) {
+  return 2 * static_cast<int>(purpose) + static_cast<int>(direction);
+}
 
 }  // namespace
 
@@ -116,7 +118,8 @@ void Trainer::perform(const Start& start) {
   }
   const Entry entry = entry_of(transfer.subject);
   const P2PMessage& message = rank_.request.program.messages[transfer.subject];
-  const Direction direction = rank_.workload.pipeline().direction_into(message.pass, message.chunk).value_or(Direction::next);
+  const Direction direction =
+      rank_.workload.pipeline().direction_into(message.pass, message.chunk).value_or(Direction::next);
   Tensor tensor;
   if (transfer.purpose == Purpose::send) {
     tensor = take(entry).contiguous();
@@ -127,8 +130,9 @@ void Trainer::perform(const Start& start) {
   }
   const Communicator pair =
       (transfer.purpose == Purpose::send ? rank_.groups.outgoing : rank_.groups.incoming)[direction];
-  pending_[start.transfer] =
-      side_stream(pair_stream(transfer.purpose, direction)).submit([pair, tensor] { pair.send_recv(tensor); });
+  pending_[start.transfer] = side_stream(pair_stream(transfer.purpose, direction)).submit([pair, tensor] {
+    pair.send_recv(tensor);
+  });
 }
 
 void Trainer::perform(const Wait& wait) {

@@ -63,8 +63,9 @@ class Trainer {
   Tensor norm_;
   std::map<Entry, Tensor> in_transit_;
   std::map<std::pair<int, int>, SavedForward> saved_;  // The key is a block and a micro-batch.
-  std::map<std::pair<int, int>, std::vector<std::function<void()>>> put_off_;  // These wait for a second half.
-  std::map<int, Pending> pending_;                     // The key is a transfer.
+  std::map<std::pair<int, int>, std::vector<std::function<void()>>>
+      put_off_;                     // These wait for a second half.
+  std::map<int, Pending> pending_;  // The key is a transfer.
 };
 
 }  // namespace meshplan::worker

@@ -39,11 +39,13 @@ int run(QApplication& app) {
   parser.setApplicationDescription("What-if planning for distributed training.");
   parser.addHelpOption();
   parser.addVersionOption();
-  parser.addPositionalArgument("job", "A job, a model's or a trainer's config, a data file or a log.", "[JOB]");
-  parser.addOptions({{"screenshot", "Save the window as PNG once results are in, and exit.", "FILE"},
-                     {"view", "plans, memory, timeline, cluster, scaling, compare, run or map.", "NAME", "plans"},
-                     {"theme", "light or dark.", "NAME"},
-                     {"language", "en or ja.", "CODE"}});
+  parser.addPositionalArgument("job", "A job, a model's or a trainer's config, a data file or a log.",
+                               "[JOB]");
+  parser.addOptions(
+      {{"screenshot", "Save the window as PNG once results are in, and exit.", "FILE"},
+       {"view", "plans, memory, timeline, cluster, scaling, compare, run or map.", "NAME", "plans"},
+       {"theme", "light or dark.", "NAME"},
+       {"language", "en or ja.", "CODE"}});
   if (!parser.parse(QApplication::arguments()))
     throw InputError(msg::app_see_help(parser.errorText().toStdString()));
   if (parser.positionalArguments().size() > 1) throw InputError(msg::app_one_job());

@@ -13,7 +13,8 @@ namespace {
 bool is_data(const std::filesystem::path& path) {
   // Reading Parquet takes pyarrow, and planning will say so if that is missing.
   if (path.extension() == ".parquet") return true;
-  return is_regular_file(path) && std::ranges::any_of(std::array{RowUse::sample, RowUse::pair, RowUse::prompt}, [&](RowUse use) {
+  return is_regular_file(path) &&
+         std::ranges::any_of(std::array{RowUse::sample, RowUse::pair, RowUse::prompt}, [&](RowUse use) {
            try {
              static_cast<void>(sample_rows(path, use));
              return true;

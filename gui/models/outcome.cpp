@@ -30,7 +30,8 @@ Outcome plan_document(const Value& document, const Catalogue& catalogue, const s
 
 Capacity with_offers(const Outcome& outcome, const std::stop_token& stop) {
   Capacity capacity = outcome.capacity;
-  if (capacity.clusters == 0 && capacity.is_answered()) capacity.plan = plan(capacity.job, Extras::offers, stop);
+  if (capacity.clusters == 0 && capacity.is_answered())
+    capacity.plan = plan(capacity.job, Extras::offers, stop);
   return capacity;
 }
 

@@ -26,7 +26,8 @@ std::vector<std::string> nodes_beside(const Node& own, const Catalogue& catalogu
   std::erase_if(nodes, [&](const Node& node) {
     return !node.on_demand || node.gpu.needs_own_software() || (has_peers && node.provider != own.provider);
   });
-  std::ranges::stable_sort(nodes, std::greater<>(), [](const Node& node) { return std::pair(node.gpu.memory.value(), node.gpus); });
+  std::ranges::stable_sort(nodes, std::greater<>(),
+                           [](const Node& node) { return std::pair(node.gpu.memory.value(), node.gpus); });
   std::vector<std::string> values;
   std::set<std::string> gpus;
   if (!own.name.empty()) nodes.insert(nodes.begin(), own);
@@ -43,7 +44,8 @@ std::vector<std::string> doublings_around(const JobEdit::Typed& own) {
     for (int i = 0; i < 2 && least % 2 == 0; ++i) least /= 2;
     for (int i = 0; i < kDoublings; ++i) values.push_back(std::to_string(least << i));
   } else if (const auto* number = std::get_if<double>(&own)) {
-    for (const double factor : {0.25, 0.5, 1.0, 2.0, 4.0}) values.push_back(fmt::format("{:g}", *number * factor));
+    for (const double factor : {0.25, 0.5, 1.0, 2.0, 4.0})
+      values.push_back(fmt::format("{:g}", *number * factor));
   }
   return values;
 }
@@ -53,8 +55,9 @@ std::vector<std::string> doublings_around(const JobEdit::Typed& own) {
 std::vector<std::string> suggested_values(const JobKey& key, const Outcome& outcome) {
   const Job& job = outcome.job();
   if (key.type == JobKey::Type::flag) return {"false", "true"};
-  std::vector<std::string> values =
-      key.path == "cluster.node" ? nodes_beside(job.cluster->node, job.catalogue) : key.choices_in(job.catalogue);
+  std::vector<std::string> values = key.path == "cluster.node"
+                                        ? nodes_beside(job.cluster->node, job.catalogue)
+                                        : key.choices_in(job.catalogue);
   if (values.empty() && !outcome.forecasts.empty()) {
     const JobEdits resolved = resolved_job(job, outcome.forecasts.front().prediction.scenario.workload);
     const auto own = std::ranges::find(resolved, key.path, &JobEdit::key);

@@ -23,7 +23,9 @@ MapView::MapView(Adopt adopt) : adopt_(std::move(adopt)) {
   status_ = make_label(column(), Role::faint, {}, "map status");
   picture_ = new Picture(column(), "map");
   picture_->setAccessibleName(App::tr("What if"));
-  picture_->on_pick = [this](int id) { adopt_(varied(shown_->document, sweep_->variations, sweep_->rows.at(id).values)); };
+  picture_->on_pick = [this](int id) {
+    adopt_(varied(shown_->document, sweep_->variations, sweep_->rows.at(id).values));
+  };
 }
 
 void MapView::add_side(Side& side, const QString& title, const char* name, const char* key) {
@@ -33,7 +35,8 @@ void MapView::add_side(Side& side, const QString& title, const char* name, const
   label->setBuddy(side.key);
   label->setFixedWidth(kTitleWidth);
   for (const JobKey& each : job_keys()) {
-    if (each.label != nullptr) side.key->addItem(say(Message(*each.label, {})) + " · " + text_of(each.path), text_of(each.path));
+    if (each.label != nullptr)
+      side.key->addItem(say(Message(*each.label, {})) + " · " + text_of(each.path), text_of(each.path));
   }
   side.key->setObjectName(name);
   side.key->setCurrentIndex(side.key->findData(key));
@@ -53,8 +56,10 @@ void MapView::add_side(Side& side, const QString& title, const char* name, const
 Variation MapView::variation_of(const Side& side) const {
   const std::string key = side.key->currentData().toString().toStdString();
   if (side.values->placeholderText().isEmpty())
-    side.values->setPlaceholderText(text_of(fmt::format("{}", fmt::join(suggested_values(*find_job_key(key), *shown_), ", "))));
-  const QString typed = side.values->text().trimmed().isEmpty() ? side.values->placeholderText() : side.values->text();
+    side.values->setPlaceholderText(
+        text_of(fmt::format("{}", fmt::join(suggested_values(*find_job_key(key), *shown_), ", "))));
+  const QString typed =
+      side.values->text().trimmed().isEmpty() ? side.values->placeholderText() : side.values->text();
   if (typed.isEmpty()) throw InputError(msg::map_needs_values(key));
   Variation variation = read_variation(key + "=" + typed.toStdString());
   if (variation.values.size() > kMostValues) throw InputError(msg::map_too_many_values(kMostValues));
@@ -70,7 +75,8 @@ void MapView::refresh() {
 }
 
 void MapView::show_map() {
-  picture_->update_drawing([sweep = sweep_](const chart::Canvas& canvas) { return draw_map(*sweep, canvas); });
+  picture_->update_drawing(
+      [sweep = sweep_](const chart::Canvas& canvas) { return draw_map(*sweep, canvas); });
 }
 
 void MapView::fill() {
@@ -85,20 +91,23 @@ void MapView::fill() {
     const std::vector variations{variation_of(down_), variation_of(across_)};
     if (sweep_ && sweep_->variations == variations) return;
     rest_ = to_yaml(varied(shown_->document, variations, {"null", "null"}));
-    sweep_ = std::make_shared<Sweep>(Sweep{variations, std::vector<SweepRow>(variations[0].values.size() * variations[1].values.size())});
+    sweep_ = std::make_shared<Sweep>(
+        Sweep{variations, std::vector<SweepRow>(variations[0].values.size() * variations[1].values.size())});
   } catch (const InputError& error) {
     return fail(error);
   }
   set_text(status_, App::tr("Each cell is planned on its own. Click one to make it the job."));
   show_map();
   background().start(
-      [this, outcome = shown_, variations = sweep_->variations](const std::stop_token& stop, const auto& post) {
-        sweep(outcome->document, variations, outcome->job().catalogue, {.stop = stop}, [&](std::size_t index, const SweepRow& row) {
-          post([this, index, row] {
-            sweep_->rows.at(index) = row;
-            show_map();
-          });
-        });
+      [this, outcome = shown_, variations = sweep_->variations](const std::stop_token& stop,
+                                                                const auto& post) {
+        sweep(outcome->document, variations, outcome->job().catalogue, {.stop = stop},
+              [&](std::size_t index, const SweepRow& row) {
+                post([this, index, row] {
+                  sweep_->rows.at(index) = row;
+                  show_map();
+                });
+              });
       },
       fail);
 }

@@ -19,7 +19,9 @@ constexpr std::size_t kMostRunnersUp = 5;
 }  // namespace
 
 PlansView::PlansView(Apply apply, decltype(PlanTree::on_select) select)
-    : apply_(std::move(apply)), tree_(new PlanTree(column())), lost_(make_label(column(), Role::faint, {}, "lost")) {
+    : apply_(std::move(apply)),
+      tree_(new PlanTree(column())),
+      lost_(make_label(column(), Role::faint, {}, "lost")) {
   remedies_->setSpacing(2);
   column()->addLayout(remedies_);
   steps_ = new Picture(column(), "steps");
@@ -38,7 +40,8 @@ void PlansView::find_runners_up() {
   background().start(
       [this, outcome = shown_, opened = opened_](const std::stop_token& stop, const auto& post) {
         for (const std::size_t choice : opened) {
-          post([this, choice, found = next_best(outcome->job(), outcome->forecasts.at(choice), kMostRunnersUp, stop)] {
+          post([this, choice,
+                found = next_best(outcome->job(), outcome->forecasts.at(choice), kMostRunnersUp, stop)] {
             std::erase(opened_, choice);
             tree_->show_runners_up(shown_->job(), choice, found);
           });
@@ -75,9 +78,9 @@ void PlansView::show_remedies(const Capacity& capacity) {
   for (const auto* offers : {&capacity.plan.frameworks, &capacity.plan.options}) {
     for (const Offer& offer : *offers) {
       if (!offer.is_faster()) continue;
-      add_remedy(separated(msg::dotted,
-                           {offer.change, describe_speedup(offer), figures(job, offer.forecast)}),
-                 offer.edits);
+      add_remedy(
+          separated(msg::dotted, {offer.change, describe_speedup(offer), figures(job, offer.forecast)}),
+          offer.edits);
     }
   }
   if (const std::optional<Forecast>& riskier = capacity.plan.riskier)

@@ -56,9 +56,9 @@ Results::Results(const Apply& apply, const MapView::Adopt& adopt, std::vector<Ca
             new ScalingView(apply),
             compare_,
             run_,
- new MapView(adopt)};
+            new MapView(adopt)};
   const QStringList titles{App::tr("Plans"),   App::tr("Memory"),  App::tr("Timeline"), App::tr("Cluster"),
-                           App::tr("Scaling"), App::tr("Compare"), App::tr("Run"), App::tr("What if")};
+                           App::tr("Scaling"), App::tr("Compare"), App::tr("Run"),      App::tr("What if")};
   for (View* view : views_) tabs_->addTab(view, titles[tabs_->count()]);
 }
 

@@ -5,8 +5,8 @@
 #include <array>
 
 #include "gui/views/compare_view.hpp"
-#include "gui/views/run_view.hpp"
 #include "gui/views/map_view.hpp"
+#include "gui/views/run_view.hpp"
 
 namespace meshplan::gui {
 

@@ -42,7 +42,7 @@ void ScalingView::show_scaling(const std::shared_ptr<const Scaling>& scaling, Co
   scaling_->setEnabled(true);
   scaling_->on_pick = [this, scaling](int id) { apply_(pinning_edits(*scaling->points.at(id).job.cluster)); };
   set_sentences(advice_, scaling_advice(*scaling));
-  sizes_->show_rows(scaling_rows(*scaling));
+  sizes_->show_rows(scaling_rows(*scaling, scaling->pays_until));
 }
 
 void ScalingView::show_frontier(const std::shared_ptr<const Capacity>& space, const Cluster& own) {

@@ -24,7 +24,8 @@ MemoryView::MemoryView() {
 
 void MemoryView::show_stage() {
   if (!recording_) return;
-  over_step_->show_chart(memory_over_step_chart(selection().forecast()->prediction, *recording_, stage_->value()), 290);
+  over_step_->show_chart(
+      memory_over_step_chart(selection().forecast()->prediction, *recording_, stage_->value()), 290);
   largest_->show_rows(peak_rows(recording_->memory.at(stage_->value())));
 }
 
@@ -42,7 +43,8 @@ void MemoryView::refresh() {
   stage_->setValue(static_cast<int>(prediction.memory.stage));
   set_text(problem_, {});
   background().start(
-      [this, shown = selection(), scenario = prediction.scenario](const std::stop_token& /*stop*/, const auto& post) {
+      [this, shown = selection(), scenario = prediction.scenario](const std::stop_token& /*stop*/,
+                                                                  const auto& post) {
         post([this, shown, recording = std::make_shared<const Recording>(record_step(scenario))] {
           // A view that was hidden meanwhile may have been given another plan.
           if (shown.forecast() != selection().forecast()) return;
@@ -63,7 +65,8 @@ StepView::StepView() : summary_(make_label(column())) {
 void StepView::show_picked(const Messages& lines) {
   QStringList words;
   for (const Message& line : lines) words << say(line);
-  set_text(picked_, lines.empty() ? App::tr("Click to select, drag to pan, Ctrl and the wheel to zoom. Keys: W A S D; 0 for the whole step; "
+  set_text(picked_, lines.empty() ? App::tr("Click to select, drag to pan, Ctrl and the wheel to zoom. Keys: "
+                                            "W A S D; 0 for the whole step; "
                                             "comma, full stop, ↑ and ↓ select; F fits the selection.")
                                   : words.join(" · "));
 }

@@ -1,11 +1,11 @@
 #include "gui/views/timeline_view.hpp"
 #include "report/format/labels.hpp"
 
+#include <QApplication>
 #include <QKeyEvent>
+#include <QScrollArea>
 #include <algorithm>
 #include <cmath>
-#include <QApplication>
-#include <QScrollArea>
 
 namespace meshplan::gui {
 namespace {
@@ -76,8 +76,11 @@ bool TimelineView::move_selection(int key) {
   if (picked_) pick = tracks != 0 ? timeline_->across(*picked_, tracks) : timeline_->along(*picked_, spans);
   select(pick);
   const Span& span = timeline_->span_of(pick);
-  const Seconds length = std::min(key == Qt::Key_F ? kZoomStep * (span.end - span.start) : shown_.to - shown_.from, timeline_->whole().to);
-  if (key == Qt::Key_F || span.end <= shown_.from || span.start >= shown_.to) move_to((span.start + span.end - length) / 2, length);
+  const Seconds length =
+      std::min(key == Qt::Key_F ? kZoomStep * (span.end - span.start) : shown_.to - shown_.from,
+               timeline_->whole().to);
+  if (key == Qt::Key_F || span.end <= shown_.from || span.start >= shown_.to)
+    move_to((span.start + span.end - length) / 2, length);
   // A sheet scrolls its content inside a viewport.
   if (auto* sheet = qobject_cast<QScrollArea*>(parentWidget()->parentWidget()->parentWidget()))
     sheet->ensureVisible(0, y() + static_cast<int>(timeline_->y_of(canvas(), pick)));
@@ -104,7 +107,8 @@ void TimelineView::mousePressEvent(QMouseEvent* event) {
 }
 
 void TimelineView::mouseReleaseEvent(QMouseEvent* event) {
-  if (event->button() == Qt::LeftButton && (event->pos() - pressed_).manhattanLength() < QApplication::startDragDistance())
+  if (event->button() == Qt::LeftButton &&
+      (event->pos() - pressed_).manhattanLength() < QApplication::startDragDistance())
     select(timeline_->pick_at(canvas(), shown_, {event->position().x(), event->position().y()}));
 }
 

@@ -16,13 +16,13 @@
 #include "base/files.hpp"
 #include "exec/machine/machine.hpp"
 #include "gui/i18n/words.hpp"
-#include "gui/views/text_dialog.hpp"
 #include "gui/views/export_dialog.hpp"
+#include "gui/views/text_dialog.hpp"
 #include "gui/widgets/theme.hpp"
-#include "report/commands/html.hpp"
-#include "report/format/phrases.hpp"
 #include "report/commands/diagnosis.hpp"
 #include "report/commands/export.hpp"
+#include "report/commands/html.hpp"
+#include "report/format/phrases.hpp"
 
 namespace meshplan::gui {
 namespace {
@@ -83,8 +83,8 @@ void Window::build() {
   delete std::exchange(actions_, new QObject(this));
   need_result_.clear();
   form_ = new Form(document_, catalogue_);
-  results_ =
-      new Results([this](const JobEdits& edits) { attempt(this, [&] { document_.edit(edits); }); }, [this](const Value& value) { document_.adopt(value); }, pinned_);
+  results_ = new Results([this](const JobEdits& edits) { attempt(this, [&] { document_.edit(edits); }); },
+                         [this](const Value& value) { document_.adopt(value); }, pinned_);
   results_->on_select = [this] { show_selection(); };
   results_->show_tab(tab);
   auto* halves = new QSplitter;
@@ -121,8 +121,10 @@ void Window::add_file_menu(QToolBar* bar) {
     if (may_discard()) document_.reset();
     show_title();
   });
-  bar->addAction(add_action(menu, App::tr("Open…"), "open", QKeySequence::Open,
-                            [this] { open_asking({ask_to_open(this, App::tr("Open a job"), job_filter() + ";;" + App::tr("Configs, data and logs") + " (*)")}); }));
+  bar->addAction(add_action(menu, App::tr("Open…"), "open", QKeySequence::Open, [this] {
+    open_asking({ask_to_open(this, App::tr("Open a job"),
+                             job_filter() + ";;" + App::tr("Configs, data and logs") + " (*)")});
+  }));
   QMenu* recent = menu->addMenu(App::tr("Open recent"));
   recent->setObjectName("recent");
   connect(menu, &QMenu::aboutToShow, this, [this, recent] {
@@ -260,7 +262,9 @@ void Window::open(const Paths& paths) {
   statusBar()->showMessage(App::tr("Reading %1…").arg(text_of(paths.front().filename().string())));
   opening_.start(
       [this, paths, job = document_.path()](const std::stop_token& /*stop*/, const auto& post) {
-        post([this, paths, dropped = read_dropped(paths, job, catalogue_)] { take_or_refuse(paths, dropped); });
+        post([this, paths, dropped = read_dropped(paths, job, catalogue_)] {
+          take_or_refuse(paths, dropped);
+        });
       },
       [this](const InputError& error) { show_problem(error); });
 }
@@ -277,25 +281,30 @@ void Window::take_or_refuse(const Paths& paths, const Dropped& dropped) {
 void Window::take(const Paths& paths, const Dropped& dropped) {
   const QString name = text_of(paths.front().filename().string());
   statusBar()->clearMessage();
-  std::visit(Overloaded{[&](TrainingData) { document_.type("training.lengths", absolute(paths.front()).string()); },
-                        [&](const Diagnosis& diagnosis) { show_text(this, name, to_text(diagnosis, Colour::off), "diagnosis"); },
-                        [&](const Imported& imported) {
-                          // A launcher's or DeepSpeed's config may name neither, and then the window's own stay.
-                          Value job = imported.job;
-                          for (const char* key : {"model", "cluster"}) {
-                            const Value* own = document_.value().find(key);
-                            if (job.find(key) == nullptr && own != nullptr) job.set(key, *own);
-                          }
-                          document_.adopt(job);
-                          show_text(this, name, to_text(imported), "imported");
-                        },
-                        [&](const Unrecognised& unknown) {
-                          // It may be a job with a mistake, which the form can point at.
-                          const std::filesystem::path extension = paths.front().extension();
-                          if (paths.size() > 1 || (extension != ".yaml" && extension != ".yml" && extension != ".json")) throw unknown.reason;
-                          open_job(paths.front());
-                        }},
-             dropped);
+  std::visit(
+      Overloaded{[&](TrainingData) { document_.type("training.lengths", absolute(paths.front()).string()); },
+                 [&](const Diagnosis& diagnosis) {
+                   show_text(this, name, to_text(diagnosis, Colour::off), "diagnosis");
+                 },
+                 [&](const Imported& imported) {
+                   // A launcher's or DeepSpeed's config may name neither, and then the window's own stay.
+                   Value job = imported.job;
+                   for (const char* key : {"model", "cluster"}) {
+                     const Value* own = document_.value().find(key);
+                     if (job.find(key) == nullptr && own != nullptr) job.set(key, *own);
+                   }
+                   document_.adopt(job);
+                   show_text(this, name, to_text(imported), "imported");
+                 },
+                 [&](const Unrecognised& unknown) {
+                   // It may be a job with a mistake, which the form can point at.
+                   const std::filesystem::path extension = paths.front().extension();
+                   if (paths.size() > 1 ||
+                       (extension != ".yaml" && extension != ".yml" && extension != ".json"))
+                     throw unknown.reason;
+                   open_job(paths.front());
+                 }},
+      dropped);
 }
 
 void Window::open_job(const std::filesystem::path& path) {

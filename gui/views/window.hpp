@@ -5,9 +5,9 @@
 #include <QMenu>
 #include <QTimer>
 
+#include "gui/models/dropped.hpp"
 #include "gui/views/form.hpp"
 #include "gui/views/results.hpp"
-#include "gui/models/dropped.hpp"
 
 namespace meshplan::gui {
 
@@ -19,10 +19,13 @@ class Window : public QMainWindow {
   [[nodiscard]] JobDocument& document() { return document_; }
   [[nodiscard]] Results& results() const { return *results_; }
 
-  // Opens a job or a model at once, and throws InputError. Data, logs and trainers' configs are read in the background.
+  // Opens a job or a model at once, and throws InputError. Data, logs and trainers' configs are read in the
+  // background.
   void open(const Paths& paths);
 
-  [[nodiscard]] bool is_busy() const { return planning_.is_busy() || opening_.is_busy() || results_->is_busy(); }
+  [[nodiscard]] bool is_busy() const {
+    return planning_.is_busy() || opening_.is_busy() || results_->is_busy();
+  }
   [[nodiscard]] const std::optional<InputError>& problem() const { return problem_; }
 
  protected:

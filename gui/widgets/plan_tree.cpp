@@ -56,8 +56,8 @@ class PlanItem : public QTreeWidgetItem {
 
 PlanTree::PlanTree(QBoxLayout* column) {
   setObjectName("plans");
-  setHeaderLabels({App::tr("Layout"), App::tr("Micro-batch"), App::tr("Recompute"), App::tr("Step"), "MFU", App::tr("Memory"),
-                   App::tr("Time"), App::tr("Cost"), App::tr("Why")});
+  setHeaderLabels({App::tr("Layout"), App::tr("Micro-batch"), App::tr("Recompute"), App::tr("Step"), "MFU",
+                   App::tr("Memory"), App::tr("Time"), App::tr("Cost"), App::tr("Why")});
   setFrameShape(NoFrame);
   setUniformRowHeights(true);
   setAllColumnsShowFocus(true);
@@ -67,7 +67,8 @@ PlanTree::PlanTree(QBoxLayout* column) {
   column->addWidget(this);
   hide();
   connect(this, &QTreeWidget::itemSelectionChanged, this, [this] {
-    if (const auto* item = dynamic_cast<const PlanItem*>(selectedItems().value(0))) on_select(item->family(), item->runner_up);
+    if (const auto* item = dynamic_cast<const PlanItem*>(selectedItems().value(0)))
+      on_select(item->family(), item->runner_up);
   });
   connect(this, &QTreeWidget::itemExpanded, this, [this](QTreeWidgetItem* item) {
     if (item->childCount() == 0) on_open(dynamic_cast<const PlanItem&>(*item).family());

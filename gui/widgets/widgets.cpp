@@ -9,14 +9,32 @@
 
 namespace meshplan::gui {
 
+namespace {
+
+// To find a pleasing width, QLabel lays wrapped text out several times. Ours take the width that they are
+// given.
+class Label : public QLabel {
+ public:
+  using QLabel::QLabel;
+
+  [[nodiscard]] QSize sizeHint() const override { return wordWrap() ? one_line() : QLabel::sizeHint(); }
+  [[nodiscard]] QSize minimumSizeHint() const override {
+    return wordWrap() ? one_line() : QLabel::minimumSizeHint();
+  }
+
+ private:
+  [[nodiscard]] QSize one_line() const { return {1, fontMetrics().height()}; }
+};
+
+}  // namespace
+
 QLabel* make_label(QBoxLayout* column, Role role, const QString& text, const char* name) {
-  auto* label = new QLabel(text);
+  auto* label = new Label(text);
   label->setObjectName(name);
   label->setProperty("role", text_of(name_of(role)));
   label->setTextFormat(Qt::PlainText);
   label->setTextInteractionFlags(Qt::TextSelectableByMouse);
   label->setWordWrap(text.isEmpty() || column->direction() == QBoxLayout::TopToBottom);
-  if (label->wordWrap()) label->setMinimumWidth(1);
   column->addWidget(label);
   if (text.isEmpty()) label->hide();
   return label;

@@ -87,7 +87,8 @@ class StageLowering {
     const GradientWrite write = out_.rules.gradient_write(micro_batch % pipeline_.accumulation() == 0);
     if (action.gradients == Gradients::input) {
       for (int block = chunk.end - 1; block >= chunk.first; --block)
-        run({Pass::backward, GradientWrite::in_place, block, micro_batch, Gradients::input}, chunk, out_.work.trained());
+        run({Pass::backward, GradientWrite::in_place, block, micro_batch, Gradients::input}, chunk,
+            out_.work.trained());
       return;
     }
     for (int block = chunk.end - 1; block >= chunk.first; --block) {

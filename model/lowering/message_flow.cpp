@@ -24,22 +24,26 @@ SendRecvPlan::SendRecvPlan(const Pipeline& pipeline, const std::vector<StageOrde
   for (Count stage = 0; stage < pipeline.stages; ++stage) steps[stage].reserve(orders[stage].size());
   walk(pipeline, orders, [&](Count stage, const ScheduleAction& action) {
     const Count free = steps[stage].empty() ? 0 : steps[stage].back().finish;
-    Step* const partner = !steps[stage].empty() && steps[stage].back().paired ? &steps[stage].back() : nullptr;
+    Step* const partner =
+        !steps[stage].empty() && steps[stage].back().paired ? &steps[stage].back() : nullptr;
     Step& step = steps[stage].emplace_back(Step{free, free + ticks(action), action.paired});
     if (action.gradients == Gradients::weight) return;
     const auto [from, from_stage] = latest[action.micro_batch];
-    if (from != nullptr && from->finish > free) step = {from->finish, from->finish + ticks(action), action.paired};
+    if (from != nullptr && from->finish > free)
+      step = {from->finish, from->finish + ticks(action), action.paired};
     if (partner != nullptr) partner->finish = step.finish;
     if (from != nullptr && from_stage != stage) hops.push_back({from, &step, from_stage, stage, action});
     latest[action.micro_batch] = {&step, stage};
   });
-  std::ranges::sort(hops, {}, [](const Hop& hop) { return std::tuple(hop.from->finish, hop.from_stage, hop.from); });
+  std::ranges::sort(hops, {},
+                    [](const Hop& hop) { return std::tuple(hop.from->finish, hop.from_stage, hop.from); });
   for (const Hop& hop : hops) {
     const auto message = static_cast<int>(messages.size());
     hop.from->output = hop.to->input = message;
     inboxes[hop.to_stage].push_back(message);
     messages.push_back(hop.action);
-    directions.push_back(pipeline.direction_into(hop.action.pass, hop.action.chunk).value_or(Direction::next));
+    directions.push_back(
+        pipeline.direction_into(hop.action.pass, hop.action.chunk).value_or(Direction::next));
     sent_at.push_back(hop.from->finish);
   }
 }
@@ -49,7 +53,8 @@ MessageFlow::MessageFlow(const StageWriter& out, const SendRecvPlan& plan, Count
   if (plan.messages.empty()) return;
   for (const Pass pass : all_of<Pass>()) {
     bytes_[pass] = stream_bytes(out.workload, pass);
-    for (const Direction direction : all_of<Direction>()) comms_[pass][direction] = send_comms(out.workload, pass, direction);
+    for (const Direction direction : all_of<Direction>())
+      comms_[pass][direction] = send_comms(out.workload, pass, direction);
   }
 }
 
@@ -86,7 +91,8 @@ void MessageFlow::send(std::optional<int> output) {
   // A device may run NCCL's calls one at a time, so both ends have to launch their messages in one order.
   for (; next_ < inbox_.size() && inbox_[next_] < *output; ++next_)
     receiving_.push_back(post(Purpose::receive, inbox_[next_], {}));
-  sending_.push_back(post(Purpose::send, *output, comms_[plan_.messages[*output].pass][plan_.directions[*output]]));
+  sending_.push_back(
+      post(Purpose::send, *output, comms_[plan_.messages[*output].pass][plan_.directions[*output]]));
   ++just_sent_;
 }
 

@@ -14,8 +14,11 @@ std::string describe(const Action& action, const StageProgram& stage) {
   };
   return std::visit(Overloaded{
                         [](const Compute& compute) {
-                          const std::string half = compute.gradients == Gradients::both ? "" : fmt::format(" {}", name_of(compute.gradients));
- return fmt::format("{}{} block {}, micro-batch {}", name_of(compute.pass), half, compute.block, compute.micro_batch);
+                          const std::string half = compute.gradients == Gradients::both
+                                                       ? ""
+                                                       : fmt::format(" {}", name_of(compute.gradients));
+                          return fmt::format("{}{} block {}, micro-batch {}", name_of(compute.pass), half,
+                                             compute.block, compute.micro_batch);
                         },
                         [&](const Start& start) { return transfer("start", start.transfer); },
                         [&](const Wait& wait) { return transfer("wait", wait.transfer); },

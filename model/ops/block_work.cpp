@@ -79,11 +79,12 @@ Footprint footprint_of(const Operations& operations, const std::vector<Recompute
     const Operation& operation = operations[i];
     footprint.operations.push_back({decisions[i].kept, decisions[i].restored, operation.forward_scratch,
                                     operation.backward_scratch, operation.tensor, operation.name,
- part_of(operation, MemoryPart::activations)});
+                                    part_of(operation, MemoryPart::activations)});
     footprint.kept[part_of(operation, MemoryPart::activations)] += decisions[i].kept;
     const Bytes scratch = operation.forward_scratch + std::max(Bytes(), decisions[i].restored);
     footprint.forward_peak = larger(footprint.forward_peak, with_scratch(footprint.kept, operation, scratch));
-    footprint.largest_gradient = std::max(footprint.largest_gradient, gradient_bytes(operation, context.storage));
+    footprint.largest_gradient =
+        std::max(footprint.largest_gradient, gradient_bytes(operation, context.storage));
   }
   footprint.between_halves = between_halves(operations, context, footprint.kept[MemoryPart::activations]);
   for (const GradientWrite write : all_of<GradientWrite>()) {
@@ -124,7 +125,8 @@ void hold_unsaved(Operations& operations) {
 }
 
 // No backward reads the result of a layer's last product, so a compiler neither keeps it nor makes it again.
-void skip_unread_result(const Operations& operations, Recompute policy, std::vector<RecomputeDecision>& decisions) {
+void skip_unread_result(const Operations& operations, Recompute policy,
+                        std::vector<RecomputeDecision>& decisions) {
   for (std::size_t i = operations.size(); i-- > 0;) {
     if (operations[i].kind != OperationKind::linear) continue;
     decisions[i].reruns = false;
@@ -162,7 +164,8 @@ BlockWork work_of(const Block& block, const OpContext& context, PhaseKind phase,
   const bool may_recompute = is_layer && has_backward && block.can_recompute();
   const Recompute policy = may_recompute ? context.layout.recompute : Recompute::none;
   std::vector<RecomputeDecision> decisions = recompute_decisions(
-      operations, policy, may_recompute ? context.stack.recompute_modules : EnumMap<Submodule, bool>(), context.stack.keeps_every_product);
+      operations, policy, may_recompute ? context.stack.recompute_modules : EnumMap<Submodule, bool>(),
+      context.stack.keeps_every_product);
   if (context.stack.whole_graph) skip_unread_result(operations, policy, decisions);
   BlockWork work;
   // Room for the usual rows saves growing the lists, which a search would notice.

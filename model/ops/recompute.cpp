@@ -3,7 +3,8 @@
 namespace meshplan {
 namespace {
 
-std::vector<RecomputeDecision> decisions_of_policy(const Operations& operations, Recompute policy, bool keeps_every_product) {
+std::vector<RecomputeDecision> decisions_of_policy(const Operations& operations, Recompute policy,
+                                                   bool keeps_every_product) {
   std::vector<RecomputeDecision> decisions;
   decisions.reserve(operations.size());
   bool keep_product = false;
@@ -45,7 +46,8 @@ void recompute_module(const Operations& operations, Submodule module,
 }  // namespace
 
 std::vector<RecomputeDecision> recompute_decisions(const Operations& operations, Recompute policy,
-                                                   const EnumMap<Submodule, bool>& modules, bool keeps_every_product) {
+                                                   const EnumMap<Submodule, bool>& modules,
+                                                   bool keeps_every_product) {
   std::vector<RecomputeDecision> decisions = decisions_of_policy(operations, policy, keeps_every_product);
   for (const Submodule module : all_of<Submodule>()) {
     if (modules[module] && !traits_of(policy).checkpoints_layers)

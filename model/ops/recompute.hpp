@@ -14,7 +14,8 @@ struct RecomputeDecision {
 
 // `modules` are recomputed on their own, unless the policy checkpoints the whole layer.
 std::vector<RecomputeDecision> recompute_decisions(const Operations& operations, Recompute policy,
-                                                   const EnumMap<Submodule, bool>& modules, bool keeps_every_product = false);
+                                                   const EnumMap<Submodule, bool>& modules,
+                                                   bool keeps_every_product = false);
 
 // Marks the operations from `first` on as one module.
 inline void mark(Operations& operations, std::size_t first, Submodule module) {

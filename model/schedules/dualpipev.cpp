@@ -1,6 +1,6 @@
-// DualPipeV (deepseek-ai/DualPipe) has ZB-V's placement, but splits backward only while the pipeline fills and
-// drains. DeepSeek runs each pair of a forward and a backward at once. PyTorch runs one after the other and then
-// sends both results, and so does this.
+// DualPipeV (deepseek-ai/DualPipe) has ZB-V's placement, but splits backward only while the pipeline fills
+// and drains. DeepSeek runs each pair of a forward and a backward at once. PyTorch runs one after the other
+// and then sends both results, and so does this.
 #include <algorithm>
 
 #include "model/schedules/schedule.hpp"

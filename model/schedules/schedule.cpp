@@ -103,8 +103,8 @@ void OrderWriter::pair(Count forward_index) {
 }
 
 void OrderWriter::weight_gradient(std::optional<Count> index) {
-  const auto oldest =
-      std::ranges::find_if(waiting_, [&](const auto& each) { return each.first == index.value_or(each.first); });
+  const auto oldest = std::ranges::find_if(
+      waiting_, [&](const auto& each) { return each.first == index.value_or(each.first); });
   if (oldest == waiting_.end()) return;
   add(Pass::backward, oldest->first, oldest->second, Gradients::weight);
   waiting_.erase(oldest);

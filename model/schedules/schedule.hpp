@@ -4,8 +4,8 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 #include <optional>
+#include <vector>
 
 #include "base/enums.hpp"
 #include "base/units.hpp"
@@ -84,9 +84,12 @@ struct Pipeline {
   [[nodiscard]] Count chunk_at(Count stage, Count index) const {
     return index * stages + (goes_back(index) ? stages - 1 - stage : stage);
   }
-  [[nodiscard]] Count stage_of(Count chunk) const { return chunk_at(chunk % stages, chunk / stages) % stages; }
+  [[nodiscard]] Count stage_of(Count chunk) const {
+    return chunk_at(chunk % stages, chunk / stages) % stages;
+  }
 
-  // Where a pass through a chunk sends its result. It sends none at the ends of the model, or to its own stage.
+  // Where a pass through a chunk sends its result. It sends none at the ends of the model, or to its own
+  // stage.
   [[nodiscard]] std::optional<Direction> direction_from(Pass pass, Count chunk) const;
 
   // The way by which a pass gets its input, as its sender sees it.
@@ -118,7 +121,9 @@ struct Pipeline {
   bool operator==(const Pipeline&) const = default;
 
   // Whether the chunks of this index lie on the stages in reverse.
-  [[nodiscard]] bool goes_back(Count index) const { return schedule->placement == Placement::v && index % 2 == 1; }
+  [[nodiscard]] bool goes_back(Count index) const {
+    return schedule->placement == Placement::v && index % 2 == 1;
+  }
 };
 
 // The order that most schedules share: `warm_up` forward passes, and then a backward and a forward in turn.
@@ -173,7 +178,8 @@ void walk(const Pipeline& pipeline, const std::vector<StageOrder>& orders, Visit
   // A weight gradient needs nothing from another stage.
   const auto is_ready = [&](const ScheduleAction& action) {
     return action.gradients == Gradients::weight ||
-           passes_done[action.micro_batch] == (action.pass == Pass::forward ? action.chunk : last_pass - action.chunk);
+           passes_done[action.micro_batch] ==
+               (action.pass == Pass::forward ? action.chunk : last_pass - action.chunk);
   };
   for (bool moved = true; moved;) {
     moved = false;

@@ -10,7 +10,8 @@ static StageOrder zero_bubble_order(const Pipeline& pipeline, Count stage) {
   StageOrder order;
   StageOrder weights;
   Count done = 0;
-  for (ScheduleAction action : alternate_after(warm_up_of_last_stage(pipeline) + later_stages, pipeline, stage)) {
+  for (ScheduleAction action :
+       alternate_after(warm_up_of_last_stage(pipeline) + later_stages, pipeline, stage)) {
     if (action.pass == Pass::backward) {
       weights.emplace_back(action).gradients = Gradients::weight;
       action.gradients = Gradients::input;

@@ -1,8 +1,8 @@
 // Where a pipeline cuts a model, as far as counts of layers decide that.
 #pragma once
 
-#include "model/training/rules.hpp"
 #include <algorithm>
+#include "model/training/rules.hpp"
 
 namespace meshplan {
 

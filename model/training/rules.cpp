@@ -258,7 +258,8 @@ Refusal does_not_divide(const Workload& workload) {
   const auto* experts = model.find<Experts>();
   const Count seq_len = workload.recipe.seq_len;
   const Count kv_heads = model.splits.kv_heads;
-  if (kv_heads % layout.tp != 0 && !(framework.copies_kv_heads && layout.tp % kv_heads == 0)) return msg::tp_must_divide_kv_heads(framework.name);
+  if (kv_heads % layout.tp != 0 && !(framework.copies_kv_heads && layout.tp % kv_heads == 0))
+    return msg::tp_must_divide_kv_heads(framework.name);
   if (model.splits.widths % layout.tp != 0) return msg::tp_must_divide_mlp(framework.name);
   if (experts != nullptr && experts->expert.width % layout.expert_tp != 0) {
     return msg::expert_tp_must_divide_width(framework.name);

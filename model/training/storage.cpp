@@ -136,7 +136,8 @@ Bytes table_state(Optimizer optimizer, const Storage& storage, Count dim) {
 }
 
 Sharding sharding_of(const Workload& workload) {
-  const StrategyTraits shards = traits_of(workload.stack.streams_weights ? Strategy::zero3 : workload.layout.strategy);
+  const StrategyTraits shards =
+      traits_of(workload.stack.streams_weights ? Strategy::zero3 : workload.layout.strategy);
   // FSDP's counterpart of ZeRO-2 shards the weights too, and keeps them gathered from forward to backward.
   const bool gathers = shards.gradients && workload.stack.master == MasterWeights::shards;
   return {.optimizer = shards.optimizer,

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/files.hpp"
+#include "base/median.hpp"
 #include "base/messages/calibration.hpp"
 #include "base/messages/common.hpp"
 #include "base/text.hpp"
@@ -14,7 +15,6 @@
 #include "planner/calibration/run_data.hpp"
 #include "planner/calibration/score.hpp"
 #include "sim/cost/probes.hpp"
-#include "base/median.hpp"
 
 namespace meshplan {
 namespace {

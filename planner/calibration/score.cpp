@@ -5,8 +5,8 @@
 #include <map>
 #include <numeric>
 
-#include "sim/simulation.hpp"
 #include "base/median.hpp"
+#include "sim/simulation.hpp"
 
 namespace meshplan {
 namespace {

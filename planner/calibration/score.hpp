@@ -40,6 +40,4 @@ Score validate(const std::vector<MeasuredRun>& runs);
 // The most samples that count toward a study's weight, so that no large study decides a figure.
 double most_weight(Measure measure);
 
-
-
 }  // namespace meshplan

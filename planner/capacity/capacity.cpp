@@ -9,25 +9,30 @@
 namespace meshplan {
 namespace {
 
-// Other software is weeks of work, so a part that needs it is named only at this share of the cost or less. It is
-// a judgement.
+// Other software is weeks of work, so a part that needs it is named only at this share of the cost or less.
+// It is a judgement.
 constexpr double kMuchCheaper = 0.7;
 
-std::optional<Message> cheaper_with_other_software(const ClusterSpace& space, const ClusterPlan& chosen, const Progress& progress) {
+std::optional<Message> cheaper_with_other_software(const ClusterSpace& space, const ClusterPlan& chosen,
+                                                   const Progress& progress) {
   // Their libraries have the usual decoders, and any other model would have to be written again.
   const Architecture& model = *space.job().model.architecture;
-  const bool is_usual = model.is_transformer() && model.splits.causal && !model.has_tower() && !is_recurrent(model);
+  const bool is_usual =
+      model.is_transformer() && model.splits.causal && !model.has_tower() && !is_recurrent(model);
   if (space.unasked.empty() || !chosen.cost || !is_usual) return std::nullopt;
   // It may take no longer than the goal allows, or than the recommendation does where time is the goal.
   const Goal& asked = space.job().goal;
-  const Goal goal{Minimize::cost, asked.minimize == Minimize::time ? chosen.time : asked.deadline, *chosen.cost * kMuchCheaper};
+  const Goal goal{Minimize::cost, asked.minimize == Minimize::time ? chosen.time : asked.deadline,
+                  *chosen.cost * kMuchCheaper};
   const ClusterSpace others{space.unasked, space.sizes};
-  const std::optional<ClusterPlan> found = ClusterSearch(others, goal, {.stop = progress.stop, .threads = progress.threads}).best_within(goal);
+  const std::optional<ClusterPlan> found =
+      ClusterSearch(others, goal, {.stop = progress.stop, .threads = progress.threads}).best_within(goal);
   if (!found) return std::nullopt;
   const Node& node = found->node();
   const Price price = found->job->price().value_or(Price());
-  return msg::note_cheaper_accelerator(msg::space(found->job->cluster->gpus, node.gpu.title), found->ranking_cost, found->time,
-                                       found->found.scenario.workload.framework->covers, price.date.empty() ? "-" : price.date, node.gpu.name);
+  return msg::note_cheaper_accelerator(
+      msg::space(found->job->cluster->gpus, node.gpu.title), found->ranking_cost, found->time,
+      found->found.scenario.workload.framework->covers, price.date.empty() ? "-" : price.date, node.gpu.name);
 }
 
 Goal checkable_goal(const ClusterSpace& space) {
@@ -84,7 +89,8 @@ Capacity plan_capacity(const ClusterSpace& space, const Progress& progress, cons
   result.frontier = search.frontier();
   result.by_gpu = search.best_by_gpu(goal);
   result.notes = notes_on(space);
-  if (const auto note = result.chosen ? cheaper_with_other_software(space, *result.chosen, progress) : std::nullopt)
+  if (const auto note =
+          result.chosen ? cheaper_with_other_software(space, *result.chosen, progress) : std::nullopt)
     result.notes.insert(result.notes.begin(), *note);
   result.clusters = search.clusters();
   result.searched = search.searched();

@@ -8,11 +8,11 @@
 #include <map>
 #include <set>
 
+#include "hwprofiles/topology.hpp"
 #include "model/arch/divisors.hpp"
 #include "planner/forecast/whole_run.hpp"
 #include "planner/job/job_edit.hpp"
 #include "planner/search/rollout_search.hpp"
-#include "hwprofiles/topology.hpp"
 
 namespace meshplan {
 namespace {

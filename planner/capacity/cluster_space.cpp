@@ -9,12 +9,12 @@
 #include "base/messages/capacity.hpp"
 #include "base/messages/common.hpp"
 #include "base/text.hpp"
+#include "hwprofiles/topology.hpp"
 #include "model/arch/limits.hpp"
 #include "planner/job/cluster_section.hpp"
 #include "planner/job/job_edit.hpp"
 #include "planner/job/job_file.hpp"
 #include "planner/job/prices.hpp"
-#include "hwprofiles/topology.hpp"
 
 namespace meshplan {
 namespace {
@@ -163,7 +163,8 @@ std::vector<NamedNode> read_candidates(const Value& document, const Catalogue& c
   }
   if (candidates.empty()) return candidates;
   // The first kind stands for the job, and a GPU's frameworks are the usual ones.
-  std::ranges::stable_partition(candidates, [](const NamedNode& each) { return !each.node.gpu.needs_own_software(); });
+  std::ranges::stable_partition(candidates,
+                                [](const NamedNode& each) { return !each.node.gpu.needs_own_software(); });
   filter(candidates, entry(document, "providers"), is_of_provider, &Node::provider);
   filter(candidates, entry(document, "gpu_types"), has_gpu_type,
          [](const Node& each) { return each.gpu.name; });
@@ -171,7 +172,8 @@ std::vector<NamedNode> read_candidates(const Value& document, const Catalogue& c
     const Count count = read_count(*gpus, kGpuRange);
     const Value* nodes = entry(document, "nodes");
     std::erase_if(candidates, [&](const NamedNode& each) {
-      return (count > each.node.gpus && count % each.node.gpus != 0) || (each.node.gpu.needs_own_software() && check_slices({each.node, count})) ||
+      return (count > each.node.gpus && count % each.node.gpus != 0) ||
+             (each.node.gpu.needs_own_software() && check_slices({each.node, count})) ||
              (nodes != nullptr && read_count(*nodes, kGpuRange) != ceil_div(count, each.node.gpus));
     });
     if (candidates.empty()) gpus->refuse(msg::gpus_fill_no_node, msg::gpus_fill_no_node_hint);
@@ -179,13 +181,16 @@ std::vector<NamedNode> read_candidates(const Value& document, const Catalogue& c
   return candidates;
 }
 
-// What the job gives may rule out a node that nobody asked for, as a number of nodes that makes no slice does.
+// What the job gives may rule out a node that nobody asked for, as a number of nodes that makes no slice
+// does.
 std::optional<Job> read_kind(Value document, const NamedNode& candidate, const Catalogue& catalogue,
                              const std::vector<Job>& kinds) {
-  const bool is_optional = searches_catalogue(document) && candidate.node.intra_node.fabric.shape == DomainShape::torus && !kinds.empty();
+  const bool is_optional = searches_catalogue(document) &&
+                           candidate.node.intra_node.fabric.shape == DomainShape::torus && !kinds.empty();
   document.set("cluster.node", candidate.reference);
   try {
-    return read_job(std::move(document), catalogue, kinds.empty() ? std::nullopt : std::optional(kinds[0].model));
+    return read_job(std::move(document), catalogue,
+                    kinds.empty() ? std::nullopt : std::optional(kinds[0].model));
   } catch (const InputError&) {
     if (!is_optional) throw;
     return std::nullopt;
@@ -312,7 +317,8 @@ Job resized(const Job& job, Count gpus) {
   Job other = job;
   other.cluster = std::make_shared<Cluster>(Cluster{job.cluster->node, gpus});
   if (job.cluster->slices && gpus == job.cluster->gpus) other.cluster = job.cluster;
-  if (job.cluster->slices && gpus != job.cluster->gpus) apply_edits(other.document, {{"cluster.slices", kOpen}});
+  if (job.cluster->slices && gpus != job.cluster->gpus)
+    apply_edits(other.document, {{"cluster.slices", kOpen}});
   apply_edits(other.document, {{"cluster.gpus", gpus}});
   // Left to its default, the size of an unnamed node would follow the count.
   if (job.cluster->node.name.empty())

@@ -35,8 +35,8 @@ Job on_largest_cluster(const ClusterSpace& space);
 // The job on so many GPUs of its kind of node, with its batch unchanged.
 Job resized(const Job& job, Count gpus);
 
-// The real sizes that are shown: all of a few, or else the ends, the powers of two, and those whose GPUs divide
-// the batch.
+// The real sizes that are shown: all of a few, or else the ends, the powers of two, and those whose GPUs
+// divide the batch.
 std::vector<Count> shown_sizes(const Job& job, const std::vector<Count>& sizes, Count few);
 
 }  // namespace meshplan

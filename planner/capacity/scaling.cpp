@@ -4,9 +4,9 @@
 #include <cmath>
 #include <ranges>
 
+#include "planner/job/job_edit.hpp"
 #include "planner/search/plan_search.hpp"
 #include "planner/search/rollout_search.hpp"
-#include "planner/job/job_edit.hpp"
 
 namespace meshplan {
 namespace {
@@ -143,7 +143,8 @@ Scaling scale(const ClusterSpace& space, const Progress& progress) {
   });
   result.pays_until = pays_until(points, *first);
   progress.check();
-  if (first->nodes() == 1 && !job.cluster->node.intra_node.domain) result.network = network_needs(*first, candidates);
+  if (first->nodes() == 1 && !job.cluster->node.intra_node.domain)
+    result.network = network_needs(*first, candidates);
   result.unpinned = without_pins(points);
   return result;
 }

@@ -73,7 +73,8 @@ Variation read_variation(const std::string& text) {
   return variation;
 }
 
-Value varied(Value document, const std::vector<Variation>& variations, const std::vector<std::string>& values) {
+Value varied(Value document, const std::vector<Variation>& variations,
+             const std::vector<std::string>& values) {
   for (std::size_t i = 0; i < variations.size(); ++i)
     apply_setting(document, variations[i].key + "=" + values[i], "--vary");
   return document;
@@ -85,8 +86,8 @@ Sweep sweep(const Value& document, const std::vector<Variation>& variations, con
   in_parallel(std::ssize(result.rows), progress, [&](Count index) {
     SweepRow& row = result.rows[index];
     try {
-      row.planned =
-          plan_case(join(row.values, "and"), varied(document, variations, row.values), catalogue, {.stop = progress.stop, .threads = 1});
+      row.planned = plan_case(join(row.values, "and"), varied(document, variations, row.values), catalogue,
+                              {.stop = progress.stop, .threads = 1});
     } catch (const InputError& error) {
       row.refusal = error.message();
     }

@@ -43,9 +43,11 @@ struct Sweep {
 using OnRow = std::function<void(std::size_t index, const SweepRow& row)>;
 
 // The document with one value of each variation.
-Value varied(Value document, const std::vector<Variation>& variations, const std::vector<std::string>& values);
+Value varied(Value document, const std::vector<Variation>& variations,
+             const std::vector<std::string>& values);
 
 // A combination that cannot run is a row that says why. If none can, that is thrown.
-Sweep sweep(const Value& document, const std::vector<Variation>& variations, const Catalogue& catalogue, const Progress& progress = {}, const OnRow& on_row = {});
+Sweep sweep(const Value& document, const std::vector<Variation>& variations, const Catalogue& catalogue,
+            const Progress& progress = {}, const OnRow& on_row = {});
 
 }  // namespace meshplan

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/median.hpp"
 #include "base/messages/common.hpp"
 #include "base/messages/explain.hpp"
 #include "planner/diagnosis/fixes.hpp"
-#include "base/median.hpp"
 
 namespace meshplan {
 namespace {

@@ -104,6 +104,4 @@ struct JobEvidence {
 // refuses what is past a limit.
 bool read_evidence(const std::filesystem::path& path, JobEvidence& evidence);
 
-
-
 }  // namespace meshplan

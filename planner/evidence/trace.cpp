@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <span>
 
+#include "base/median.hpp"
 #include "base/messages/explain.hpp"
 #include "planner/evidence/readers.hpp"
 #include "planner/evidence/trace_events.hpp"
-#include "base/median.hpp"
 
 namespace meshplan {
 namespace {

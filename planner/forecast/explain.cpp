@@ -51,8 +51,10 @@ Message describe_traits(const Workload& workload) {
   if (layout.cp > 1)
     traits.push_back(layout.cp_kind == ContextKind::ring ? Argument(msg::trait_context_ring) : "Ulysses");
   const PipelineSchedule& schedule = schedule_of(layout);
-  if (layout.pp > 1 && (layout.virtual_stages == 1 || schedule.splits_backward)) traits.emplace_back(schedule.title);
-  if (layout.virtual_stages > 1 && schedule.interleaves) traits.emplace_back(msg::trait_interleaved(layout.virtual_stages));
+  if (layout.pp > 1 && (layout.virtual_stages == 1 || schedule.splits_backward))
+    traits.emplace_back(schedule.title);
+  if (layout.virtual_stages > 1 && schedule.interleaves)
+    traits.emplace_back(msg::trait_interleaved(layout.virtual_stages));
   if (const std::vector<Count>& layers = workload.stage_layers; !layers.empty())
     traits.emplace_back(msg::trait_uneven_stages(std::ranges::min(layers), std::ranges::max(layers)));
   traits.emplace_back(msg::trait_micro_batch(layout.micro_batch));

@@ -1,16 +1,16 @@
 // Megatron-LM, torchtitan and NeMo AutoModel.
-#include <algorithm>
 #include <fmt/format.h>
 #include <re2/re2.h>
+#include <algorithm>
 
 #include "base/messages/common.hpp"
+#include "base/messages/import.hpp"
 #include "base/text.hpp"
 #include "model/training/layout.hpp"
 #include "planner/import/sharding.hpp"
 #include "planner/import/tools.hpp"
 #include "planner/import/trainer.hpp"
 #include "planner/targets/target.hpp"
-#include "base/messages/import.hpp"
 
 namespace meshplan::configs {
 namespace {
@@ -92,7 +92,8 @@ void read_stage_layout(Source& source) {
   std::string group;
   std::string letter;
   std::string after;
-  for (int times = 0; layout.size() < kLongestLayout && RE2::FullMatch(layout, kRepeated, &before, &group, &letter, &times, &after);) {
+  for (int times = 0; layout.size() < kLongestLayout &&
+                      RE2::FullMatch(layout, kRepeated, &before, &group, &letter, &times, &after);) {
     layout = before;
     for (int i = 0; i < times; ++i) layout.append(group).append(letter);
     layout += after;
@@ -102,7 +103,8 @@ void read_stage_layout(Source& source) {
   std::vector<Count> layers(1);
   for (const char c : layout) c == '|' ? layers.emplace_back() : layers.back() += c == 't' ? 1 : 0;
   source.draft.state("layout.stage_layers", fmt::format("{}", fmt::join(layers, ",")), *given);
-  source.draft.assume("layout.virtual_stages", ceil_div(std::ssize(layers), source.draft.count("layout.pp", 1)));
+  source.draft.assume("layout.virtual_stages",
+                      ceil_div(std::ssize(layers), source.draft.count("layout.pp", 1)));
 }
 
 void read_megatron_layout(Source& source) {
@@ -175,7 +177,12 @@ void read_local_batch(Source& source, std::string_view local, std::string_view m
 void read_schedule(Source& source, std::string_view name, std::string_view layers) {
   if (source.draft.count("layout.pp", 1) == 1) return;
   source.word("layout.schedule", {name},
-              {{"1F1B", "1f1b"}, {"GPipe", "gpipe"}, {"Interleaved1F1B", "interleaved"}, {"InterleavedZeroBubble", "zero-bubble"}, {"ZBVZeroBubble", "zbv"}, {"DualPipeV", "dualpipev"}});
+              {{"1F1B", "1f1b"},
+               {"GPipe", "gpipe"},
+               {"Interleaved1F1B", "interleaved"},
+               {"InterleavedZeroBubble", "zero-bubble"},
+               {"ZBVZeroBubble", "zbv"},
+               {"DualPipeV", "dualpipev"}});
   source.count("chunk_layers", {layers});
 }
 

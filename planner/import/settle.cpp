@@ -71,7 +71,8 @@ void settle_layout(Draft& draft) {
   const std::string schedule = draft.text("layout.schedule");
   // PyTorch's schedules for several chunks give a stage two by default.
   if (stages > 1 && schedule != "interleaved")
-    draft.assume("layout.virtual_stages", schedule == "zero-bubble" || schedule == "zbv" || schedule == "dualpipev" ? "2" : "1");
+    draft.assume("layout.virtual_stages",
+                 schedule == "zero-bubble" || schedule == "zbv" || schedule == "dualpipev" ? "2" : "1");
 }
 
 void settle_precision(Draft& draft) {

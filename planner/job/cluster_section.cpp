@@ -6,11 +6,11 @@
 #include "base/messages/common.hpp"
 #include "base/messages/job.hpp"
 #include "base/text.hpp"
+#include "hwprofiles/topology.hpp"
 #include "model/arch/divisors.hpp"
 #include "model/arch/limits.hpp"
 #include "planner/job/key_row.hpp"
 #include "planner/job/prices.hpp"
-#include "hwprofiles/topology.hpp"
 
 namespace meshplan {
 namespace {
@@ -84,7 +84,8 @@ void check_size(const Fields& fields, const Cluster& cluster) {
   }
   const Count per_node = cluster.node.gpus;
   if (cluster.gpus > per_node && cluster.gpus % per_node != 0)
-    fields.at("gpus").refuse(msg::job_partial_nodes(per_node), msg::use(nearest_multiples(per_node, cluster.gpus)));
+    fields.at("gpus").refuse(msg::job_partial_nodes(per_node),
+                             msg::use(nearest_multiples(per_node, cluster.gpus)));
 }
 
 // A resolved job repeats the profile's figures. Only one that differs replaces a figure and its guess or
@@ -200,7 +201,8 @@ void read_cluster(const Fields& fields, Job& job) {
   read_memory(fields, node);
   read_power_limit(fields, node.gpu);
   read_price(fields, node, job.catalogue);
-  job.cluster = std::make_shared<Cluster>(Cluster{std::move(node), gpus, fields.maybe_count("slices", kGpuRange)});
+  job.cluster =
+      std::make_shared<Cluster>(Cluster{std::move(node), gpus, fields.maybe_count("slices", kGpuRange)});
   check_size(fields, *job.cluster);
 }
 

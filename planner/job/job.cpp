@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "hwprofiles/topology.hpp"
 #include "model/training/micro_batches.hpp"
 #include "sim/cost/kernels.hpp"
 #include "sim/cost/rollout.hpp"
-#include "hwprofiles/topology.hpp"
 
 namespace meshplan {
 namespace {
@@ -93,13 +93,14 @@ Layout plain_layout(const LayoutChoices& choices, const Cluster& cluster) {
       .tables = choices.tables.value_or(TableSharding::replicated),
       .recompute_layers = choices.recompute_layers};
   const bool names_schedule = choices.schedule && layout.pp > 1;
-  layout.virtual_stages =
-      choices.virtual_stages.value_or(names_schedule ? kSchedules[*choices.schedule]->usual_virtual_stages : 1);
+  layout.virtual_stages = choices.virtual_stages.value_or(
+      names_schedule ? kSchedules[*choices.schedule]->usual_virtual_stages : 1);
   layout.schedule = choices.schedule.value_or(usual_schedule(layout.virtual_stages));
   if (layout.strategy == Strategy::hsdp && !choices.shard_group) {
     // Shard within a node, a rack or a slice.
     const Count copies = std::max<Count>(1, cluster.gpus / (layout.tp * layout.pp));
-    layout.shard_group = std::gcd(copies, std::max<Count>(1, std::max(cluster.node.gpus, gpus_per_slice(cluster)) / layout.tp));
+    layout.shard_group = std::gcd(
+        copies, std::max<Count>(1, std::max(cluster.node.gpus, gpus_per_slice(cluster)) / layout.tp));
   }
   return layout;
 }

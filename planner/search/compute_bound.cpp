@@ -126,8 +126,9 @@ BlockBound ComputeBound::split(const Scenario& scenario, ByteRate network_rate, 
   layout.micro_batch = scenario.workload.recipe.global_batch;
   layout.recompute = Recompute::none;
   // Inside one node or slice, the links that a group gets depend on how many of its GPUs are in use.
-  const auto key = std::tuple(cluster.node.intra_node.domain ? cluster.gpus : std::min(cluster.gpus, cluster.node.gpus + 1), network_rate.value(),
-                              cluster.node.network.kind);
+  const auto key = std::tuple(
+      cluster.node.intra_node.domain ? cluster.gpus : std::min(cluster.gpus, cluster.node.gpus + 1),
+      network_rate.value(), cluster.node.network.kind);
   const BlockInputs inputs = BlockInputs::least(workload);
   std::unique_lock lock(splits_->mutex);
   auto& kept = splits_->kept[inputs];
@@ -209,8 +210,10 @@ Seconds MeshBound::step(const Layout& layout, Seconds work, Seconds host) const 
   const double stages = real(layout.pp);
   const Seconds launching = host * (count / stages);
   if (each_micro_batch_) return std::max({passes, launching, count * busiest_link_});
-  const bool may_split = layout.recompute == Recompute::none ? remedies_.splits_backward : remedies_.splits_with_recomputation;
-  const bool stays_full = !flushes_ || (may_split && layout.pp > 1) || (remedies_.interleaves && std::fmod(count, stages) == 0);
+  const bool may_split =
+      layout.recompute == Recompute::none ? remedies_.splits_backward : remedies_.splits_with_recomputation;
+  const bool stays_full =
+      !flushes_ || (may_split && layout.pp > 1) || (remedies_.interleaves && std::fmod(count, stages) == 0);
   // However a plain pipeline of p stages is cut, m micro-batches take 1 / (1 - (1 - 1/m)^p) times the whole
   // model's pass, and not m/p.
   const double stretch =

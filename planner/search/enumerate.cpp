@@ -5,9 +5,9 @@
 #include <ranges>
 
 #include "model/arch/divisors.hpp"
+#include "model/training/chunk_ends.hpp"
 #include "model/training/rules.hpp"
 #include "sim/cost/rollout.hpp"
-#include "model/training/chunk_ends.hpp"
 
 namespace meshplan {
 namespace {

@@ -49,7 +49,8 @@ bool lacks_recipe(const Job& job, const FrameworkPtr& framework) {
 // A part that is no GPU has frameworks of its own. The job's choices may narrow them.
 std::vector<FrameworkPtr> frameworks_of_part(const Job& job) {
   std::vector<FrameworkPtr> own;
-  for (const std::string& name : job.cluster->node.gpu.frameworks) own.push_back(read_framework(scalar(name, {})));
+  for (const std::string& name : job.cluster->node.gpu.frameworks)
+    own.push_back(read_framework(scalar(name, {})));
   const auto is_lacking = [&](const FrameworkPtr& each) { return !keeps_choices(job, *each); };
   if (std::ranges::all_of(own, is_lacking)) return {own.front()};
   std::erase_if(own, is_lacking);
@@ -57,7 +58,9 @@ std::vector<FrameworkPtr> frameworks_of_part(const Job& job) {
   return own;
 }
 
-bool has_own_frameworks(const Job& job) { return !job.framework && job.cluster->node.gpu.needs_own_software(); }
+bool has_own_frameworks(const Job& job) {
+  return !job.framework && job.cluster->node.gpu.needs_own_software();
+}
 
 bool may_cost_time(SearchedSwitch which, const Stack& stack) {
   switch (which) {
@@ -152,7 +155,8 @@ FrameworkCandidates FrameworkCandidates::on(const Job& job) const {
   FrameworkCandidates other = *this;
   other.variants.clear();
   const auto runs = [&](const FrameworkPtr& each) { return runs_on(*each, job.cluster->node.gpu); };
-  if (has_own_frameworks(job) && !std::ranges::all_of(eligible, runs)) other.eligible = frameworks_of_part(job);
+  if (has_own_frameworks(job) && !std::ranges::all_of(eligible, runs))
+    other.eligible = frameworks_of_part(job);
   for (const FrameworkPtr& framework : other.eligible)
     other.variants[framework->name] = variants_of(job, framework, *cache);
   return other;
@@ -179,8 +183,8 @@ std::vector<FrameworkPtr> others_than(const Framework& framework, const Job& job
     const bool has_trainer =
         is_plain(job.recipe.task) ||
         (other->tasks[job.recipe.task] && (!other->extends.empty() || other->default_for_pretraining));
-    return !other->offered_for[job.recipe.method] || !has_trainer || other->name == framework.name || !runs_on(*other, job.cluster->node.gpu) ||
-           !job.model.architecture->is_transformer();
+    return !other->offered_for[job.recipe.method] || !has_trainer || other->name == framework.name ||
+           !runs_on(*other, job.cluster->node.gpu) || !job.model.architecture->is_transformer();
   });
   return others;
 }

@@ -85,7 +85,8 @@ FrameworkPtr framework_of_answer(PlanSearch& plan_search, const std::optional<Se
 
 }  // namespace
 
-std::vector<Choice> next_best(const Job& given, const Forecast& best, std::size_t most, const std::stop_token& stop) {
+std::vector<Choice> next_best(const Job& given, const Forecast& best, std::size_t most,
+                              const std::stop_token& stop) {
   const FrameworkCandidates candidates(given);
   const Job job = with_best_rollout(given, candidates, kForever, stop).value_or(given);
   const Workload& workload = best.prediction.scenario.workload;
@@ -140,7 +141,8 @@ Plan plan(const Job& given, const FrameworkCandidates& candidates, Extras extras
     result.options = find_options(given, best, stop);
   }
   if (job.cluster->nodes() > 1 && extras >= Extras::one_node) {
-    result.on_one_node = safe_forecast(edited(job, {{"cluster.nodes", 1}, {"cluster.slices", kOpen},
+    result.on_one_node = safe_forecast(edited(job, {{"cluster.nodes", 1},
+                                                    {"cluster.slices", kOpen},
                                                     {"training.framework", framework->name},
                                                     {"training.global_batch", job.recipe.global_batch}}),
                                        stop);

@@ -40,6 +40,7 @@ Plan plan(const Job& given, const FrameworkCandidates& candidates, Extras extras
           const std::stop_token& stop);
 
 // The layouts that follow one of a plan's choices within its family, each with a verdict against that choice.
-std::vector<Choice> next_best(const Job& given, const Forecast& best, std::size_t most, const std::stop_token& stop = {});
+std::vector<Choice> next_best(const Job& given, const Forecast& best, std::size_t most,
+                              const std::stop_token& stop = {});
 
 }  // namespace meshplan

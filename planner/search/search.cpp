@@ -5,8 +5,8 @@
 
 #include "base/progress.hpp"
 #include "model/training/micro_batches.hpp"
-#include "planner/targets/tool_refusal.hpp"
 #include "planner/search/stage_balance.hpp"
+#include "planner/targets/tool_refusal.hpp"
 
 namespace meshplan {
 namespace {
@@ -102,7 +102,10 @@ bool Search::tool_refuses(Branch& branch, const Scenario& scenario) {
   if (branch.is_refused[strategy]) return true;
   if (!tool_refusal(job_, scenario)) return false;
   Scenario plain = scenario;
-  plain.workload.layout = {.strategy = strategy, .shard_group = strategy == Strategy::hsdp ? 1 : 0, .micro_batch = node_.gpu.devices, .recompute = Recompute::full};
+  plain.workload.layout = {.strategy = strategy,
+                           .shard_group = strategy == Strategy::hsdp ? 1 : 0,
+                           .micro_batch = node_.gpu.devices,
+                           .recompute = Recompute::full};
   branch.is_refused[strategy] = tool_refusal(job_, plain).has_value();
   return true;
 }
@@ -347,7 +350,8 @@ void Search::spare_layers(SearchResult& found) {
 SearchResult Search::finished(SearchResult found) {
   if (!found.tight && framework_->takes_stage_layers && job_.layout.stage_layers.empty()) {
     if (const auto balanced = balance_stages(found.scenario, layout_bound(found.scenario), found.step))
-      found = {balanced->scenario, balanced->memory, false, balanced->step, found.score * (balanced->step / found.step)};
+      found = {balanced->scenario, balanced->memory, false, balanced->step,
+               found.score * (balanced->step / found.step)};
   }
   if (!found.tight && least_share(found.scenario.workload.layout) < 1) spare_layers(found);
   return found;

@@ -56,7 +56,8 @@ class Search {
   // The best fit that is not safe. It is sought only as far as it would beat the safe one.
   const std::optional<SearchResult>& best_tight(SearchLimits limits = {});
 
-  // The best safe fits that differ in more than details, the best first. It must be the only call that searches.
+  // The best safe fits that differ in more than details, the best first. It must be the only call that
+  // searches.
   [[nodiscard]] std::vector<SearchResult> ranked(std::size_t most);
 
   // A result with its stages balanced, and no more recomputation than it needs.

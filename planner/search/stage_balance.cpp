@@ -7,7 +7,8 @@
 namespace meshplan {
 namespace {
 
-// Uneven stages are one more thing to set, so they must make a step this many times as fast. It is a judgement.
+// Uneven stages are one more thing to set, so they must make a step this many times as fast. It is a
+// judgement.
 constexpr double kWorthUnevenStages = 1.02;
 
 std::vector<Seconds> stage_times(const Workload& workload, const LayoutBound& blocks) {

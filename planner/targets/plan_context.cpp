@@ -7,9 +7,9 @@
 
 #include "base/text.hpp"
 #include "model/profiles.hpp"
+#include "model/training/chunk_ends.hpp"
 #include "planner/job/switches.hpp"
 #include "planner/targets/lora_modules.hpp"
-#include "model/training/chunk_ends.hpp"
 
 namespace meshplan {
 namespace {
@@ -296,10 +296,12 @@ TemplateContext layout_context(const Job& job, const Scenario& scenario) {
 TemplateContext plan_context(const Job& job, const Scenario& scenario) {
   TemplateContext context = layout_context(job, scenario);
   context.add(source_values(job.model));
-  const std::vector<Count> layers = scenario.workload.layout.pp > 1 ? layers_of_chunks(scenario.workload) : std::vector<Count>();
+  const std::vector<Count> layers =
+      scenario.workload.layout.pp > 1 ? layers_of_chunks(scenario.workload) : std::vector<Count>();
   const Layout& layout = scenario.workload.layout;
   const double devices = real(layout.tp * layout.cp * scenario.cluster->node.gpu.devices);
-  context.add({{"per_device_batch", Word{fmt::format("{:#}", real(layout.micro_batch) / devices)}}, {"stage_layer_list", Word{fmt::format("{}", fmt::join(layers, ","))}},
+  context.add({{"per_device_batch", Word{fmt::format("{:#}", real(layout.micro_batch) / devices)}},
+               {"stage_layer_list", Word{fmt::format("{}", fmt::join(layers, ","))}},
                {"stage_layout", Word{fmt::format("Et*{}L", fmt::join(layers, "|t*"))}}});
   context.values["teacher"] = job.teacher ? source_values(*job.teacher).at("pretrained") : Text();
   return context;

@@ -134,7 +134,9 @@ def export(
     names = {"output": output, "script": script, "pretrained": pretrained, "data": data, "image": image}
     options = {name: value for name, value in names.items() if value}
     switches = {"exact": exact, "check": check, "force": force}
-    result = _call("export", [job or {}], arguments, to=to, reward=reward, python=python, **options, **switches, **flags)
+    result = _call(
+        "export", [job or {}], arguments, to=to, reward=reward, python=python, **options, **switches, **flags
+    )
     lines = [*(f"Wrote {name}" for name in result["files"]), *result["notes"], f"Start it with: {result['command']}"]
     result._html = _preformatted(lines) + to_html(result.get("conformance"))
     return result

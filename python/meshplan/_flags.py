@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypedDict, Union
 
 from ._process import InputError
@@ -79,11 +79,15 @@ def words_of(value: object) -> list[str]:
 def flag_words(**flags: object) -> list[str]:
     """`seq_len=4096` is `--seq-len=4096`, True is a bare flag, and a mapping gives `KEY=VALUE` for each key."""
     words = []
-    for name, value in flags.items():
+    for name, given in flags.items():
+        value = list(given) if isinstance(given, Iterator) else given
         flag = "--" + name.replace("_", "-")
         if isinstance(value, Mapping):
             spell = to_json if name == "set" else lambda each: ",".join(words_of(each))
             words += [f"{flag}={key}={spell(each)}" for key, each in value.items()]
+        elif name == "nodes" and len(words_of(value)) > 1:
+            # Between commas, 64 and 128 would be read as one number.
+            words.append(f"--set=cluster.nodes=[{','.join(words_of(value))}]")
         elif value is True:
             words.append(flag)
         elif value is not None and value is not False:

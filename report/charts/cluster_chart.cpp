@@ -81,23 +81,29 @@ class ClusterPicture {
   // A torus is drawn as one plane for each step along its first axis.
   [[nodiscard]] chart::Point domain_size() const {
     const Count across = std::min(planes_, planes_across_);
-    return {std::max(90.0, real(across) * plane_size().x + 4), real(ceil_div(planes_, across)) * plane_size().y + 30};
+    return {std::max(90.0, real(across) * plane_size().x + 4),
+            real(ceil_div(planes_, across)) * plane_size().y + 30};
   }
 
   void add_domain(chart::Drawing& drawing, Count index, chart::Point at) const {
     const chart::Point size = domain_size();
     drawing.box(at, {at.x + size.x, at.y + size.y}, chart::Ink::grid, 0.6);
     const bool is_node = !cluster_.node.intra_node.domain;
-    drawing.text({at.x + 8, at.y + 12}, (is_node ? msg::caption_node : (torus_ ? msg::caption_slice : msg::caption_rack))(index), chart::Ink::faint);
-    for (Count i = 0; i < std::min(gpus_, cluster_.gpus - index * gpus_) && i < planes_ * rows_ * columns_; ++i) {
+    drawing.text({at.x + 8, at.y + 12},
+                 (is_node ? msg::caption_node : (torus_ ? msg::caption_slice : msg::caption_rack))(index),
+                 chart::Ink::faint);
+    for (Count i = 0; i < std::min(gpus_, cluster_.gpus - index * gpus_) && i < planes_ * rows_ * columns_;
+         ++i) {
       const Count plane = i / (rows_ * columns_);
       const Count row = i / columns_ % rows_;
       const Count column = i % columns_;
       const Count plane_row = plane / planes_across_;
-      const chart::Point corner{at.x + 8 + real(plane % planes_across_) * plane_size().x + real(column) * pitch().x,
-                                at.y + 24 + real(plane_row) * plane_size().y + real(row) * pitch().y};
+      const chart::Point corner{
+          at.x + 8 + real(plane % planes_across_) * plane_size().x + real(column) * pitch().x,
+          at.y + 24 + real(plane_row) * plane_size().y + real(row) * pitch().y};
       add_gpu(drawing, index * gpus_ + rank_at(plane, row, column), corner);
-      torus_ ? add_torus_links(drawing, *torus_, row, column, corner) : add_shared_links(drawing, column, corner);
+      torus_ ? add_torus_links(drawing, *torus_, row, column, corner)
+             : add_shared_links(drawing, column, corner);
     }
   }
 
@@ -109,7 +115,9 @@ class ClusterPicture {
   }
 
  private:
-  [[nodiscard]] chart::Point pitch() const { return {kGpuPitch + (torus_ ? 8 : 0), kGpuPitch + (torus_ ? 6 : 10)}; }
+  [[nodiscard]] chart::Point pitch() const {
+    return {kGpuPitch + (torus_ ? 8 : 0), kGpuPitch + (torus_ ? 6 : 10)};
+  }
   [[nodiscard]] chart::Point plane_size() const {
     return {real(columns_) * pitch().x + 8, real(rows_) * pitch().y + (planes_ > 1 ? 10 : 0)};
   }
@@ -133,14 +141,17 @@ class ClusterPicture {
   [[nodiscard]] bool is_3d() const { return cluster_.node.intra_node.torus.axes == 3; }
 
   // A dashed stub at an edge is a link that wraps around.
-  void add_torus_links(chart::Drawing& drawing, const Torus& torus, Count row, Count column, chart::Point corner) const {
+  void add_torus_links(chart::Drawing& drawing, const Torus& torus, Count row, Count column,
+                       chart::Point corner) const {
     const auto add = [&](const TorusAxis& axis, Count at, chart::Point from, chart::Point to) {
       if (at + 1 == axis.length && !axis.wraps) return;
       add_link(drawing, LinkKind::inside, from, to);
       drawing.shapes.back().dashed = at + 1 == axis.length;
     };
-    add(torus.at(is_3d() ? 2 : 1), column, {corner.x + 32, corner.y + 15}, {corner.x + pitch().x, corner.y + 15});
-    add(torus.at(is_3d() ? 1 : 0), row, {corner.x + 16, corner.y + 30}, {corner.x + 16, corner.y + pitch().y});
+    add(torus.at(is_3d() ? 2 : 1), column, {corner.x + 32, corner.y + 15},
+        {corner.x + pitch().x, corner.y + 15});
+    add(torus.at(is_3d() ? 1 : 0), row, {corner.x + 16, corner.y + 30},
+        {corner.x + 16, corner.y + pitch().y});
   }
 
   // A switch or a bus is one line under the GPUs. A mesh has a link from each GPU to each before it.
@@ -149,8 +160,12 @@ class ClusterPicture {
     if (domain_holding(cluster_, gpus_).fabric->shape == DomainShape::mesh) {
       for (Count back = 1; back <= column; ++back) {
         const double far = foot.x - real(back) * kGpuPitch;
-        drawing.line({{foot.x, corner.y + 30}, {(foot.x + far) / 2, foot.y + 2 * real(back) - 4}, {far, corner.y + 30}},
-                     ink_of(LinkKind::inside)).text = inside_;
+        drawing
+            .line({{foot.x, corner.y + 30},
+                   {(foot.x + far) / 2, foot.y + 2 * real(back) - 4},
+                   {far, corner.y + 30}},
+                  ink_of(LinkKind::inside))
+            .text = inside_;
       }
       return;
     }
@@ -166,7 +181,8 @@ class ClusterPicture {
     const Group inner = mesh_.group(Axis::tensor);
     Extents rest;
     const Extents first = place_on(torus, inner).extents;
-    std::ranges::transform(torus, first, rest.begin(), [](const TorusAxis& axis, Count taken) { return axis.length / taken; });
+    std::ranges::transform(torus, first, rest.begin(),
+                           [](const TorusAxis& axis, Count taken) { return axis.length / taken; });
     places_ = {first, rest};
   }
 
@@ -230,8 +246,10 @@ chart::Drawing draw_cluster(const Prediction& prediction, Grouping grouping, con
     picture.add_link(drawing, LinkKind::network, {chart::kMargin, bus}, {at.x + size.x / 2, bus});
     if (row > 0) picture.add_link(drawing, LinkKind::network, {chart::kMargin, above}, {chart::kMargin, bus});
   }
-  if (const Count shown = drawn * std::min(picture.drawn_gpus(), gpus_per_slice(cluster)); shown < cluster.gpus)
-    drawing.text({left, bus + 18}, msg::link_more_nodes(ceil_div(cluster.gpus - shown, cluster.node.gpus)), chart::Ink::faint);
+  if (const Count shown = drawn * std::min(picture.drawn_gpus(), gpus_per_slice(cluster));
+      shown < cluster.gpus)
+    drawing.text({left, bus + 18}, msg::link_more_nodes(ceil_div(cluster.gpus - shown, cluster.node.gpus)),
+                 chart::Ink::faint);
   drawing.height = bus + 36;
   return drawing;
 }

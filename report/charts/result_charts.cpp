@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/format/phrases.hpp"
 #include "report/charts/trace.hpp"
+#include "report/format/phrases.hpp"
 
 namespace meshplan {
 namespace {
@@ -28,7 +28,8 @@ struct Level {
 };
 
 // Actions that start in one slice of time are drawn as the fullest of them.
-std::vector<Level> visible_levels(const std::vector<Seconds>& ends, const std::vector<MemoryParts>& during, Seconds step) {
+std::vector<Level> visible_levels(const std::vector<Seconds>& ends, const std::vector<MemoryParts>& during,
+                                  Seconds step) {
   std::vector<Level> levels{{Seconds(), during.data()}};
   const auto slice = [&](Seconds time) { return std::floor(time / step * kSlices); };
   for (std::size_t i = 1; i < during.size(); ++i) {
@@ -136,20 +137,28 @@ chart::Plot memory_over_step_chart(const Prediction& prediction, const Recording
   const Bytes peak = memory.during[memory.peak].total() + overhead;
   const Seconds when = memory.peak == 0 ? Seconds() : ends[memory.peak - 1];
   const StageProgram& program = recording.program.stages[stage];
-  plot.series.push_back({Message(), Style::points, Ink::text,
-                         {{when / kSecond, peak / kGiB, msg::caption_peak(peak), action_label(program, memory.peak), -1, true}}});
+  plot.series.push_back({Message(),
+                         Style::points,
+                         Ink::text,
+                         {{when / kSecond, peak / kGiB, msg::caption_peak(peak),
+                           action_label(program, memory.peak), -1, true}}});
   // A step that was cut short may hold fewer micro-batches at once than the whole one.
-  if (use.device > peak + kMiB) plot.thresholds.push_back({msg::caption_whole_step_peak(use.device), use.device / kGiB});
+  if (use.device > peak + kMiB)
+    plot.thresholds.push_back({msg::caption_whole_step_peak(use.device), use.device / kGiB});
   return plot;
 }
 
 std::vector<Row> peak_rows(const StageMemory& memory) {
   constexpr std::size_t kMostRows = 10;
   const Bytes all = memory.during[memory.peak].total();
-  std::vector<Row> rows{heading({msg::title_largest_at_peak, msg::caption_kind, msg::caption_size, msg::caption_share})};
+  std::vector<Row> rows{
+      heading({msg::title_largest_at_peak, msg::caption_kind, msg::caption_size, msg::caption_share})};
   for (const HeldTensors& each : memory.at_peak) {
     if (rows.size() > kMostRows) break;
-    rows.push_back({{describe_held(each)}, {label_of(each.part), Tone::faint}, {each.bytes}, {Percent{each.bytes / all}}});
+    rows.push_back({{describe_held(each)},
+                    {label_of(each.part), Tone::faint},
+                    {each.bytes},
+                    {Percent{each.bytes / all}}});
   }
   return rows;
 }

@@ -56,8 +56,11 @@ void add_column(chart::Drawing& drawing, chart::Point top, const EnumMap<TimePar
 }
 
 // White letters are lost on the pale colours.
-void add_label(chart::Drawing& drawing, chart::Point at, const Message& label, const chart::LegendEntry& look) {
-  const bool is_dark = look.opacity > 0.7 && (look.ink == chart::Ink::blue || look.ink == chart::Ink::vermilion || look.ink == chart::Ink::text);
+void add_label(chart::Drawing& drawing, chart::Point at, const Message& label,
+               const chart::LegendEntry& look) {
+  const bool is_dark =
+      look.opacity > 0.7 &&
+      (look.ink == chart::Ink::blue || look.ink == chart::Ink::vermilion || look.ink == chart::Ink::text);
   const chart::Ink solid = is_dark ? chart::Ink::paper : chart::Ink::black;
   drawing.text(at, label, look.opacity > 0.7 ? solid : chart::Ink::text).size = chart::kTextSize - 1;
 }
@@ -119,10 +122,14 @@ void TimelineChart::add_spans(chart::Drawing& drawing, const Track& track, const
     const auto* pass = lane.of_passes ? std::get_if<Compute>(&stage.actions[span->action]) : nullptr;
     if (pass != nullptr && pass->gradients == Gradients::weight) look.opacity /= 2;
     drawing.box({x, top}, {end - 1, top + kBand}, look.ink, look.opacity);
-    if (pass != nullptr && end - x >= kNamedPassWidth + kDigitWidth * std::floor(std::log10(std::max(1, pass->micro_batch))))
+    if (pass != nullptr &&
+        end - x >= kNamedPassWidth + kDigitWidth * std::floor(std::log10(std::max(1, pass->micro_batch))))
       add_label(drawing, {x + 2, top + kBand / 2}, pass_label(*pass), look);
     if (pass == nullptr && end - x >= kNamedWidth)
-      add_label(drawing, {x + 4, top + kBand / 2}, span->lane || activity_of(span->part) == Activity::block_pass ? span_label(*span, stage) : look.name, look);
+      add_label(drawing, {x + 4, top + kBand / 2},
+                span->lane || activity_of(span->part) == Activity::block_pass ? span_label(*span, stage)
+                                                                              : look.name,
+                look);
     x = end;
   }
 }
@@ -142,7 +149,8 @@ void TimelineChart::add_critical_path(chart::Drawing& drawing, const Track& trac
   }
 }
 
-chart::Drawing TimelineChart::draw(const chart::Canvas& canvas, Window window, double top, std::optional<Pick> picked) const {
+chart::Drawing TimelineChart::draw(const chart::Canvas& canvas, Window window, double top,
+                                   std::optional<Pick> picked) const {
   chart::Drawing drawing{canvas.width};
   drawing.shapes.reserve(static_cast<std::size_t>(canvas.width * canvas.height / kLane));
   const Frame frame = add_frame(drawing, canvas, window);
@@ -170,7 +178,8 @@ chart::Drawing TimelineChart::draw(const chart::Canvas& canvas, Window window, d
     const double right = frame.x(span_of(*picked).end) + 1;
     const double y = frame.top + tracks_[picked->track].top;
     drawing.box({left, frame.top}, {right, frame.top + height_}, chart::Ink::text, 0.1);
-    drawing.line({{left, y}, {right, y}, {right, y + kBand + 2}, {left, y + kBand + 2}, {left, y}}, chart::Ink::text, 2);
+    drawing.line({{left, y}, {right, y}, {right, y + kBand + 2}, {left, y + kBand + 2}, {left, y}},
+                 chart::Ink::text, 2);
   }
   return drawing;
 }
@@ -180,7 +189,8 @@ Seconds TimelineChart::time_at(const chart::Canvas& canvas, Window window, doubl
   return add_frame(unused, canvas, window).time(x);
 }
 
-std::optional<TimelineChart::Pick> TimelineChart::pick_at(const chart::Canvas& canvas, Window window, chart::Point at) const {
+std::optional<TimelineChart::Pick> TimelineChart::pick_at(const chart::Canvas& canvas, Window window,
+                                                          chart::Point at) const {
   chart::Drawing unused;
   const Frame frame = add_frame(unused, canvas, window);
   const auto track = std::ranges::partition_point(
@@ -189,16 +199,19 @@ std::optional<TimelineChart::Pick> TimelineChart::pick_at(const chart::Canvas& c
   const std::vector<Span>& spans = track->lane.spans;
   const auto span = span_after(spans, frame.time(at.x));
   if (span == spans.end() || span->start > frame.time(at.x + 1)) return {};
-  return Pick{static_cast<std::size_t>(track - tracks_.begin()), static_cast<std::size_t>(span - spans.begin())};
+  return Pick{static_cast<std::size_t>(track - tracks_.begin()),
+              static_cast<std::size_t>(span - spans.begin())};
 }
 
 TimelineChart::Pick TimelineChart::along(Pick from, int spans) const {
   const Count last = std::ssize(tracks_[from.track].lane.spans) - 1;
-  return {from.track, static_cast<std::size_t>(std::clamp<Count>(static_cast<Count>(from.span) + spans, 0, last))};
+  return {from.track,
+          static_cast<std::size_t>(std::clamp<Count>(static_cast<Count>(from.span) + spans, 0, last))};
 }
 
 TimelineChart::Pick TimelineChart::across(Pick from, int tracks) const {
-  const auto track = static_cast<std::size_t>(std::clamp<Count>(static_cast<Count>(from.track) + tracks, 0, std::ssize(tracks_) - 1));
+  const auto track = static_cast<std::size_t>(
+      std::clamp<Count>(static_cast<Count>(from.track) + tracks, 0, std::ssize(tracks_) - 1));
   const std::vector<Span>& spans = tracks_[track].lane.spans;
   return along({track, static_cast<std::size_t>(span_after(spans, span_of(from).start) - spans.begin())}, 0);
 }

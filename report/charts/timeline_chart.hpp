@@ -29,12 +29,13 @@ class TimelineChart {
 
   // It is as high as its lanes. Only those between `top` and `top + canvas.height` get their spans.
   [[nodiscard]] chart::Drawing draw(const chart::Canvas& canvas, Window window, double top = 0,
- std::optional<Pick> picked = {}) const;
+                                    std::optional<Pick> picked = {}) const;
 
   [[nodiscard]] Seconds time_at(const chart::Canvas& canvas, Window window, double x) const;
 
   // What ran at a point of the drawing, if anything did.
-  [[nodiscard]] std::optional<Pick> pick_at(const chart::Canvas& canvas, Window window, chart::Point at) const;
+  [[nodiscard]] std::optional<Pick> pick_at(const chart::Canvas& canvas, Window window,
+                                            chart::Point at) const;
 
   // The span so many further along its track, or the nearest one so many tracks down. Both stop at the ends.
   [[nodiscard]] Pick along(Pick from, int spans) const;

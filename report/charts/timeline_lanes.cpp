@@ -14,9 +14,11 @@ std::vector<Span> passes_of(const StageProgram& stage, const StageTimeline& time
   const Compute* last = nullptr;
   for (const Span& span : timeline.spans) {
     const auto* compute = std::get_if<Compute>(&stage.actions[span.action]);
-    if (span.lane || compute == nullptr || span.part >= TimePart::generation || span.end <= span.start) continue;
-    const bool goes_on = last != nullptr && last->pass == compute->pass && last->gradients == compute->gradients &&
-                         last->micro_batch == compute->micro_batch && std::abs(last->block - compute->block) <= 1;
+    if (span.lane || compute == nullptr || span.part >= TimePart::generation || span.end <= span.start)
+      continue;
+    const bool goes_on = last != nullptr && last->pass == compute->pass &&
+                         last->gradients == compute->gradients && last->micro_batch == compute->micro_batch &&
+                         std::abs(last->block - compute->block) <= 1;
     const TimePart part = compute->pass == Pass::forward ? TimePart::forward : TimePart::backward;
     if (!goes_on) passes.push_back({.part = part, .action = span.action, .start = span.start});
     passes.back().end = span.end;
@@ -38,7 +40,8 @@ Lane& lane_in_charge(std::map<std::optional<Axis>, Lane>& lanes, const Span& spa
 
 void mark_critical(std::map<std::optional<Axis>, Lane>& lanes, const PathPiece& piece) {
   const std::vector<Span>& compute = lanes[std::nullopt].spans;
-  for (auto span = span_after(compute, piece.start); span != compute.end() && span->start < piece.end; ++span) {
+  for (auto span = span_after(compute, piece.start); span != compute.end() && span->start < piece.end;
+       ++span) {
     std::vector<Span>& critical = lane_in_charge(lanes, *span).critical;
     const Seconds start = std::max(span->start, piece.start);
     if (critical.empty() || critical.back().end < start) critical.push_back({.start = start});
@@ -89,7 +92,8 @@ Message pass_label(const Compute& compute) {
 Messages describe_span(const Recording& recording, std::size_t stage, const Lane& lane, const Span& span) {
   const StageProgram& program = recording.program.stages[stage];
   const Seconds length = span.end - span.start;
-  Messages lines{msg::colon(label_of(span.part), msg::span_share(length, Percent{length / recording.timeline.step}))};
+  Messages lines{
+      msg::colon(label_of(span.part), msg::span_share(length, Percent{length / recording.timeline.step}))};
   if (span.part < TimePart::generation) {
     const Message action = action_label(program, span.action);
     lines.push_back(lane.of_passes ? msg::span_begins_with(action) : action);

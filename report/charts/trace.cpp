@@ -77,7 +77,8 @@ Message action_label(const StageProgram& stage, std::size_t index) {
   const Action& action = stage.actions[index];
   const auto* compute = std::get_if<Compute>(&action);
   if (compute == nullptr) return msg::verbatim(describe(action, stage));
-  static constexpr EnumMap<Gradients, const MessageKindOf<0>*> kBackward{{&msg::part_backward, &msg::part_input_gradient, &msg::part_weight_gradient}};
+  static constexpr EnumMap<Gradients, const MessageKindOf<0>*> kBackward{
+      {&msg::part_backward, &msg::part_input_gradient, &msg::part_weight_gradient}};
   return msg::span_pass(compute->pass == Pass::forward ? msg::part_forward : *kBackward[compute->gradients],
                         compute->block, compute->micro_batch);
 }

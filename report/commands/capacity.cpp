@@ -142,14 +142,14 @@ std::string stopped_text(const ClusterPlan& best, const std::string& arguments, 
          line("In detail: meshplan plan" + arguments + cluster_flags(*best.job), Tone::faint, colour);
 }
 
-std::vector<Row> scaling_rows(const Scaling& scaling) {
+std::vector<Row> scaling_rows(const Scaling& scaling, std::optional<Count> marked_nodes) {
   const bool has_run = scaling.points.front().job.length.has_value();
   const bool has_cost = has_run && scaling.points.front().job.price();
   std::vector<Row> rows{heading({msg::indented(msg::caption_nodes), msg::caption_layout, msg::caption_step,
                                  shown_if(has_run, msg::caption_time), shown_if(has_cost, msg::caption_cost),
                                  msg::caption_speedup, msg::caption_efficiency, ""})};
   for (const ScalePoint& point : scaling.points) {
-    const Tone tone = point.nodes() == scaling.pays_until ? Tone::strong : Tone::plain;
+    const Tone tone = point.nodes() == marked_nodes ? Tone::strong : Tone::plain;
     const Message nodes = marked(tone == Tone::strong, point.nodes());
     if (!point.forecast) {
       rows.push_back(
@@ -197,7 +197,7 @@ std::string to_text(const Scaling& scaling, Colour colour) {
   std::string text = line(fmt::format("{} · nodes of {} {} ({})", wording(describe_work(job)), node.gpus,
                                       node.gpu.title, short_name(node)),
                           Tone::faint, colour);
-  text += "\n" + render(scaling_rows(scaling), colour) + "\n" +
+  text += "\n" + render(scaling_rows(scaling, scaling.pays_until), colour) + "\n" +
           lines(scaling_advice(scaling), Tone::plain, colour);
   const auto falling = scaling.points | std::views::reverse;
   const auto largest =

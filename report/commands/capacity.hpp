@@ -18,7 +18,7 @@ std::string to_text(const Scaling& scaling, Colour colour);
 // Each table starts with its heading.
 std::vector<Row> cluster_plan_rows(const Capacity& capacity, const std::vector<ClusterPlan>& plans,
                                    std::string_view title);
-std::vector<Row> scaling_rows(const Scaling& scaling);
+std::vector<Row> scaling_rows(const Scaling& scaling, std::optional<Count> marked_nodes);
 
 // What a search over clusters had found when it was interrupted.
 std::string stopped_json(const ClusterPlan& best);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "base/wording.hpp"
 #include "planner/forecast/explain.hpp"
 #include "report/charts/result_charts.hpp"
@@ -9,11 +10,10 @@
 #include "report/commands/json.hpp"
 #include "report/commands/page.hpp"
 #include "report/commands/text.hpp"
+#include "report/format/assumptions.hpp"
 #include "report/format/data_phrases.hpp"
 #include "report/format/offer_phrases.hpp"
 #include "report/format/phrases.hpp"
-#include "report/format/assumptions.hpp"
-#include "base/text.hpp"
 
 namespace meshplan {
 namespace {
@@ -38,19 +38,24 @@ std::string answer_of(const Capacity& capacity, const Forecast& best) {
     return fmt::format("{} trials of {} take {}", capacity.asked.trials, model,
                        wording(describe_total(capacity.chosen->time, capacity.chosen->cost)));
   }
-  if (!best.run) return fmt::format("A step of {} takes {}", model, wording(msg::verbatim(best.prediction.time.step)));
-  return fmt::format("Training {} takes {}", model, wording(describe_total(best.run->time, best.run->cost)));
+  if (!best.run)
+    return fmt::format("A step of {} takes {}", model, wording(msg::verbatim(best.prediction.time.step)));
+  return fmt::format("Training {}: {}", model, wording(describe_length(capacity.job, best)));
 }
 
 std::vector<Row> fact_rows(const Capacity& capacity, const Forecast& best) {
   const Job& job = capacity.job;
   const Prediction& prediction = best.prediction;
-  std::string machines = wording(capacity.chosen ? describe_cluster(*capacity.chosen) : describe_cluster(*job.cluster));
+  std::string machines =
+      wording(capacity.chosen ? describe_cluster(*capacity.chosen) : describe_cluster(*job.cluster));
   if (capacity.chosen)
-    machines += fmt::format(". Of {} clusters, this is {}.", format_count(real(capacity.clusters)), wording(describe_goal(capacity.asked.goal)));
-  std::string range = fmt::format("A step takes {}.", wording(msg::figure_range(prediction.fastest, prediction.slowest)));
+    machines += fmt::format(". Of {} clusters, this is {}.", format_count(real(capacity.clusters)),
+                            wording(describe_goal(capacity.asked.goal)));
+  std::string range =
+      fmt::format("A step takes {}.", wording(msg::figure_range(prediction.fastest, prediction.slowest)));
   if (best.run) {
-    range = fmt::format("Half of such runs end within {}, and 9 in 10 within {}. {}", wording(describe_total(best.run->time, best.run->cost)),
+    range = fmt::format("Half of such runs end within {}, and 9 in 10 within {}. {}",
+                        wording(describe_total(best.run->time, best.run->cost)),
                         wording(describe_total(best.run->time_p90, best.run->cost_p90)), range);
   }
   return {{{"Machines", Tone::faint}, {machines}},
@@ -93,8 +98,13 @@ void add_frontier(Page& page, const Capacity& capacity) {
   if (capacity.frontier.front().cost) page.picture(frontier_chart(capacity));
   if (capacity.widths.size() > 1) page.table(cluster_plan_rows(capacity, capacity.widths, "Wide or narrow"));
   const bool by_gpu = capacity.by_gpu.size() > 1;
-  page.table(cluster_plan_rows(capacity, by_gpu ? capacity.by_gpu : capacity.frontier,
-                               by_gpu ? "Best with each GPU" : "Cluster"));
+  const std::vector<ClusterPlan>& plans = by_gpu ? capacity.by_gpu : capacity.frontier;
+  std::vector<Row> rows = cluster_plan_rows(capacity, plans, by_gpu ? "Best with each GPU" : "Cluster");
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const Cell provider{i == 0 ? "provider" : plans[i - 1].node().provider, rows[i].front().tone};
+    rows[i].insert(rows[i].begin() + 1, provider);
+  }
+  page.table(rows);
 }
 
 void add_other_plans(Page& page, const Capacity& capacity) {
@@ -104,8 +114,11 @@ void add_other_plans(Page& page, const Capacity& capacity) {
   std::vector<Row> rows{heading({"change", "speed", "memory", "whole run"})};
   for (const auto* offers : {&plan.frameworks, &plan.options}) {
     for (const Offer& offer : *offers) {
+      if (!offer.is_faster()) continue;
       const Forecast& forecast = offer.forecast;
-      rows.push_back({{offer.change}, {describe_speedup(offer)}, {forecast.prediction.memory.device},
+      rows.push_back({{offer.change},
+                      {describe_speedup(offer)},
+                      {forecast.prediction.memory.device},
                       {forecast.run ? describe_total(forecast.run->time, forecast.run->cost) : Message()}});
     }
   }
@@ -120,14 +133,16 @@ void add_scaling(Page& page, const Capacity& capacity, const Progress& progress)
   const Scaling scaling = scale_around(job, progress);
   page.element("h3", "More or fewer nodes");
   const bool shows_cost = capacity.frontier.empty() && run_cost(capacity.plan.choices.front().forecast);
-  page.picture(shows_cost ? cost_chart(scaling, job.cluster->nodes()) : scaling_chart(scaling, job.cluster->nodes()));
-  page.table(scaling_rows(scaling));
+  page.picture(shows_cost ? cost_chart(scaling, job.cluster->nodes())
+                          : scaling_chart(scaling, job.cluster->nodes()));
+  page.table(scaling_rows(scaling, job.cluster->nodes()));
   for (const Message& advice : scaling_advice(scaling)) page.element("p", without_keys(advice));
 }
 
 Messages notes_of(const Capacity& capacity) {
   Messages all;
-  for (const auto* notes : {&capacity.notes, &capacity.plan.notes, &capacity.plan.choices.front().forecast.prediction.notes})
+  for (const auto* notes :
+       {&capacity.notes, &capacity.plan.notes, &capacity.plan.choices.front().forecast.prediction.notes})
     all.insert(all.end(), notes->begin(), notes->end());
   return all;
 }
@@ -136,8 +151,10 @@ void add_assumptions(Page& page, const Capacity& capacity) {
   const Job& job = capacity.job;
   const Forecast& best = capacity.plan.choices.front().forecast;
   page.element("h2", "Assumptions");
-  page.element("p", "These are meshplan's forecasts, not measurements. The cost is that of the machines alone, without "
-                    "storage, traffic or tax.");
+  page.element(
+      "p",
+      "These are meshplan's forecasts, not measurements. The cost is that of the machines alone, without "
+      "storage, traffic or tax.");
   for (const Message& note : notes_of(capacity)) page.element("p", without_keys(note), R"( class="warning")");
   for (const Messages& sentences : {describe_conditions(job, capacity.plan), describe_data(job, best),
                                     best.run ? describe_whole_run(*best.run) : Messages()}) {

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "planner/job/job_keys.hpp"
 #include "planner/targets/target.hpp"
 #include "report/commands/json_value.hpp"
-#include "planner/job/job_keys.hpp"
 
 namespace meshplan {
 namespace {
@@ -43,6 +43,7 @@ Json gpus(const Catalogue& catalogue) {
                     {"memory_gib", gpu.memory / kGiB},
                     {"memory_gb_s", gpu.memory_rate / kGBPerSecond},
                     {"fp16_tflop_s", optional_json(gpu.peak[Dtype::fp16], kTflopPerSecond)},
+                    {"bf16_tflop_s", optional_json(gpu.peak[Dtype::bf16], kTflopPerSecond)},
                     {"fp8_tflop_s", optional_json(gpu.peak[Dtype::fp8], kTflopPerSecond)},
                     {"bf16", gpu.peak[Dtype::bf16].has_value()},
                     {"intra_node", name_of(gpu.board ? gpu.board->kind : IntraNodeKind::pcie)}});
@@ -109,7 +110,8 @@ Json keys(const Catalogue& catalogue) {
     // The names of models and machines have lists of their own.
     std::vector<std::string> values = key.names_file ? std::vector<std::string>() : key.choices_in(catalogue);
     if (key.type == JobKey::Type::flag) values = {"true", "false"};
-    rows.push_back({{"key", key.path}, {"flag", key.flag.name}, {"meaning", key.help->english}, {"values", values}});
+    rows.push_back(
+        {{"key", key.path}, {"flag", key.flag.name}, {"meaning", key.help->english}, {"values", values}});
   }
   return rows;
 }

@@ -9,9 +9,9 @@
 #include "base/messages/plan.hpp"
 #include "base/messages/tasks.hpp"
 #include "base/text.hpp"
+#include "hwprofiles/topology.hpp"
 #include "planner/forecast/explain.hpp"
 #include "planner/job/prices.hpp"
-#include "hwprofiles/topology.hpp"
 
 namespace meshplan {
 namespace {
@@ -26,14 +26,6 @@ Message describe_batch(const Architecture& model, const Recipe& recipe) {
     return msg::work_pairs(recipe.global_batch, recipe.seq_len);
   if (recipe.images == 0) return msg::work_tokens(recipe.global_batch, recipe.seq_len);
   return msg::work_tokens_and_images(recipe.global_batch, recipe.seq_len, recipe.images, size);
-}
-
-Message describe_length(const Job& job, const Forecast& forecast) {
-  if (!forecast.run || !job.length) return {};
-  constexpr EnumMap<LengthUnit, const MessageKindOf<2>*> kKinds{
-      {&msg::figure_length_tokens, &msg::figure_length_samples, &msg::figure_length_steps}};
-  return (*kKinds[job.length->unit])(format_count(real(job.length->amount) * job.length->epochs),
-                                     describe_total(forecast.run->time, forecast.run->cost));
 }
 
 std::string gbps(ByteRate rate) { return format_number(rate / kGbitPerSecond) + " Gb/s"; }
@@ -122,7 +114,8 @@ Message describe_cluster(const Cluster& cluster) {
   const Count nodes = cluster.nodes();
   Message gpus = msg::space(cluster.gpus, node.gpu.title);
   const Count slices = slices_of(cluster);
-  if (node.intra_node.domain && (slices > 1 || torus_of(cluster))) gpus = msg::comma(gpus, describe_slices(cluster));
+  if (node.intra_node.domain && (slices > 1 || torus_of(cluster)))
+    gpus = msg::comma(gpus, describe_slices(cluster));
   if (slices > 1) {
     gpus = msg::comma(
         gpus, fmt::format("{:g} Gb/s {}", node.network.rate / kGbitPerSecond, node.network.fabric.title));
@@ -173,6 +166,14 @@ Message describe_briefly(const Job& job, const Workload& workload) {
 
 Message describe_total(Seconds time, std::optional<Usd> cost) {
   return cost ? msg::figure_time_and_cost(time, *cost) : msg::verbatim(time);
+}
+
+Message describe_length(const Job& job, const Forecast& forecast) {
+  if (!forecast.run || !job.length) return {};
+  constexpr EnumMap<LengthUnit, const MessageKindOf<2>*> kKinds{
+      {&msg::figure_length_tokens, &msg::figure_length_samples, &msg::figure_length_steps}};
+  return (*kKinds[job.length->unit])(format_count(real(job.length->amount) * job.length->epochs),
+                                     describe_total(forecast.run->time, forecast.run->cost));
 }
 
 Message figures(const Job& job, const Forecast& forecast) {

@@ -37,6 +37,9 @@ Message describe_briefly(const Job& job, const Workload& workload);
 // "5.01 h for $552"
 Message describe_total(Seconds time, std::optional<Usd> cost);
 
+// "2B tokens in 3.88 h for $427". It is empty if the job gives no length.
+Message describe_length(const Job& job, const Forecast& forecast);
+
 // The step, the memory and the whole run on one line.
 Message figures(const Job& job, const Forecast& forecast);
 

@@ -105,7 +105,9 @@ LayoutBound::LayoutBound(const Scenario& scenario, ByteRate network_rate,
     runs_.push_back({end,
                      {{{forward.duration, backward.duration}},
                       {{forward.host + hooked, trains ? backward.host + hooked : Seconds()}},
-                      backward.weights_device, backward.weights_host, forward.compute + backward.compute,
+                      backward.weights_device,
+                      backward.weights_host,
+                      forward.compute + backward.compute,
                       forward.busy + backward.busy,
                       block.footprint.kept.total(),
                       block.shards}});
@@ -168,7 +170,7 @@ Bound LayoutBound::bound(const Scenario& scenario) const {
                  });
     Seconds& own = splits && index > 0 ? later_passes : passes;
     own = std::max(own, ramp + micro_batches * stage.time.total() +
-                                  (micro_batches - 1) * costs.gradient_copies(stage.shards));
+                            (micro_batches - 1) * costs.gradient_copies(stage.shards));
     host = std::max(
         host, micro_batches * (stage.host.total() + costs.on_host(micro_batch_overhead(workload.stack))));
     const Seconds own_update = costs.update(stage.shards);
@@ -199,7 +201,8 @@ Bound LayoutBound::bound(const Scenario& scenario) const {
     passes += before + after;
     // Under overlap a slow host hides all but the last bucket.
     if (!pipeline.schedule->splits_backward)
-    host += pipeline.stages == 1 && workload.stack.overlap ? costs.reduce(first.embedding).longest() : after;
+      host +=
+          pipeline.stages == 1 && workload.stack.overlap ? costs.reduce(first.embedding).longest() : after;
   }
   bound.step = costs.step(std::max({passes, later_passes, host}), update);
   return bound;

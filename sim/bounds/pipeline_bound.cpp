@@ -26,7 +26,7 @@ struct ChunkCost {
 
 struct StageCost {
   EnumMap<Pass, EnumMap<Direction, MessageCost>> messages;
-  Seconds tail;                  // At least this follows the last backward.
+  Seconds tail;  // At least this follows the last backward.
   Seconds tie;
   Seconds busiest_link;
 };
@@ -43,7 +43,8 @@ class PipelineBound {
     for (Count chunk = 0; chunk < pipeline_.chunks(); ++chunk) add_chunk(blocks.totals(chunks[chunk]));
     Comms comms;
     for (const Pass pass : all_of<Pass>()) {
-      for (const Direction direction : all_of<Direction>()) comms[pass][direction] = send_comms(workload, pass, direction);
+      for (const Direction direction : all_of<Direction>())
+        comms[pass][direction] = send_comms(workload, pass, direction);
     }
     for (Count stage = 0; stage < pipeline_.stages; ++stage) add_stage(stage, comms);
     const BlockWork& embedding = blocks.work().block(blocks.work().trained().first);
@@ -144,7 +145,8 @@ class PipelineBound {
     }
     if (writes_gradients && action.micro_batch == micro_batches - 1)
       clock.reduced = (stack_.overlap ? std::max(clock.reduced, clock.now) : clock.reduced) + chunk.reducing;
-    clock.host += share(chunk.blocks.host[action.pass], chunk.blocks.weights_host) + (forward ? micro_batch_overhead_ : Seconds());
+    clock.host += share(chunk.blocks.host[action.pass], chunk.blocks.weights_host) +
+                  (forward ? micro_batch_overhead_ : Seconds());
     clock.now = std::max(clock.now + work, clock.host);
   }
 

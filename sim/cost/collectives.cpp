@@ -129,21 +129,26 @@ Estimate dispatch(Bytes bytes, Count fan_out, const Route& route) {
   return {one_hop(route), near * tokens / route.inside, far * real(route.per_node) * tokens / route.outside};
 }
 
-// A collective uses every axis that its group spans at once. Between slices, each chip sends only its own shard.
+// A collective uses every axis that its group spans at once. Between slices, each chip sends only its own
+// shard.
 Estimate on_torus(Collective collective, Bytes bytes, const Route& route) {
   const TorusPlace& place = route.torus;
   const Seconds hops = real(place.hops) * route.inside_fabric->ring_hop[Protocol::simple] +
                        std::ceil(std::log2(real(route.nodes))) * route.outside_fabric->latency;
   if (collective == Collective::send) {
-    return {hops, route.per_node > 1 ? bytes / (route.inside * std::min(1.0, place.links)) : Seconds(), send(bytes, route).outside};
+    return {hops, route.per_node > 1 ? bytes / (route.inside * std::min(1.0, place.links)) : Seconds(),
+            send(bytes, route).outside};
   }
   if (collective == Collective::all_to_all) {
     const Bytes near = bytes * (real(route.per_node) / real(route.ranks));
-    return {hops, route.per_node > 1 ? near * place.all_to_all / route.inside : Seconds(), all_to_all(bytes, route).outside};
+    return {hops, route.per_node > 1 ? near * place.all_to_all / route.inside : Seconds(),
+            all_to_all(bytes, route).outside};
   }
   return {(collective == Collective::all_reduce ? 2 : 1) * hops,
-          route.per_node > 1 ? bytes * bus_factor(collective, route.per_node) / (route.inside * place.links) : Seconds(),
-          route.nodes > 1 ? bytes * bus_factor(collective, route.nodes) / route.outside : Seconds(), Algorithm::ring};
+          route.per_node > 1 ? bytes * bus_factor(collective, route.per_node) / (route.inside * place.links)
+                             : Seconds(),
+          route.nodes > 1 ? bytes * bus_factor(collective, route.nodes) / route.outside : Seconds(),
+          Algorithm::ring};
 }
 
 Estimate fastest(Collective collective, Bytes bytes, const Route& route, const Gpu& gpu) {
@@ -159,7 +164,8 @@ Estimate fastest(Collective collective, Bytes bytes, const Route& route, const G
     if (protocol != Protocol::simple) consider(ring(collective, bytes, route, protocol, gpu));
     if (reduces && route.nodes > 1) consider(tree(bytes, route, protocol, gpu));
   }
-  if (reduces && route.shape() == DomainShape::switched && route.per_node >= kFewestForNvls && gpu.generation.nvls_efficiency)
+  if (reduces && route.shape() == DomainShape::switched && route.per_node >= kFewestForNvls &&
+      gpu.generation.nvls_efficiency)
     consider(nvls(bytes, route, *gpu.generation.nvls_efficiency));
   return best;
 }

@@ -84,7 +84,8 @@ Seconds kernel_time(const Gemm& gemm, const Gpu& gpu) {
   const Bytes operand = size_of(gemm.dtype);
   double area = std::numeric_limits<double>::infinity();
   for (const Tile& tile : kTiles) {
-    const double tiles = std::ceil(gemm.m / tile.rows) * std::ceil(padded(gemm.n, gpu) / tile.columns) * batch;
+    const double tiles =
+        std::ceil(gemm.m / tile.rows) * std::ceil(padded(gemm.n, gpu) / tile.columns) * batch;
     // A result with too few tiles is split along k instead.
     const double splits =
         std::clamp(std::floor(real(gpu.sm_count) / tiles), 1.0, std::ceil(gemm.k / kSplitDepth));
@@ -93,8 +94,10 @@ Seconds kernel_time(const Gemm& gemm, const Gpu& gpu) {
   }
   // A multiply-add is 2 FLOPs. The rate of a large GEMM already counts the speed of the largest tile.
   const Seconds compute =
-      Flops(2 * area * kTiles.front().speed(gpu) * (padded(gemm.k, gpu) + gpu.generation.tile_ramp / operand)) /
-      (large_gemm_rate(gpu, gemm.dtype) * (gemm.misaligned ? gpu.generation.misaligned_efficiency : 1) * (gemm.grouped ? gpu.generation.grouped_efficiency.value_or(1) : 1));
+      Flops(2 * area * kTiles.front().speed(gpu) *
+            (padded(gemm.k, gpu) + gpu.generation.tile_ramp / operand)) /
+      (large_gemm_rate(gpu, gemm.dtype) * (gemm.misaligned ? gpu.generation.misaligned_efficiency : 1) *
+       (gemm.grouped ? gpu.generation.grouped_efficiency.value_or(1) : 1));
   const Bytes traffic =
       batch * gemm.traffic.value_or((gemm.m + gemm.n) * gemm.k * operand + gemm.m * gemm.n * gemm.result);
   return real(gemm.launches) *

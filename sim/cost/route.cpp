@@ -31,13 +31,15 @@ void route_inside(Route& route, const Cluster& cluster, Count reach, Count strid
     case DomainShape::bus: route.inside = pcie_rate(cluster, domain.rate); break;
     case DomainShape::mesh:
       // Each link goes to a particular peer, and a smaller group uses only its own.
-      if (route.per_node > 1) route.inside = route.inside * (real(route.per_node - 1) / real(domain.gpus - 1));
+      if (route.per_node > 1)
+        route.inside = route.inside * (real(route.per_node - 1) / real(domain.gpus - 1));
       break;
     case DomainShape::torus:
       // It is the rate of one link, of which a chip has two for each axis.
       route.inside = route.inside / (2 * real(cluster.node.intra_node.torus.axes));
       route.torus = place_on(torus_of(cluster).value_or(Torus()), {route.per_node, stride});
-      if (route.torus.links == 0) route.torus = {.links = 1, .all_to_all = 1, .share = 1, .hops = route.per_node - 1};
+      if (route.torus.links == 0)
+        route.torus = {.links = 1, .all_to_all = 1, .share = 1, .hops = route.per_node - 1};
       break;
   }
 }
@@ -111,7 +113,8 @@ Cluster spread_over(Node node, Count ranks, Count nodes) {
 ByteRate host_copy_rate(const Cluster& cluster) {
   const Gpu& gpu = cluster.node.gpu;
   const ByteRate link = gpu.pcie_rate * gpu.generation.host_copy_efficiency;
-  return gpu.has_own_host_link ? link : std::min(link, kHostMemoryRate / real(cluster.gpus_in_use_per_node()));
+  return gpu.has_own_host_link ? link
+                               : std::min(link, kHostMemoryRate / real(cluster.gpus_in_use_per_node()));
 }
 
 }  // namespace meshplan

@@ -10,7 +10,8 @@
 namespace meshplan {
 
 bool runs_on(const Framework& framework, const Gpu& gpu) {
-  return gpu.needs_own_software() ? std::ranges::count(gpu.frameworks, framework.name) > 0 : framework.runs_on_gpus;
+  return gpu.needs_own_software() ? std::ranges::count(gpu.frameworks, framework.name) > 0
+                                  : framework.runs_on_gpus;
 }
 
 std::optional<Problem> check(const Scenario& scenario) {

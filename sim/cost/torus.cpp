@@ -37,9 +37,11 @@ TorusPlace best_place(const Torus& torus, const Extents& taken, Count size) {
     for (Count y = 1; y <= left[1] && left[0] % x == 0; ++y) {
       if (left[1] % y != 0 || size % (x * y) != 0 || left[2] % (size / (x * y)) != 0) continue;
       const TorusPlace place = place_of(torus, taken, {x, y, size / (x * y)});
-      const Count cut = std::transform_reduce(left.begin(), left.end(), place.extents.begin(), Count{0}, std::plus(),
-                                              [](Count whole, Count own) { return own > 1 && own < whole ? 1 : 0; });
-      if (const std::pair cost{cut, -place.links}; cost < least_cost) std::tie(least_cost, best) = std::tie(cost, place);
+      const Count cut =
+          std::transform_reduce(left.begin(), left.end(), place.extents.begin(), Count{0}, std::plus(),
+                                [](Count whole, Count own) { return own > 1 && own < whole ? 1 : 0; });
+      if (const std::pair cost{cut, -place.links}; cost < least_cost)
+        std::tie(least_cost, best) = std::tie(cost, place);
     }
   }
   return best;

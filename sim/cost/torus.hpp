@@ -14,8 +14,8 @@ struct TorusPlace {
   Count hops = 0;            // Its farthest chips are this far apart.
 };
 
-// The ranks inside the stride choose first, since their groups are the busiest. A group takes whole axes where
-// it can, as JAX's create_device_mesh does, and among those the ones with the most links.
+// The ranks inside the stride choose first, since their groups are the busiest. A group takes whole axes
+// where it can, as JAX's create_device_mesh does, and among those the ones with the most links.
 TorusPlace place_on(const Torus& torus, Group group);
 
 }  // namespace meshplan

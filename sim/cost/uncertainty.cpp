@@ -12,7 +12,8 @@ constexpr double kPersistentDoubt = 0.3;
 
 JobKind kind_of(const Workload& workload) {
   // No run under a compiler has a figure for memory, and those of each part are one team's.
-  if (!workload.framework->timed_in_runs || workload.stack.whole_graph || workload.recipe.generates()) return JobKind::unmeasured;
+  if (!workload.framework->timed_in_runs || workload.stack.whole_graph || workload.recipe.generates())
+    return JobKind::unmeasured;
   if (workload.layout.offload != Offload::none) return JobKind::offload;
   if (workload.model().find<Experts>() != nullptr) return JobKind::experts;
   return workload.stack.peft ? JobKind::traced : JobKind::dense;
@@ -36,7 +37,8 @@ double exposed_share(const TimeParts& parts) {
 }
 
 StepRange range_of(const TimeParts& parts, JobKind kind, double least_error) {
-  const double error = std::max(least_error, std::lerp(kErrors[kind].compute, kErrors[kind].exposed, exposed_share(parts)));
+  const double error =
+      std::max(least_error, std::lerp(kErrors[kind].compute, kErrors[kind].exposed, exposed_share(parts)));
   return {parts.total() * std::exp(-kFastestErrors * error),
           parts.total() * std::exp(kSlowestErrors * error)};
 }

@@ -80,7 +80,8 @@ class Engine {
   // Each returns false if the rank has to wait for another.
   bool perform(Rank& rank, const Compute& compute) const {
     const int kind = work_.blocks[compute.block];
-    const PassCost& pass = compute.gradients == Gradients::input ? input_halves_[kind] : blocks_[kind][compute.pass];
+    const PassCost& pass =
+        compute.gradients == Gradients::input ? input_halves_[kind] : blocks_[kind][compute.pass];
     if (compute.gradients == Gradients::weight) {
       rank.device.run(pass.weights_device, pass.weights_host, TimePart::backward);
     } else {

@@ -37,7 +37,8 @@ std::vector<HeldTensors> named_tensors(const ModelWork& work, const StageProgram
     auto origin = HeldTensors::Origin::checkpoints;
     for (const OperationMemory& operation : work.kinds[kind].footprint.operations) {
       if (operation.kept > Bytes())
-        add_held(all, {origin, operation.part, operation.name, saved[kind], operation.kept * real(saved[kind])});
+        add_held(all,
+                 {origin, operation.part, operation.name, saved[kind], operation.kept * real(saved[kind])});
       origin = HeldTensors::Origin::saved;
     }
   }

@@ -72,7 +72,8 @@ double communicators(const Workload& workload) {
   return count + (has_experts && mesh.size(Axis::expert_data) > 1 ? 1 : 0);
 }
 
-// Weights and their gradients only pass through, and the compiler takes the batch in pieces as small as it must.
+// Weights and their gradients only pass through, and the compiler takes the batch in pieces as small as it
+// must.
 MemoryParts while_streaming(const MemoryParts& peak, const Layout& layout) {
   MemoryParts parts;
   for (const MemoryPart part : {MemoryPart::activations, MemoryPart::logits, MemoryPart::temporaries})
@@ -115,7 +116,10 @@ MemoryParts only(MemoryPart part, Bytes bytes) {
 class LedgerKeeper {
  public:
   LedgerKeeper(const ModelWork& work, const MemoryParts& persistent, bool follows_actions)
-      : work_(work), totals_(totals_of(work)), follows_actions_(follows_actions), ledger_{.peak = persistent, .end = persistent} {}
+      : work_(work),
+        totals_(totals_of(work)),
+        follows_actions_(follows_actions),
+        ledger_{.peak = persistent, .end = persistent} {}
 
   // Returns the most that was allocated during the action.
   MemoryParts end_action() { return larger(std::exchange(in_action_, {}), ledger_.end); }
@@ -149,7 +153,8 @@ class LedgerKeeper {
       add(MemoryPart::activations, -1 * footprint.between_halves);
     } else if (compute.gradients == Gradients::input) {
       // What is left for the weights builds up while the saved tensors are freed.
-      const Bytes growth = std::max(Bytes(), footprint.between_halves - footprint.kept[MemoryPart::activations]);
+      const Bytes growth =
+          std::max(Bytes(), footprint.between_halves - footprint.kept[MemoryPart::activations]);
       reach(totals_[kind].backward_peak[compute.write] + growth,
             footprint.backward_peak[compute.write] + only(MemoryPart::activations, growth));
       keep(footprint, totals_[kind], -1);
@@ -187,7 +192,6 @@ class LedgerKeeper {
   Bytes most_ = held_;
   Bytes most_in_pass_;
 };
-
 
 }  // namespace
 
@@ -240,7 +244,8 @@ MemoryUse memory_use(const Scenario& scenario, const PersistentMemory& persisten
   const Node& node = cluster.node;
   const Generation& generation = node.gpu.generation;
   const Bytes awaiting = awaiting_reuse(scenario.workload);
-  const Bytes standing = use.persistent + use.at_peak[MemoryPart::rollout] + receive_buffers(scenario.workload);
+  const Bytes standing =
+      use.persistent + use.at_peak[MemoryPart::rollout] + receive_buffers(scenario.workload);
   const Bytes churn = (use.allocated() - standing) * node.fragmentation_factor;
   const Bytes loose =
       pass_peak[MemoryPart::logits] + pass_peak[MemoryPart::temporaries] + pass_peak[MemoryPart::buffers];

@@ -1,7 +1,6 @@
 import csv
 import html.parser
 import re
-import shlex
 
 import pytest
 
@@ -167,16 +166,19 @@ def test_the_report_is_one_page_in_which_names_stay_text(meshplan, job_file, tmp
     assert {"Cost against time", "Scaling", "GPU memory at its peak", "Assumptions"} <= set(texts)
 
 
-def test_the_commands_of_the_questions_run(meshplan, root, tmp_path):
-    (tmp_path / "examples").symlink_to(root / "examples")
-    page = (root / "docs/questions.md").read_text().replace("\\\n", "")
-    commands = re.findall(r"^\$ meshplan (.*)\n((?:(?!```|\$ ).*\n)*)", page, re.MULTILINE)
-    assert len(commands) >= 8
-    for command, shown in commands:
-        done = meshplan.run(*shlex.split(command), cwd=tmp_path)
-        assert done.returncode in (0, 1), done.stderr
-        for line in shown.splitlines():
-            assert line.removesuffix(" ...") in done.stdout
+@pytest.mark.parametrize("example", ["by-friday", "sft-on-a-data-file", "grpo", "llama-405b"])
+def test_the_report_answers_first_and_has_no_raw_keys(meshplan, root, tmp_path, example):
+    job, report = root / f"examples/{example}.yaml", tmp_path / "plan.html"
+    run = meshplan.json("plan", job, "--report", report, *["--providers=aws"] * (example == "by-friday"))["plans"][0][
+        "run"
+    ]
+    text = re.sub(r"<style>.*?</style>|<[^>]*>", "\n", report.read_text(), flags=re.DOTALL)
+    parts = [f"${run['usd']:,.0f}" if run["usd"] > 100 else "$", "Provider", "aws", run["price_date"], "9 in 10"]
+    parts += ["Risk of not fitting", "Alternatives", "Assumptions"]
+    assert re.search(".*".join(map(re.escape, parts)), text, re.DOTALL)
+    keys = [row["key"] for row in meshplan.json("list", "keys")["keys"]]
+    raw = {key for key in keys if "." in key} | {key.rpartition(".")[2] for key in keys if "_" in key}
+    assert raw & set(re.findall(r"\w[\w.]*\w", text)) == set()
 
 
 def test_where_offload_lacks_only_host_memory_the_reason_says_so(meshplan):

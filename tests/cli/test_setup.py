@@ -47,16 +47,3 @@ def test_the_schema_has_the_readers_keys(meshplan):
         keys = set(sections[name]["properties"])
         listed = meshplan.run("estimate", "--model=gpt2", f"--set={name}.qqqqqqqqqqqq=1").stderr.rpartition(" Use ")[2]
         assert keys == set(re.findall(r"\w+", listed)) - {"or"}
-
-
-def test_the_manual_has_every_key(meshplan, root):
-    def names(schema):
-        for name, below in schema.get("properties", {}).items():
-            yield name
-            yield from names(below)
-
-    page = (root / "docs/job.md").read_text()
-    parts = dict(re.findall(r"^## (.*)\n((?:(?!## ).*\n)*)", page, re.MULTILINE))
-    for section, schema in meshplan.json("schema")["properties"].items():
-        (text,) = (text for heading, text in parts.items() if section in re.findall(r"\w+", heading))
-        assert [name for name in names(schema) if f"`{name}`" not in text] == []

@@ -8,9 +8,9 @@
 #include <QDialog>
 #include <QFileDialog>
 #include <QMessageBox>
+#include <QMimeData>
 #include <QTest>
 #include <stdexcept>
-#include <QMimeData>
 
 #include "base/files.hpp"
 #include "base/process.hpp"

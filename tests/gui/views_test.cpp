@@ -1,9 +1,9 @@
 #include <QPlainTextEdit>
 
-#include "gui/widgets/plan_tree.hpp"
-#include "tests/gui/driver.hpp"
 #include "gui/i18n/words.hpp"
+#include "gui/widgets/plan_tree.hpp"
 #include "report/format/labels.hpp"
+#include "tests/gui/driver.hpp"
 
 namespace meshplan::gui {
 namespace {
@@ -25,8 +25,9 @@ TEST_F(WindowTest, ZoomsAndPansTheTimeline) {
 }
 
 TEST_F(WindowTest, SelectsSpansByKeyAndByClick) {
-  open("model: gpt2\ntraining: {framework: megatron, global_batch: 4}\ncluster: {gpu: h100, gpus: 2}\n"
-       "layout: {pp: 2, tp: 1, micro_batch: 1, schedule: 1f1b}");
+  open(
+      "model: gpt2\ntraining: {framework: megatron, global_batch: 4}\ncluster: {gpu: h100, gpus: 2}\n"
+      "layout: {pp: 2, tp: 1, micro_batch: 1, schedule: 1f1b}");
   show(Tab::timeline);
   auto* timeline = find<TimelineView>("timeline");
   QTest::keyClick(timeline, Qt::Key_Period);
@@ -41,7 +42,8 @@ TEST_F(WindowTest, SelectsSpansByKeyAndByClick) {
   const auto& shapes = timeline->drawing().shapes;
   const auto label = std::ranges::find(shapes, msg::verbatim("B3"), &chart::Shape::text);
   ASSERT_NE(label, shapes.end());
-  QTest::mouseClick(timeline, Qt::LeftButton, {}, QPointF(label->points[0].x + 3, label->points[0].y).toPoint());
+  QTest::mouseClick(timeline, Qt::LeftButton, {},
+                    QPointF(label->points[0].x + 3, label->points[0].y).toPoint());
   EXPECT_THAT(text("picked"), testing::ContainsRegex("backward block .*, micro-batch 3"));
 }
 
@@ -85,8 +87,9 @@ TEST_F(WindowTest, TheMapShowsWhereItStopsFittingAndPlansACell) {
   type("map across values", "1, 8");
   auto* map = find<Picture>("map");
   const auto count = [&](chart::Shape::Kind kind, chart::Ink ink) {
-    return std::ranges::count_if(map->drawing().shapes,
-                                 [&](const chart::Shape& shape) { return shape.kind == kind && shape.ink == ink; });
+    return std::ranges::count_if(map->drawing().shapes, [&](const chart::Shape& shape) {
+      return shape.kind == kind && shape.ink == ink;
+    });
   };
   EXPECT_EQ(count(chart::Shape::Kind::line, chart::Ink::vermilion), 0);
   choose("layout.recompute", "none");
@@ -126,8 +129,9 @@ TEST_F(WindowTest, TrainsOnADroppedDataFile) {
 }
 
 TEST_F(WindowTest, ImportsADroppedConfigAsAnEditThatCanBeUndone) {
-  write_file(folder.file("sft.yaml"),
-             "model_name_or_path: qwen3-0.6b\nstage: sft\nfinetuning_type: lora\nlora_rank: 4\ncutoff_len: 512\n");
+  write_file(
+      folder.file("sft.yaml"),
+      "model_name_or_path: qwen3-0.6b\nstage: sft\nfinetuning_type: lora\nlora_rank: 4\ncutoff_len: 512\n");
   drop({"sft.yaml"});
   EXPECT_THAT(text("question"), HasSubstr("qwen3-0.6b · LoRA rank 4"));
   EXPECT_THAT(find<QPlainTextEdit>("imported")->toPlainText().toStdString(), HasSubstr("Assumed"));

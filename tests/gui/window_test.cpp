@@ -8,9 +8,9 @@
 #include "base/messages/forecast.hpp"
 #include "base/process.hpp"
 #include "gui/i18n/words.hpp"
+#include "gui/widgets/plan_tree.hpp"
 #include "report/format/labels.hpp"
 #include "tests/gui/driver.hpp"
-#include "gui/widgets/plan_tree.hpp"
 
 namespace meshplan::gui {
 namespace {
@@ -73,7 +73,8 @@ TEST_F(WindowTest, MarksAWrongValueAndKeepsTheLastResultDimmed) {
 TEST_F(WindowTest, SortsSelectsAndPinsAPlan) {
   auto* plans = find<PlanTree>("plans");
   plans->sortByColumn(3, Qt::DescendingOrder);
-  QTest::mouseClick(plans->viewport(), Qt::LeftButton, {}, plans->visualItemRect(plans->topLevelItem(0)).center());
+  QTest::mouseClick(plans->viewport(), Qt::LeftButton, {},
+                    plans->visualItemRect(plans->topLevelItem(0)).center());
   const Prediction slowest = prediction();
   for (const Forecast& each : window.results().selection().outcome->forecasts)
     EXPECT_LE(each.prediction.time.step, slowest.time.step);
@@ -170,13 +171,13 @@ TEST_F(WindowTest, SavesTheReportAndCharts) {
   wait_until([&] { return std::filesystem::exists(folder.file("plan.html")); });
   EXPECT_THAT(read_text(folder.file("plan.html")), HasSubstr(text("answer")));
   show(Tab::memory);
-  find<Picture>("memory")->setFocus();
   for (const char* name : {"chart.svg", "chart.png"}) {
     will_name(folder.file(name));
     trigger("chart");
   }
-  EXPECT_THAT(read_text(folder.file("chart.svg")), HasSubstr("GPU memory at its peak"));
-  EXPECT_EQ(QImage(text_of(folder.file("chart.png"))).width(), 2 * find<Picture>("memory")->width());
+  EXPECT_THAT(read_text(folder.file("chart.svg")), HasSubstr("Memory over the step"));
+  EXPECT_EQ(QImage(text_of(folder.file("chart.png"))).width(),
+            2 * find<Picture>("memory-over-step")->width());
 }
 
 TEST_F(WindowTest, AClickOnAPointPlansThatCluster) {

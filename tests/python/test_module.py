@@ -1,12 +1,9 @@
-"""The module, laid out as the wheel lays it out. tests/integrations/test_install.py builds the wheel itself."""
-
 import html
 import importlib
 import inspect
 import io
 import os
 import re
-import shutil
 import sys
 
 import nbclient
@@ -14,18 +11,14 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from traitlets.config import Config
 
 JOB = {"model": "llama-3.2-1b", "training": {"tokens": "1B"}, "cluster": {"node": "p4d.24xlarge", "nodes": 1}}
 
 
 @pytest.fixture(scope="module")
-def module(meshplan, root, tmp_path_factory):
-    site = tmp_path_factory.mktemp("site")
-    shutil.copytree(root / "python/meshplan", site / "meshplan")
-    (site / "meshplan/bin").symlink_to(meshplan.path.parent)
-    (site / "meshplan-0.dist-info").mkdir()
-    (site / "meshplan-0.dist-info/METADATA").write_text("Name: meshplan\nVersion: 0\n")
-    sys.path.insert(0, str(site))
+def module(python_site):
+    sys.path.insert(0, str(python_site))
     return importlib.import_module("meshplan")
 
 
@@ -162,12 +155,15 @@ def test_a_long_call_shows_progress_and_an_interrupt_ends_its_process(module, mo
         os.waitpid(-1, os.WNOHANG)
 
 
-def test_the_example_notebook_runs(module, root, tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(module.PROGRAM.parents[2]))
+def test_the_example_notebook_runs(python_site, root, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(python_site))
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     notebook = nbformat.read(root / "examples/planning.ipynb", as_version=4)
-    nbclient.NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
-    pages = [output["data"]["text/html"] for cell in notebook.cells for output in cell.get("outputs", []) if "data" in output]
+    monkeypatch.chdir(tmp_path)
+    nbclient.NotebookClient(notebook, config=Config({"KernelManager": {"transport": "ipc"}})).execute()
+    pages = [
+        output["data"]["text/html"] for cell in notebook.cells for output in cell.get("outputs", []) if "data" in output
+    ]
     assert len(pages) == 5
     assert "<svg" in pages[0]
     assert (tmp_path / "launch/launch.sh").exists()

@@ -71,7 +71,8 @@ Scenario any_scenario() {
   const int micro_batch = one_of({1, 2});
   const bool has_experts = either();
   const std::string schedule = any_name<Schedule>();
-  const int chunks = schedule == "interleaved" ? one_of({2, 3}) : (schedule == "zero-bubble" ? one_of({1, 2}) : 2);
+  const int chunks =
+      schedule == "interleaved" ? one_of({2, 3}) : (schedule == "zero-bubble" ? one_of({1, 2}) : 2);
   const int virtual_stages = pp > 1 && schedule != "gpipe" && schedule != "1f1b" ? chunks : 1;
   const int gpus = tp * pp * cp * dp;
   const int per_node = one_of({1, 2, 3, 8});

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "base/median.hpp"
 #include "planner/calibration/measurement_reader.hpp"
 #include "planner/calibration/run_data.hpp"
 #include "planner/calibration/score.hpp"
@@ -12,7 +13,6 @@
 #include "tools/refit/benchmarks.hpp"
 #include "tools/refit/constants.hpp"
 #include "tools/refit/errors.hpp"
-#include "base/median.hpp"
 
 namespace meshplan::refit {
 namespace {
@@ -181,7 +181,8 @@ void print_scores(const Scores& scores) {
 
 std::vector<MeasuredRun> read_runs(const fs::path& reference, std::initializer_list<const char*> folders) {
   std::vector<fs::path> files;
-  for (const char* folder : folders) std::ranges::copy(fs::directory_iterator(reference / folder), std::back_inserter(files));
+  for (const char* folder : folders)
+    std::ranges::copy(fs::directory_iterator(reference / folder), std::back_inserter(files));
   std::ranges::sort(files);
   const Catalogue catalogue;
   MeasurementReader reader(catalogue);
@@ -220,7 +221,8 @@ void refit(const fs::path& reference, const fs::path& root, Depth depth) {
   const std::vector<MeasuredRun> runs = read_runs(reference, {"runs", "more-runs"});
   std::vector<Scenario> scenarios;
   scenarios.reserve(runs.size());
-  for (const MeasuredRun& run : runs) scenarios.push_back(adjusted(scenario_in(run), of_benchmarks, from_benchmarks));
+  for (const MeasuredRun& run : runs)
+    scenarios.push_back(adjusted(scenario_in(run), of_benchmarks, from_benchmarks));
   const Scores scores = fit_runs(runs, scenarios, of_runs, depth);
   print_pulls(of_runs, scores);
   print_scores(scores);

@@ -113,7 +113,9 @@ class StackedLinear final : public Module {
     for (Count expert = 0; expert < std::ssize(dout); ++expert) {
       at::mm_out(din[expert], dout[expert], matrices_.value[expert]);
       if (trains) {
-        tape.for_weight([this, expert, out = dout[expert], x = in[expert]] { accumulate(matrices_.gradient[expert], out, x); });
+        tape.for_weight([this, expert, out = dout[expert], x = in[expert]] {
+          accumulate(matrices_.gradient[expert], out, x);
+        });
       }
       if (trains && biases_ != nullptr) biases_->gradient[expert].add_(dout[expert].sum(0));
     }

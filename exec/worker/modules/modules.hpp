@@ -5,8 +5,8 @@
 #pragma once
 
 #include <deque>
-#include <memory>
 #include <functional>
+#include <memory>
 
 #include "exec/worker/runtime/data.hpp"
 #include "exec/worker/runtime/weights.hpp"
@@ -61,7 +61,8 @@ class Tape {
     return outputs;
   }
 
-  // A weight's gradient is computed at once, unless the backward is split. `compute` holds its tensors till then.
+  // A weight's gradient is computed at once, unless the backward is split. `compute` holds its tensors till
+  // then.
   void for_weight(std::function<void()> compute) {
     if (splits_backward) return weight_gradients.push_back(std::move(compute));
     compute();

@@ -49,7 +49,8 @@ Count most_held(const Pipeline& pipeline, Count stage) {
 TEST(Schedule, ASplitBackwardHasItsPapersPeak) {
   constexpr Count kStages = 5;
   for (Count stage = 0; stage < kStages; ++stage) {
-    // Qi et al. 2024, section 2.3: worker i, from 1, holds p - i + 1 for inputs' gradients and i - 1 for weights'.
+    // Qi et al. 2024, section 2.3: worker i, from 1, holds p - i + 1 for inputs' gradients and i - 1 for
+    // weights'.
     EXPECT_EQ((Pipeline{&kZeroBubble, kStages, 1, 20}.in_flight(stage)), kStages - stage);
     EXPECT_EQ(most_held({&kZeroBubble, kStages, 1, 20}, stage), kStages);
     // Section 6: every worker has 1F1B's peak of p stages, which is 2p chunks.

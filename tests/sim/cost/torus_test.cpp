@@ -24,7 +24,8 @@ double seconds(const Cluster& cluster, Collective collective, Group group) {
 // A v5e's link carries 45 GB/s, so the buffer is 0.2 s of one link.
 TEST(Torus, AnAxisThatWrapsCarriesTwiceWhatALineDoes) {
   // A chip takes in 15/16 of the buffer, from both sides of a ring of 16.
-  EXPECT_NEAR(seconds(ideal("gpu: tpu-v5e, gpus: 256"), Collective::all_gather, {16, 1}), 0.2 * 15 / 16 / 2, 1e-12);
+  EXPECT_NEAR(seconds(ideal("gpu: tpu-v5e, gpus: 256"), Collective::all_gather, {16, 1}), 0.2 * 15 / 16 / 2,
+              1e-12);
   // The chip at the end of a line of 8 has one link.
   EXPECT_NEAR(seconds(ideal("gpu: tpu-v5e, gpus: 64"), Collective::all_gather, {8, 1}), 0.2 * 7 / 8, 1e-12);
 }
@@ -34,21 +35,25 @@ TEST(Torus, ACollectiveUsesEveryAxisOfItsGroup) {
   EXPECT_NEAR(seconds(pod, Collective::reduce_scatter, {256, 1}), 0.2 * 255 / 256 / 4, 1e-12);
   EXPECT_NEAR(seconds(pod, Collective::all_reduce, {256, 1}), 2 * 0.2 * 255 / 256 / 4, 1e-12);
   // 8x16 has a line and a ring. 4x4x4 wraps on all three axes, with links of 90 GB/s.
-  EXPECT_NEAR(seconds(ideal("gpu: tpu-v5e, gpus: 128"), Collective::all_gather, {128, 1}), 0.2 * 127 / 128 / 3, 1e-12);
-  EXPECT_NEAR(seconds(ideal("gpu: tpu-v5p, gpus: 64"), Collective::all_gather, {64, 1}), 0.1 * 63 / 64 / 6, 1e-12);
+  EXPECT_NEAR(seconds(ideal("gpu: tpu-v5e, gpus: 128"), Collective::all_gather, {128, 1}),
+              0.2 * 127 / 128 / 3, 1e-12);
+  EXPECT_NEAR(seconds(ideal("gpu: tpu-v5p, gpus: 64"), Collective::all_gather, {64, 1}), 0.1 * 63 / 64 / 6,
+              1e-12);
 }
 
 TEST(Torus, TheBusiestGroupTakesWholeAxesAndTheOthersHaveTheRest) {
   const Torus torus{{{4, true}, {4, true}, {8, true}}};
   EXPECT_EQ(place_on(torus, {8, 1}).extents, (Extents{1, 1, 8}));
   EXPECT_EQ(place_on(torus, {16, 8}).extents, (Extents{4, 4, 1}));
-  // Pairs cut a ring in two, whose halves share its links: one link's worth there, and two on each other axis.
+  // Pairs cut a ring in two, whose halves share its links: one link's worth there, and two on each other
+  // axis.
   EXPECT_DOUBLE_EQ(place_on(torus, {64, 2}).links, 1 + 2 + 2);
 }
 
 TEST(Torus, AnAllToAllIsBoundByTheMiddle) {
   // Eight chips send half of a buffer each to the other eight, over the two links that cut a ring of 16.
-  EXPECT_NEAR(seconds(ideal("gpu: tpu-v5e, gpus: 256"), Collective::all_to_all, {16, 1}), 0.2 * 8 / 2 / 2, 1e-12);
+  EXPECT_NEAR(seconds(ideal("gpu: tpu-v5e, gpus: 256"), Collective::all_to_all, {16, 1}), 0.2 * 8 / 2 / 2,
+              1e-12);
   // Four do so over the one link that cuts a line of 8.
   EXPECT_NEAR(seconds(ideal("gpu: tpu-v5e, gpus: 64"), Collective::all_to_all, {8, 1}), 0.2 * 4 / 2, 1e-12);
 }

@@ -4,8 +4,8 @@
 #include <gmock/gmock.h>
 
 #include "model/lowering/lower.hpp"
-#include "tests/support/jobs.hpp"
 #include "sim/engine/critical_path.hpp"
+#include "tests/support/jobs.hpp"
 
 namespace meshplan {
 namespace {
@@ -87,10 +87,13 @@ TEST_F(FourStages, ASplitBackwardHasItsPapersBubble) {
   EXPECT_NEAR(bubble("zero-bubble", 60), 3 * (200 + 280 - 120), 1);
   // Section 6: with equal times no stage idles once it has begun, and the last begins p - 1 chunks late.
   EXPECT_NEAR(bubble("zbv", 100), 3 * 100, 1);
-  // deepseek-ai/DualPipe: (PP/2 - 1)(F&B + B - 3W) for PP chunks, where B is a whole backward and F&B is F + B.
+  // deepseek-ai/DualPipe: (PP/2 - 1)(F&B + B - 3W) for PP chunks, where B is a whole backward and F&B is F +
+  // B.
   EXPECT_NEAR(bubble("dualpipev", 100), 3 * (300 + 200 - 3 * 100), 1);
-  // That counts a whole backward where the drain runs only the input's half, so with unequal halves it is a bound.
-  EXPECT_THAT(bubble("dualpipev", 80), testing::AllOf(testing::Gt(601), testing::Le(3 * (300 + 200 - 3 * 80))));
+  // That counts a whole backward where the drain runs only the input's half, so with unequal halves it is a
+  // bound.
+  EXPECT_THAT(bubble("dualpipev", 80),
+              testing::AllOf(testing::Gt(601), testing::Le(3 * (300 + 200 - 3 * 80))));
 }
 
 // Narayanan et al. 2021, section 2.2: the bubble is (p - 1)(tf + tb) / v. Here p = 4, m = 12 and tf + tb =
@@ -105,7 +108,8 @@ TEST_F(FourStages, HasThePapersBubble) {
   }
 }
 
-// Under GPipe the stage with five layers runs its 12 x 1,500 s, and each other stage adds one micro-batch's 300 s.
+// Under GPipe the stage with five layers runs its 12 x 1,500 s, and each other stage adds one micro-batch's
+// 300 s.
 TEST_F(FourStages, TheCriticalPathStaysOnTheSlowestStage) {
   lower_with("schedule: gpipe, stage_layers: [1, 1, 5, 1]");
   const Timeline timeline = play();

@@ -33,7 +33,8 @@ TEST(Memory, HasZerosBytesAParameter) {
 }
 
 TEST(Memory, ARecordingReachesThePeakAndNamesAllOfIt) {
-  for (const char* layout : {"strategy: fsdp", "strategy: zero3, recompute: full", "pp: 4, schedule: zbv", "tp: 4, pp: 2"}) {
+  for (const char* layout :
+       {"strategy: fsdp", "strategy: zero3, recompute: full", "pp: 4, schedule: zbv", "tp: 4, pp: 2"}) {
     const Prediction prediction = predict_8b("framework: torchtitan", layout);
     Bytes most;
     for (const auto& [during, peak, at_peak] : record_step(prediction.scenario).memory) {
@@ -48,8 +49,9 @@ TEST(Memory, ARecordingReachesThePeakAndNamesAllOfIt) {
 
 // Each of 32 layers keeps its input, of 4,096 x 4,096 values of two bytes.
 TEST(Memory, TheTensorsAtThePeakHaveTheCheckpoints) {
-  const Recording step = record_step(test::scenario(
-      "model: llama-3.1-8b\ntraining: {seq_len: 4096, method: lora, precision: bf16}\nlayout: {recompute: full}"));
+  const Recording step =
+      record_step(test::scenario("model: llama-3.1-8b\ntraining: {seq_len: 4096, method: lora, precision: "
+                                 "bf16}\nlayout: {recompute: full}"));
   const std::vector<HeldTensors>& held = step.memory.at(0).at_peak;
   const auto checkpoints = std::ranges::find(held, HeldTensors::Origin::checkpoints, &HeldTensors::origin);
   ASSERT_NE(checkpoints, held.end());
