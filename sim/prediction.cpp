@@ -23,7 +23,7 @@ void note_expandable_segments(const Simulation& simulation, Prediction& predicti
   if (prediction.scenario.workload.stack.allocator == Allocator::expandable || is_safe(memory, node) ||
       memory.allocated() > node.gpu.memory)
     return;
-  const MemoryUse expanded = simulation.with_waste(simulation.least_memory(), Reservation::expandable);
+  const MemoryUse expanded = simulation.with_waste(simulation.least_memory(), Allocator::expandable);
   if (memory.device - expanded.device > kWorthExpanding * node.gpu.memory)
     prediction.notes.push_back(msg::note_expandable_segments(memory.device - expanded.device,
                                                              Percent{fit_probability(expanded, node)}));
@@ -35,7 +35,7 @@ JobKind kind_for_time(const Scenario& scenario) {
   return unmeasured_in(scenario).empty() ? kind_of(scenario.workload) : JobKind::unmeasured;
 }
 
-Prediction predict(const Scenario& scenario) {
+Prediction predict(const Scenario& scenario, const std::optional<MemoryUse>& known) {
   const Workload& workload = scenario.workload;
   const Cluster& cluster = *scenario.cluster;
   Prediction prediction{.scenario = scenario, .counts = count_model(workload)};
@@ -50,7 +50,8 @@ Prediction predict(const Scenario& scenario) {
     prediction.slowest = prediction.time.step * kRolloutError;
   }
   prediction.stage_memory = simulation.stage_memory();
-  prediction.memory = simulation.with_waste(fullest_of(prediction.stage_memory), Reservation::cached);
+  prediction.memory =
+      simulation.with_cache(known ? *known : simulation.with_waste(fullest_of(prediction.stage_memory)));
   // Every stage is taken to waste as much as the fullest, which is the only one that is replayed.
   const Bytes waste = prediction.memory.device - prediction.stage_memory[prediction.memory.stage].device;
   for (MemoryUse& stage : prediction.stage_memory) {

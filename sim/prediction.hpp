@@ -35,8 +35,9 @@ struct Prediction {
 // Hardware or layers that no run has timed leave memory as sure as it was, but not time.
 JobKind kind_for_time(const Scenario& scenario);
 
-// The scenario must have passed check().
-Prediction predict(const Scenario& scenario);
+// The scenario must have passed check(). `known` is what Simulation::memory() gave for it, and saves a
+// replay.
+Prediction predict(const Scenario& scenario, const std::optional<MemoryUse>& known = {});
 
 // The step for a trace. One too long for a trace viewer is cut to fewer micro-batches.
 Recording record_step(const Scenario& scenario);

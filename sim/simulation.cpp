@@ -166,28 +166,33 @@ TimeParts Simulation::rollout_time() const {
   return meshplan::rollout_time(scenario_, resting);
 }
 
-MemoryUse Simulation::with_waste(MemoryUse use, Reservation asked) const {
+Bytes Simulation::waste(const MemoryUse& use, Allocator kind, Bytes room) const {
   const Node& node = scenario_.cluster->node;
   // A CPU and a compiler have no caching allocator, and a job whose state alone is too large needs no finer
   // answer.
-  if (node.gpu.is_cpu || scenario_.workload.stack.whole_graph || use.persistent > node.gpu.memory) return use;
-  const Allocator kind =
-      asked == Reservation::expandable ? Allocator::expandable : scenario_.workload.stack.allocator;
-  const auto waste = [&](Bytes room) {
-    return node.fragmentation_factor * allocator_waste(scenario_.workload, blocks_->work(),
-                                                       programs_.front().stages[use.stage], kind, room);
-  };
+  if (node.gpu.is_cpu || scenario_.workload.stack.whole_graph || use.persistent > node.gpu.memory) return {};
+  return node.fragmentation_factor * allocator_waste(scenario_.workload, blocks_->work(),
+                                                     programs_.front().stages[use.stage], kind, room);
+}
+
+MemoryUse Simulation::with_waste(MemoryUse use, std::optional<Allocator> other) const {
+  const Allocator kind = other.value_or(scenario_.workload.stack.allocator);
   // Expandable segments give back every free page when they must, however much room there is.
   const Bytes least_room = kind == Allocator::expandable ? Bytes() : use.allocated();
   // While an engine generates, the trainer has emptied its cache.
   const Bytes needed =
-      use.at_peak[MemoryPart::rollout] > held_by_engine(scenario_) ? Bytes() : waste(least_room);
-  const Bytes room = node.gpu.memory - (use.device - use.reserved);
+      use.at_peak[MemoryPart::rollout] > held_by_engine(scenario_) ? Bytes() : waste(use, kind, least_room);
   use.reserved += needed;
   use.device += needed;
-  if (asked == Reservation::cached && use.reserved < room)
-    use.cached += std::max(Bytes(), use.allocated() + waste(room) - use.reserved);
-  use.cached = std::clamp(node.gpu.memory - use.device, Bytes(), use.cached);
+  use.cached = std::clamp(scenario_.cluster->node.gpu.memory - use.device, Bytes(), use.cached);
+  return use;
+}
+
+MemoryUse Simulation::with_cache(MemoryUse use) const {
+  const Bytes spare = scenario_.cluster->node.gpu.memory - use.device;
+  if (spare <= Bytes()) return use;
+  const Bytes roomy = use.allocated() + waste(use, scenario_.workload.stack.allocator, use.reserved + spare);
+  use.cached = std::min(spare, use.cached + std::max(Bytes(), roomy - use.reserved));
   return use;
 }
 

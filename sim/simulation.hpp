@@ -30,13 +30,6 @@ struct Recording {
   std::vector<PathPiece> critical_path;
 };
 
-// What is asked of the allocator's replay.
-enum class Reservation : std::uint8_t {
-  needed,
-  cached,      // It also says what is cached while there is room, which takes a second replay.
-  expandable,  // It says what expandable segments would need.
-};
-
 class Simulation {
  public:
   // The scenario must have passed check().
@@ -49,11 +42,13 @@ class Simulation {
   [[nodiscard]] std::vector<MemoryUse> stage_memory() const;
   [[nodiscard]] MemoryUse least_memory() const { return fullest_of(stage_memory()); }
 
-  // One stage's use with the allocator's waste.
-  [[nodiscard]] MemoryUse with_waste(MemoryUse use, Reservation asked = Reservation::needed) const;
-  [[nodiscard]] MemoryUse memory(Reservation asked = Reservation::needed) const {
-    return with_waste(least_memory(), asked);
-  }
+  // One stage's use with the waste of the scenario's allocator, or of another.
+  [[nodiscard]] MemoryUse with_waste(MemoryUse use, std::optional<Allocator> other = {}) const;
+  [[nodiscard]] MemoryUse memory() const { return with_waste(least_memory()); }
+
+  // Adds what is cached while there is room, which takes a second replay, to a use that has its waste.
+  [[nodiscard]] MemoryUse with_cache(MemoryUse use) const;
+
   [[nodiscard]] StepTime time() const;
 
   // It counts the actions, since the simulator's own time follows their number.
@@ -64,6 +59,7 @@ class Simulation {
  private:
   Simulation(Scenario scenario, std::shared_ptr<const LayoutBound> blocks, Count periods);
 
+  [[nodiscard]] Bytes waste(const MemoryUse& use, Allocator kind, Bytes room) const;
   [[nodiscard]] Timeline play(const StepProgram& program, Detail detail = Detail::totals) const;
   [[nodiscard]] Timeline extrapolate() const;
   [[nodiscard]] TimeParts rollout_time() const;

@@ -42,6 +42,7 @@ dry_note_recovered: "The script ran out of memory, caught the error and went on.
 dry_note_earlier_peak: "Before the last step, %1 was allocated at once."
 dry_note_hub_kernels: "transformers could not fetch its kernels from the hub, so the model ran its own PyTorch code, as under USE_HUB_KERNELS=0."
 dry_note_even_routing: "Tokens were dealt evenly to the experts. A real router is uneven, and slower."
+dry_note_flash_stand_in: "Attention ran on PyTorch's copy of FlashAttention-2, which stands in where flash-attn is not installed."
 dry_note_cudnn_workspace: "cuDNN's workspaces are estimated: only a real GPU knows which algorithm it picks."
 dry_note_blocked: "The script was kept from %1."
 dry_blocked_checkpoints: "saving checkpoints"

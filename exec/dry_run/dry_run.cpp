@@ -110,6 +110,7 @@ void add_notes(DryRun& run, const Attempt& attempt, const DryRunOptions& options
                                [&](const Call& call) { return call.name.find(word) != std::string::npos; });
   };
   if (calls("convolution") || calls("cudnn_attention")) notes.push_back(msg::dry_note_cudnn_workspace);
+  if (calls("aten._flash_attention_forward")) notes.push_back(msg::dry_note_flash_stand_in);
   if (!report.blocked.empty()) {
     const std::map<std::string, Message> kWords{{"checkpoints", msg::dry_blocked_checkpoints},
                                                 {"files", msg::dry_blocked_files},

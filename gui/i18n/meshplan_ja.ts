@@ -321,6 +321,7 @@
     <message><source>dry_never_used_gpu</source><translation>スクリプトは GPU を使わずに終了しました。</translation></message>
     <message><source>dry_note_cluster_only</source><translation>ジョブからはクラスタだけを使いました。モデル、バッチ、レイアウトはスクリプトのものです。</translation></message>
     <message><source>dry_note_even_routing</source><translation>トークンはエキスパートに均等に割り当てました。実際のルーターは不均等で、より遅くなります。</translation></message>
+    <message><source>dry_note_flash_stand_in</source><translation>アテンションは PyTorch 内蔵の FlashAttention-2 で実行しました。flash-attn が未インストールの場合の代用です。</translation></message>
     <message><source>dry_note_cudnn_workspace</source><translation>cuDNN のワークスペースは推定値です。</translation></message>
     <message><source>dry_note_branches</source><translation>仮想 GPU の値は本物ではなく、スクリプトは %1 でその値により分岐しました。実際の実行では逆に進むことがあります。</translation></message>
     <message><source>dry_note_unmodelled</source><translation>次の演算にはコストモデルがなく、転送バイト数で見積もっています: %1。</translation></message>

@@ -30,7 +30,7 @@ double predict_figure(RunFigure figure, const Scenario& scenario) {
   const Simulation simulation(scenario, network_rate(*scenario.cluster));
   if (figure == RunFigure::step) return simulation.time().step / kSecond;
   const MemoryUse memory =
-      simulation.memory(figure == RunFigure::fullness ? Reservation::needed : Reservation::cached);
+      figure == RunFigure::fullness ? simulation.memory() : simulation.with_cache(simulation.memory());
   if (figure == RunFigure::fullness) return fullness(memory, scenario.cluster->node);
   return ((figure == RunFigure::reserved ? memory.reserved : memory.device) + memory.cached) / kGiB;
 }

@@ -73,7 +73,7 @@ double most_weight(Measure measure) { return kAveraging[measure].most_weight; }
 
 RunFigures predict_figures(const Scenario& scenario) {
   const Simulation simulation(scenario, network_rate(*scenario.cluster));
-  const MemoryUse memory = simulation.memory(Reservation::cached);
+  const MemoryUse memory = simulation.with_cache(simulation.memory());
   return {simulation.time().step, memory.allocated(), memory.reserved + memory.cached,
           memory.device + memory.cached, limit_of(memory, scenario.cluster->node).has_value()};
 }

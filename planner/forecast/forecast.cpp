@@ -77,8 +77,8 @@ void note_goal(const Goal& goal, const RunTotal& run, Messages& notes) {
 
 Message price_kind(const Job& job) { return job.spot ? msg::price_kind_spot : msg::price_kind_on_demand; }
 
-Forecast forecast(const Job& job, const Scenario& scenario) {
-  Forecast result{predict(scenario)};
+Forecast forecast(const Job& job, const Scenario& scenario, const std::optional<MemoryUse>& known) {
+  Forecast result{predict(scenario, known)};
   const Seconds step = result.prediction.time.step;
   Messages& notes = result.prediction.notes;
   result.data = data_use(job, result.prediction);

@@ -13,7 +13,8 @@ struct Forecast {
   std::optional<DataUse> data;
 };
 
-Forecast forecast(const Job& job, const Scenario& scenario);
+// `known` is as predict() takes it.
+Forecast forecast(const Job& job, const Scenario& scenario, const std::optional<MemoryUse>& known = {});
 
 // The whole run's cost over its tokens, or without a length, a step's. None without tokens or a price.
 std::optional<Usd> cost_of_million_tokens(const Job& job, const Forecast& forecast);

@@ -131,9 +131,9 @@ Plan plan(const Job& given, const FrameworkCandidates& candidates, Extras extras
   }
   if (problem && problem->key == "training.global_batch")
     result.notes.push_back(msg::plan_batch_rules_out_ddp(describe({}, *problem)));
-  result.choices.push_back({forecast(job, winner->scenario), why_it_won(*winner, others)});
+  result.choices.push_back({forecast(job, winner->scenario, winner->memory), why_it_won(*winner, others)});
   for (const SearchResult& other : others)
-    result.choices.push_back({forecast(job, other.scenario), why_it_lost(other, winner->step)});
+    result.choices.push_back({forecast(job, other.scenario, other.memory), why_it_lost(other, winner->step)});
   if (extras >= Extras::offers) {
     const Forecast& best = result.choices.front().forecast;
     result.switches = reliances_of(job, best.prediction);

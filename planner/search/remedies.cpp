@@ -66,7 +66,7 @@ std::optional<Forecast> safe_forecast(const Job& given, const std::stop_token& s
   PlanSearch plan_search(job, stop);
   const std::optional<SearchResult> found =
       plan_search.has_safe_fit() ? plan_search.recommend() : std::nullopt;
-  return found && !found->tight ? std::optional(forecast(job, found->scenario)) : std::nullopt;
+  return found && !found->tight ? std::optional(forecast(job, found->scenario, found->memory)) : std::nullopt;
 }
 
 std::vector<Remedy> find_remedies(const Job& job, const Framework& framework, const std::stop_token& stop) {

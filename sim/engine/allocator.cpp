@@ -19,11 +19,14 @@ Count round_up(Count size, Count unit) { return ceil_div(size, unit) * unit; }
 bool is_small(int pool) { return pool % 2 == 0; }
 Count page_of(int pool) { return is_small(pool) ? kSmallSegment : kLargeSegment; }
 
-// Few blocks are ever free at once, so a scan beats a binary search.
+// Mostly few blocks are free at once, and then a scan beats a binary search.
 auto place_of(auto& blocks, Count size, Count address) {
-  return std::find_if(blocks.begin(), blocks.end(), [&](const auto& block) {
-    return block.size > size || (block.size == size && block.address >= address);
-  });
+  constexpr std::size_t kMostScanned = 16;
+  const auto is_before = [&](const auto& block) {
+    return block.size < size || (block.size == size && block.address < address);
+  };
+  return blocks.size() > kMostScanned ? std::ranges::partition_point(blocks, is_before)
+                                      : std::ranges::find_if_not(blocks, is_before);
 }
 
 }  // namespace

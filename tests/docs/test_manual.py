@@ -74,7 +74,9 @@ def test_the_commands_run_and_print_what_is_shown(page, meshplan, python_site, h
         if kind == "file":
             (folder / command).write_text(shown)
             continue
-        if any(re.match(start, command) for start in NOT_RUN) or (NEEDS_REFERENCE in command and NEEDS_REFERENCE not in env):
+        if any(re.match(start, command) for start in NOT_RUN) or (
+            NEEDS_REFERENCE in command and NEEDS_REFERENCE not in env
+        ):
             continue
         words = [sys.executable if kind == "python" else "bash", "-c", command]
         hub = {"HF_HOME": str(hub_cache)} if "--check" in command else {}

@@ -23,9 +23,10 @@ def _attach(torch: ModuleType) -> None:
     if tuple(int(part) for part in torch.__version__.split(".")[:2]) < settings.OLDEST_TORCH:
         settings.refuse("old-torch", torch.__version__)
 
-    from . import extensions, pretrained, ranks, session
+    from . import extensions, flash, pretrained, ranks, session
 
     ranks.install()
     pretrained.install()
     extensions.install()
+    flash.install()
     session.install()
