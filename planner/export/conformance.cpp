@@ -40,10 +40,18 @@ Conformance conformance(const Export& exported, DryRun run) {
       held(CheckedFigure::allocated, planned.memory.allocated(), run.memory.allocated()),
       {CheckedFigure::reserved, planned.memory.reserved / kGiB, run.memory.reserved / kGiB}};
   if (run.step) {
-    const Count batch = planned.scenario.workload.recipe.global_batch;
+    const Recipe& recipe = planned.scenario.workload.recipe;
+    const Count batch = recipe.global_batch;
     rows.push_back({CheckedFigure::step, planned.time.step / kSecond, run.step->time.step / kSecond});
-    rows.push_back(
-        {CheckedFigure::batch, real(batch), real(run.recipe.global_batch), batch != run.recipe.global_batch});
+    // A micro-batch that was joined into one row does not show how many samples it has.
+    const bool is_joined =
+        (recipe.batching == Batching::padding_free || recipe.batching == Batching::packed) &&
+        run.recipe.global_batch * planned.scenario.workload.layout.micro_batch == batch &&
+        run.recipe.global_batch != batch;
+    if (!is_joined) {
+      rows.push_back({CheckedFigure::batch, real(batch), real(run.recipe.global_batch),
+                      batch != run.recipe.global_batch});
+    }
     const EnumMap<Collective, Bytes> sent = planned_collectives(planned.scenario);
     for (const auto& [what, collective] : {std::pair{CheckedFigure::all_reduce, Collective::all_reduce},
                                            {CheckedFigure::all_gather, Collective::all_gather},
