@@ -1,5 +1,6 @@
 #include "gui/models/outcome.hpp"
 
+#include "planner/capacity/what_if.hpp"
 #include "planner/job/job_file.hpp"
 #include "planner/search/plan_search.hpp"
 
@@ -57,6 +58,8 @@ JobEdits pinning_edits(const Job& job, const Forecast& forecast) {
 Value Selection::document() const {
   Value pinned = outcome->document;
   apply_edits(pinned, pinning_edits(*outcome->job().cluster));
+  if (const std::optional<ClusterPlan>& chosen = outcome->capacity.chosen)
+    apply_edits(pinned, framework_edits(*chosen));
   if (!is_recommended()) apply_edits(pinned, pinning_edits(outcome->job(), *forecast()));
   return pinned;
 }

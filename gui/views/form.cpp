@@ -102,14 +102,13 @@ void Form::add_training() {
   });
   add("training.lengths", {browse});
   fields_.at("training.lengths").line->setPlaceholderText(App::tr("A file, or mean=500, std=300"));
-  add_each("training.", {"batching", "tokenizer", "eval_samples", "eval_every"});
+  add_each("training.", {"samples", "epochs", "batching", "tokenizer", "eval_samples", "eval_every"});
   begin_fold(App::tr("Reference, teacher and rollout"), "task");
   add_each("training.", {"reference", "teacher"});
   add_rest("training.rollout.");
   begin_fold(App::tr("More"), "more training");
-  add_each("training.",
-           {"framework", "samples", "epochs", "steps", "optimizer", "lora.rank", "lora.targets", "attention",
-            "fused_kernels", "fused_loss", "overlap", "images", "image_size", "audio_seconds"});
+  add_each("training.", {"framework", "steps", "optimizer", "lora.rank", "lora.targets", "attention",
+                         "fused_kernels", "fused_loss", "overlap", "images", "image_size", "audio_seconds"});
   add("trials");
   add_rest("training.");
   add_rest("run.");

@@ -35,17 +35,30 @@ std::vector<SweepRow> combinations(const std::vector<Variation>& variations) {
 
 }  // namespace
 
-Job settle_cluster(const Value& document, const Catalogue& catalogue, const Progress& progress) {
+JobEdits framework_edits(const ClusterPlan& plan) {
+  if (FrameworkCandidates(*plan.job).eligible.size() == 1) return {};
+  return {{"training.framework", plan.found.scenario.workload.framework->name}};
+}
+
+// The job on its best cluster, and what keeps the framework with which that cluster won.
+static std::pair<Job, JobEdits> on_best_cluster(const Value& document, const Catalogue& catalogue,
+                                                const Progress& progress) {
   const ClusterSpace space = read_cluster_space(document, catalogue);
-  if (!space.is_open()) return space.job();
+  if (!space.is_open()) return {space.job(), {}};
   const std::optional<ClusterPlan> best = best_cluster_plan(space, progress);
-  return best ? *best->job : on_largest_cluster(space);
+  if (!best) return {on_largest_cluster(space), {}};
+  return {*best->job, framework_edits(*best)};
+}
+
+Job settle_cluster(const Value& document, const Catalogue& catalogue, const Progress& progress) {
+  const auto [job, edits] = on_best_cluster(document, catalogue, progress);
+  return edits.empty() ? job : edited(job, edits);
 }
 
 Case plan_case(std::string name, const Value& document, const Catalogue& catalogue,
                const Progress& progress) {
-  const Job job = settle_cluster(document, catalogue, progress);
-  const Job tuned = with_best_rollout(job, progress.stop);
+  const auto [job, edits] = on_best_cluster(document, catalogue, progress);
+  const Job tuned = with_best_rollout(edits.empty() ? job : edited(job, edits), progress.stop);
   PlanSearch plan_search(tuned, progress.stop);
   // As `estimate` does, a layout that the framework would refuse is answered with a note.
   const bool has_layout = plan_search.best_fit() || plan_search.nearest_to_fitting();

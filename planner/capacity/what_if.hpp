@@ -12,6 +12,9 @@ struct Case {
   Forecast forecast;
 };
 
+// A search over clusters chooses one framework for them all, which a search on one of them might not.
+JobEdits framework_edits(const ClusterPlan& plan);
+
 // The job on its own cluster, or on the best of those that it leaves open.
 Job settle_cluster(const Value& document, const Catalogue& catalogue, const Progress& progress = {});
 

@@ -184,3 +184,12 @@ def test_the_report_answers_first_and_has_no_raw_keys(meshplan, root, tmp_path, 
 def test_where_offload_lacks_only_host_memory_the_reason_says_so(meshplan):
     result = meshplan.json("plan", "--model=llama-3.1-70b", "--gpu=a100-sxm-80gb", "--gpus=4", status=1)
     assert {each["family"]: each["limit"] for each in result["rejected"]}["zero"] == "host-memory"
+
+
+def test_an_export_and_a_sweep_keep_the_framework_with_which_the_cluster_won(meshplan, tmp_path):
+    job = ["--model=llama-3.1-8b", "--task=pretrain", "--tokens=50B", "--seq-len=8192", "--deadline=3d"]
+    job += ["--node=p5.48xlarge", "--nodes=1-8"]
+    planned = meshplan.json("plan", *job)["plans"][0]
+    exported = meshplan.json("export", *job, "--to=slurm", cwd=tmp_path)["predicted"]
+    swept = meshplan.json("sweep", *job, "--vary=training.global_batch=128")["rows"][0]["plan"]
+    assert planned["step_seconds"] == exported["step_seconds"] == swept["step_seconds"]
