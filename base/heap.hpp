@@ -17,4 +17,11 @@ inline void keep_freed_memory() {
 #endif
 }
 
+// What one thread has freed, glibc does not lend to another, so a search on many hands it back when it ends.
+inline void release_freed_memory() {
+#ifdef __GLIBC__
+  ::malloc_trim(0);
+#endif
+}
+
 }  // namespace meshplan

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <numeric>
 #include "model/ops/parts.hpp"
 #include "model/ops/recompute.hpp"
 
@@ -168,10 +169,16 @@ BlockWork work_of(const Block& block, const OpContext& context, PhaseKind phase,
       context.stack.keeps_every_product);
   if (context.stack.whole_graph) skip_unread_result(operations, policy, decisions);
   BlockWork work;
-  // Room for the usual rows saves growing the lists, which a search would notice.
-  work.parameters.reserve(2 * operations.size());
-  work.forward.reserve(3 * operations.size());
-  work.backward.reserve(4 * operations.size());
+  // A search builds and keeps thousands of these, so each list gets just the room that it needs.
+  const auto count = [&](auto Operation::* list) {
+    return std::transform_reduce(operations.begin(), operations.end(), std::size_t{0}, std::plus(),
+                                 [&](const Operation& each) { return (each.*list).size(); });
+  };
+  work.parameters.reserve(count(&Operation::parameters));
+  // An offloaded checkpoint adds the start of its copy, and the wait for it.
+  work.forward.reserve(count(&Operation::forward) + 2);
+  work.backward.reserve(count(&Operation::backward) + 2);
+  if (policy == Recompute::full) work.recompute.reserve(count(&Operation::forward));
   for (std::size_t i = 0; i < operations.size(); ++i) {
     add_parameters(work, operations[i], context);
     append(work.forward, operations[i].forward);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/heap.hpp"
 #include "base/messages/capacity.hpp"
 #include "base/messages/common.hpp"
 #include "base/text.hpp"
@@ -24,7 +25,12 @@ std::optional<Message> cheaper_with_other_software(const ClusterSpace& space, co
   const Goal& asked = space.job().goal;
   const Goal goal{Minimize::cost, asked.minimize == Minimize::time ? chosen.time : asked.deadline,
                   *chosen.cost * kMuchCheaper};
-  const ClusterSpace others{space.unasked, space.sizes};
+  ClusterSpace others{space.unasked, space.sizes};
+  // Experts are suggested only for a part on which some have been timed.
+  std::erase_if(others.kinds, [&](const Job& each) {
+    return model.find<Experts>() != nullptr && !each.cluster->node.gpu.generation.grouped_efficiency;
+  });
+  if (others.kinds.empty()) return std::nullopt;
   const std::optional<ClusterPlan> found =
       ClusterSearch(others, goal, {.stop = progress.stop, .threads = progress.threads}).best_within(goal);
   if (!found) return std::nullopt;
@@ -70,12 +76,9 @@ Messages notes_on(const ClusterSpace& space) {
 
 }  // namespace
 
-Capacity plan_capacity(const ClusterSpace& space, const Progress& progress, const OnBest& on_best) {
-  Capacity result{.asked = space.job(), .job = space.job()};
-  if (!space.is_open()) {
-    result.plan = plan(result.job, Extras::one_node, progress.stop);
-    return result;
-  }
+// Fills in the clusters, and gives the frameworks to plan the chosen one with, if there is one to plan.
+static std::optional<FrameworkCandidates> search_clusters(const ClusterSpace& space, const Progress& progress,
+                                                          const OnBest& on_best, Capacity& result) {
   const Goal goal = checkable_goal(space);
   ClusterSearch search(space, goal, progress, on_best);
   search.plan_shown_sizes(goal);
@@ -88,19 +91,30 @@ Capacity plan_capacity(const ClusterSpace& space, const Progress& progress, cons
   }
   result.frontier = search.frontier();
   result.by_gpu = search.best_by_gpu(goal);
+  result.clusters = search.clusters();
+  result.searched = search.searched();
+  result.effort = search.effort();
+  result.job = best ? *best->job : on_largest_cluster(space);
+  if (!best) return FrameworkCandidates(result.job);
+  return result.chosen ? std::optional(search.frameworks_of(*best)) : std::nullopt;
+}
+
+Capacity plan_capacity(const ClusterSpace& space, const Progress& progress, const OnBest& on_best) {
+  Capacity result{.asked = space.job(), .job = space.job()};
+  if (!space.is_open()) {
+    result.plan = plan(result.job, Extras::one_node, progress.stop);
+    return result;
+  }
+  // Each of these three searches has let go of its memory before the next begins.
+  const std::optional<FrameworkCandidates> frameworks = search_clusters(space, progress, on_best, result);
+  release_freed_memory();
   result.notes = notes_on(space);
   if (const auto note =
           result.chosen ? cheaper_with_other_software(space, *result.chosen, progress) : std::nullopt)
     result.notes.insert(result.notes.begin(), *note);
-  result.clusters = search.clusters();
-  result.searched = search.searched();
-  result.effort = search.effort();
+  release_freed_memory();
   progress.check();
-  result.job = best ? *best->job : on_largest_cluster(space);
-  if (result.chosen || !best) {
-    result.plan = plan(result.job, best ? search.frameworks_of(*best) : FrameworkCandidates(result.job),
-                       Extras::offers, progress.stop);
-  }
+  if (frameworks) result.plan = plan(result.job, *frameworks, Extras::offers, progress.stop);
   result.effort += result.plan.effort;
   return result;
 }

@@ -188,7 +188,7 @@ def test_where_offload_lacks_only_host_memory_the_reason_says_so(meshplan):
 
 def test_an_export_and_a_sweep_keep_the_framework_with_which_the_cluster_won(meshplan, tmp_path):
     job = ["--model=llama-3.1-8b", "--task=pretrain", "--tokens=50B", "--seq-len=8192", "--deadline=3d"]
-    job += ["--node=p5.48xlarge", "--nodes=1-8"]
+    job += ["--providers=aws"]
     planned = meshplan.json("plan", *job)["plans"][0]
     exported = meshplan.json("export", *job, "--to=slurm", cwd=tmp_path)["predicted"]
     swept = meshplan.json("sweep", *job, "--vary=training.global_batch=128")["rows"][0]["plan"]
