@@ -41,6 +41,7 @@ void MapView::add_side(Side& side, const QString& title, const char* name, const
   side.key->setObjectName(name);
   side.key->setCurrentIndex(side.key->findData(key));
   side.values->setObjectName(QString(name) + " values");
+  side.values->setProperty("role", "on paper");
   side.values->setAccessibleName(App::tr("Values, with commas between them"));
   row->addWidget(side.key);
   row->addWidget(side.values, 1);

@@ -19,6 +19,8 @@ QLabel[role="faint"] { color: @faint; }
 QLabel[role="warning"] { color: @alarm; }
 QLabel[role="banner"] { border: 1px solid @alarm; border-left-width: 5px; border-radius: 4px; padding: 6px; }
 QFrame[role="card"] { background: @side; border-radius: 8px; }
+QLineEdit[role="on paper"] { border: 1px solid @grid; border-radius: 3px; padding: 2px; }
+QLineEdit[role="on paper"]:focus { border-color: @accent; }
 QLineEdit[wrong="true"], QComboBox[wrong="true"] { border: 2px solid @alarm; border-radius: 3px; }
 QToolButton[role="fold"] { border: 1px solid transparent; color: @faint; }
 QToolButton[role="fold"]:focus { border-color: @accent; }

@@ -63,6 +63,9 @@ void settle_layout(Draft& draft) {
   draft.assume("layout.offload", weights ? "all" : (draft.has("offload_optimizer") ? "optimizer" : "none"));
   if (draft.text("offload_weights") == "nvme" || draft.text("offload_optimizer") == "nvme")
     draft.not_understood.emplace_back(msg::remark_nvme);
+}
+
+void settle_pipeline(Draft& draft) {
   const Count stages = draft.count("layout.pp", 1);
   const Count slots = stages * draft.count("chunk_layers", 0);
   if (stages > 1 && slots > 0 && layers_of(draft) > 0)
@@ -216,6 +219,7 @@ void settle(Draft& draft, const Catalogue& catalogue) {
   settle_exported(draft);
   if (draft.has("loop")) draft.assume("training.framework", draft.text("loop"), msg::assumed_from_auto);
   settle_layout(draft);
+  settle_pipeline(draft);
   settle_precision(draft);
   settle_lengths(draft);
   const Count replica =

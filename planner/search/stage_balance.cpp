@@ -26,7 +26,7 @@ bool move_a_layer(Workload& workload, const LayoutBound& blocks) {
   const std::vector<Seconds> times = stage_times(workload, blocks);
   const auto slowest = std::ranges::max_element(times);
   // Of equally fast stages, the last holds the fewest activations.
-  const auto fastest = std::min_element(times.rbegin(), times.rend());
+  const auto fastest = std::ranges::min_element(times.rbegin(), times.rend());
   std::vector<Count>& layers = workload.stage_layers;
   const Count from = pipeline.chunk_at(slowest - times.begin(), pipeline.virtual_stages - 1);
   const Count to = pipeline.chunk_at(times.rend() - fastest - 1, pipeline.virtual_stages - 1);

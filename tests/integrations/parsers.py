@@ -41,11 +41,14 @@ def torchtitan():
     """Building the config runs torchtitan's own checks of it."""
     sys.path.insert(0, "launch")
     import meshplan_titan
+    from torch.distributed.pipelining.schedules import get_schedule_class
 
     meshplan_titan.assets = lambda: "."
     config = meshplan_titan.plan()
     mesh, training = config.parallelism, config.training
     degrees = {"tp": mesh.tensor_parallel_degree, "pp": mesh.pipeline_parallel_degree}
+    degrees["schedule"] = get_schedule_class(mesh.pipeline_parallel_schedule).__name__
+    degrees["chunks"] = [len(modules) for modules in mesh.pipeline_parallel_module_fqns_per_model_part or []]
     dp = mesh.data_parallel_shard_degree * mesh.data_parallel_replicate_degree
     return degrees | {"dp": dp, "batch": training.num_tokens_per_train_step // training.max_context_length}
 

@@ -47,7 +47,24 @@ def test_axolotl_with_other_tasks(parsed, task):
 @pytest.mark.parametrize(("cp", "dp"), [(1, 4), (2, 2)])
 def test_torchtitan(parsed, cp, dp):
     settings = ["layout.tp=2", "layout.pp=2", f"layout.cp={cp}", "layout.virtual_stages=2", "layout.strategy=fsdp"]
-    assert parsed("torchtitan", *settings, tools="torchtitan") == {"tp": 2, "pp": 2, "dp": dp, "batch": 128}
+    seen = parsed("torchtitan", *settings, tools="torchtitan")
+    assert [seen[key] for key in ("tp", "pp", "dp", "batch")] == [2, 2, dp, 128]
+
+
+@pytest.mark.parametrize(
+    ("schedule", "theirs"),
+    [("zero-bubble", "InterleavedZeroBubble"), ("zbv", "ZBVZeroBubble"), ("dualpipev", "DualPipeV")],
+)
+def test_torchtitan_with_a_split_backward_and_uneven_chunks(parsed, schedule, theirs):
+    settings = [
+        f"layout.schedule={schedule}",
+        "layout.pp=2",
+        "layout.stage_layers=[9,9,9,5]",
+        "layout.virtual_stages=2",
+    ]
+    seen = parsed("torchtitan", *settings, "training.seq_len=512", tools="torchtitan")
+    # The ends also hold the embedding, and the norm and the head.
+    assert (seen["schedule"], seen["chunks"]) == (f"Schedule{theirs}", [10, 9, 9, 7])
 
 
 def test_verl(parsed):
