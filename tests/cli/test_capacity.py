@@ -166,7 +166,7 @@ def test_the_report_is_one_page_in_which_names_stay_text(meshplan, job_file, tmp
     assert {"Cost against time", "Scaling", "GPU memory at its peak", "Assumptions"} <= set(texts)
 
 
-@pytest.mark.parametrize("example", ["by-friday", "sft-on-a-data-file", "grpo", "llama-405b"])
+@pytest.mark.parametrize("example", ["by-friday", "sft-on-a-data-file", "grpo", "dpo"])
 def test_the_report_answers_first_and_has_no_raw_keys(meshplan, root, tmp_path, example):
     job, report = root / f"examples/{example}.yaml", tmp_path / "plan.html"
     run = meshplan.json("plan", job, "--report", report, *["--providers=aws"] * (example == "by-friday"))["plans"][0][

@@ -92,6 +92,8 @@ TEST_F(WindowTest, TheMapShowsWhereItStopsFittingAndPlansACell) {
     });
   };
   EXPECT_EQ(count(chart::Shape::Kind::line, chart::Ink::vermilion), 0);
+  // Without either, eight sequences do not fit at any of these lengths.
+  type("layout.cp", "1");
   choose("layout.recompute", "none");
   EXPECT_EQ(count(chart::Shape::Kind::line, chart::Ink::vermilion), 2);
   const chart::Point at = std::ranges::find(map->drawing().shapes, 0, &chart::Shape::id)->points.front();

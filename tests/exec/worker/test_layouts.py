@@ -43,6 +43,8 @@ MODELS = {
     "encoder": ENCODER,
     "classifier": ENCODER | {"head": "classifier", "labels": 5},
 }
+# Every token goes to every expert, so the loads are as even as the forecast takes them to be.
+MODELS["balanced-moe"] = MODELS["moe"] | {"experts_per_token": 4}
 NETWORKS = {
     "mlp": {"kind": "mlp", "widths": [100, 512, 256, 10]},
     "resnet": {"kind": "resnet", "stages": [3, 4, 6, 3], "image_size": 48},
@@ -94,7 +96,8 @@ CASES = [
     ("gpt2", 4, SP | {"cp": 2, "cp_kind": "ring", "micro_batch": 2}),
     ("moe", 2, {"ep": 2, "recompute": "full"}),
     ("moe", 4, {"ep": 2, "strategy": "fsdp"}),
-    ("moe", 8, SP | {"pp": 2, "virtual_stages": 1, "ep": 4, "strategy": "zero1"}),
+    ("moe", 8, SP | {"pp": 2, "schedule": "1f1b", "ep": 4, "strategy": "zero1"}),
+    ("balanced-moe", 4, SP | {"pp": 2, "schedule": "zero-bubble", "virtual_stages": 1, "ep": 2, "strategy": "zero1"}),
     ("phi3", 2, TP),
     ("glm4", 2, SP),
     ("bert", 2, {"strategy": "fsdp", "recompute": "full"}),

@@ -61,6 +61,7 @@ def test_every_target_writes_files_that_parse_and_keep_text_as_text(meshplan, ex
     for target in meshplan.json("list", "targets")["targets"]:
         options = ["--to", target["name"], "--nodes=1", "--force", "--model=llama-3.2-1b"]
         options += ["--task=grpo"] if target["name"] == "verl" else []
+        options += ["--node=v5p-8"] if target["name"] == "maxtext" else []
         options += [f"{flag}={NASTY}" for flag in ("--reward", "--script", "--data", "--pretrained", "--image")]
         files = [tmp_path / name for name in export(*options)["files"]]
         assert any(target["written_for"].split(" and ")[0] in file.read_text() for file in files), target["name"]
