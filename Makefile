@@ -6,10 +6,11 @@ JOBS ?= $(shell nproc)
 demo: planner
 	build/bin/meshplan plan examples/llama-8b.yaml
 
+# There are few sources and they are long, so one more job keeps the cores busy to the end.
 planner:
 	@tools/install planner
 	cmake --preset planner
-	cmake --build --preset planner -j $(JOBS)
+	cmake --build --preset planner -j $$(($(JOBS) + 1))
 
 build:
 	@tools/install planner gui tests

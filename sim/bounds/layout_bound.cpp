@@ -182,8 +182,9 @@ Bound LayoutBound::bound(const Scenario& scenario) const {
     if (index == pipeline.stage_of(pipeline.chunks() - 1))
       held[MemoryPart::activations] +=
           work_->block(trained.end - 1).footprint.backward_peak[GradientWrite::in_place].total();
-    // A phase that runs between the trained forward and its backward may let the weights go.
-    if (rules.sharding().weights && !rules.sharding().reshards && pipeline.virtual_stages == 1 &&
+    // Only a lone stage is sure to hold all of its weights at once, and not if a phase runs between the
+    // trained forward and its backward.
+    if (rules.sharding().weights && !rules.sharding().reshards && pipeline.chunks() == 1 &&
         (trained.first == 0 || !workload.task->trains_first))
       held[MemoryPart::buffers] =
           rules.gathered_bytes(totals(chunks[pipeline.chunk_at(index, 0)].back()).shards.total());
