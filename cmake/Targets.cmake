@@ -41,3 +41,12 @@ function(meshplan_library name)
   list(TRANSFORM arg_PRIVATE REPLACE "^(nlohmann_json|Eigen3)::.*" "$<BUILD_INTERFACE:\\0>")
   target_link_libraries(meshplan_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE} ${MESHPLAN_FMT})
 endfunction()
+
+# Little time is spent in these groups of a library's folders, so optimising them fully would only slow the build.
+function(meshplan_optimise_lightly target)
+  foreach(together IN LISTS ARGN)
+    string(MAKE_C_IDENTIFIER "${together}" group)
+    set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx"
+                                PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+  endforeach()
+endfunction()

@@ -1,5 +1,6 @@
 meshplan_library(model FOLDERS ". arch readers/families readers" "data" "schedules training ops lowering protocol"
                  PUBLIC meshplan::base PRIVATE nlohmann_json::nlohmann_json)
+meshplan_optimise_lightly(meshplan_model ". arch readers/families readers")
 meshplan_embed(meshplan_model model_profiles "${CMAKE_CURRENT_SOURCE_DIR}/profiles")
 
 # The script that the user's Python runs is compiled in.

@@ -11,6 +11,7 @@ endforeach()
 
 meshplan_library(planner FOLDERS "job forecast targets search" "capacity calibration export" "import" "evidence diagnosis"
                  PUBLIC meshplan::sim PRIVATE ${MESHPLAN_EVIDENCE})
+meshplan_optimise_lightly(meshplan_planner "capacity calibration export" "import")
 target_include_directories(meshplan_planner SYSTEM PRIVATE "${MESHPLAN_MUSTACHE}" "${MESHPLAN_RAPIDJSON}")
 meshplan_embed(meshplan_planner export_tables "${CMAKE_CURRENT_SOURCE_DIR}/export")
 meshplan_embed(meshplan_planner import_tables "${CMAKE_CURRENT_SOURCE_DIR}/import")
